@@ -1,0 +1,1 @@
+"""Boxes, episodes, agents, runs, the server and the command line."""

@@ -1,0 +1,1 @@
+"""Scenario and box state to grade and reward."""

@@ -1,0 +1,1 @@
+"""Task and seed to scenario."""
