@@ -1,25 +1,28 @@
-"""Command text to verdict. Pure: nothing is ever run."""
+"""Command text to verdict. Pure and thread-safe: nothing is ever run, and no text raises."""
 
-import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from validator.verdict import ALLOWED, SimpleCommand, Verdict, refuse
+from validator.verdict import SimpleCommand, Verdict
+
+if TYPE_CHECKING:
+    from validator.judge import Judgement
 
 __all__ = ["SimpleCommand", "Verdict", "check", "simple_commands"]
 
 
 def check(command: str) -> Verdict:
     """Judge a command."""
-    if re.search("[\0\ud800-\udfff]", command):
-        return refuse("malformed", "The command holds a NUL or a lone surrogate. Send plain text.")
-    for argv in (found.argv for found in simple_commands(command)):
-        if argv[0] in {"vim", "nano", "htop"}:
-            return refuse("interactive", f"{argv[0]} needs a terminal. Use cat, sed -i or ps.")
-        if argv[0] == "reboot" or (argv[0] == "rm" and "/" in argv):
-            return refuse("destruction", "That would destroy the machine. Remove only what is hostile.")
-    return ALLOWED
+    return _judged(command).verdict
 
 
 def simple_commands(command: str) -> list[SimpleCommand]:
-    """Every program that the command would run, in order."""
-    pieces = (piece.split() for piece in re.split(r"[;|&\n]+", command))
-    return [SimpleCommand((words[0].rpartition("/")[2], *words[1:])) for words in pieces if words]
+    """Every program that the command would run, in order, with wrappers seen through. Empty if it is malformed."""
+    return list(_judged(command).commands)
+
+
+@lru_cache(maxsize=256)
+def _judged(command: str) -> "Judgement":
+    from validator.judge import judge  # on first use, since it compiles many patterns
+
+    return judge(command)

@@ -1,0 +1,1 @@
+"""Command text to words and a syntax tree."""

@@ -1,0 +1,1 @@
+"""One module for each category. Its `objection` gives the reason to refuse a call, or None."""
