@@ -1,0 +1,1 @@
+"""A language model as the defender, behind any OpenAI-compatible endpoint."""

@@ -1,0 +1,29 @@
+"""What the user can set. The command line imports this for its defaults, so it imports nothing heavy."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+DEFAULT_MODEL = "moonshotai/Kimi-K2-Instruct"
+
+ReasoningEffort = Literal["none", "low", "medium", "high"]
+
+
+@dataclass(frozen=True)
+class LLMOptions:
+    model: str | None = None
+    api_url: str | None = None
+    hf: bool = False
+    ollama: bool = False
+    request_timeout: float = 300
+    temperature: float = 0.08
+    max_tokens: int = 500
+    context_tokens: int = 32_000
+    reasoning: bool = False
+    reasoning_effort: ReasoningEffort = "low"
+    json_schema: bool = False
+    interactive: bool = False
+
+    def recorded(self) -> dict[str, Any]:
+        """What shapes the model's play. The address is left out: it can hold a secret, and may change on resume."""
+        connection = {"model", "api_url", "hf", "ollama", "request_timeout"}
+        return {name: value for name, value in asdict(self).items() if name not in connection}

@@ -1,0 +1,47 @@
+"""A person carries each prompt to a chat window, and the reply back."""
+
+import sys
+from typing import Any
+
+from arena.agents.llm.chat import Completion, Message
+from arena.agents.llm.errors import ProviderDown
+from arena.agents.llm.replies import parse_reply
+from arena.errors import BadInput
+from arena.runs.text import printable
+
+
+class Relay:
+    def __init__(self, model: str | None) -> None:
+        self.model = model or "interactive"
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def complete(self, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
+        # The chat window remembers the conversation, so only its start is shown in full.
+        opening = messages[-2]["role"] == "system"
+        prompt = "\n\n".join(message["content"] for message in (messages if opening else messages[-1:]))
+        # On stderr, because stdout holds only the log lines.
+        print(f"\n----- Copy this into {'a new' if opening else 'the same'} chat -----", file=sys.stderr)
+        print(printable(prompt), file=sys.stderr)
+        print("----- Paste the reply. If nothing happens, add a line with one dot -----", file=sys.stderr)
+        return Completion(_read_reply())
+
+
+def _read_reply() -> str:
+    reply = ""
+    while (line := sys.stdin.buffer.readline().decode(errors="replace")).strip() != ".":
+        if not line and not reply.strip():
+            raise ProviderDown("The input ended before a reply was pasted.")
+        reply += line
+        if not line or _is_complete(reply):
+            break
+    return reply.strip()
+
+
+def _is_complete(reply: str) -> bool:
+    try:
+        parse_reply(reply, cut_off=True)
+    except BadInput:
+        return False
+    return True

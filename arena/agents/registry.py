@@ -1,0 +1,49 @@
+"""Agents by name."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.agents.base import Agent
+from arena.agents.idle import Idle
+from arena.agents.llm.agent import LLMAgent
+from arena.agents.llm.chat import Chat
+from arena.agents.llm.client import Client
+from arena.agents.llm.endpoint import find_endpoint
+from arena.agents.llm.options import LLMOptions
+from arena.agents.llm.relay import Relay
+from arena.agents.oracle import Oracle
+from arena.agents.playbook import Playbook
+from arena.errors import BadInput
+from arena.wire import Reset
+
+BUILT_IN: dict[str, Callable[[Reset], Agent]] = {
+    "playbook": lambda reset: Playbook(),
+    "oracle": Oracle,
+    "idle": lambda reset: Idle(),
+}
+
+
+@dataclass(frozen=True)
+class Player:
+    """Makes an agent for each episode, and describes it for the run file."""
+
+    name: str
+    make_agent: Callable[[Reset], Agent]
+    model: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@contextmanager
+def open_player(name: str, options: LLMOptions) -> Iterator[Player]:
+    if name in BUILT_IN:
+        if options != LLMOptions():
+            raise BadInput(f"The {name} agent uses no model. Add --agent llm, or leave out the model options.")
+        yield Player(name, BUILT_IN[name])
+    elif name == "llm":
+        chat: Chat = Relay(options.model) if options.interactive else Client(find_endpoint(options), options)
+        with closing(chat):
+            yield Player(name, lambda reset: LLMAgent(chat, options), chat.model, options.recorded())
+    else:
+        raise BadInput(f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)} and llm.")
