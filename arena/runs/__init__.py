@@ -1,0 +1,1 @@
+"""Playing many episodes, saving them and adding up their scores."""

@@ -1,0 +1,129 @@
+"""The episode loop: one agent, one box, one record."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+
+from arena.agents.base import FINISH, Agent, Turn
+from arena.agents.llm.errors import ProviderDown, UnusableReply
+from arena.episode import Episode
+from arena.errors import ArenaError, BadInput, SetupError
+from arena.runs.records import EpisodeRecord, Rejected, Step
+from arena.wire import Observation, Reset, Result
+
+TRIES_PER_STEP = 4
+
+log = logging.getLogger(__name__)
+
+
+class Watcher:
+    """Hears how a run goes, from the threads that play it. Override what you need."""
+
+    def run_started(self, total: int, saved: int) -> None:
+        """The file already holds `saved` of the `total` episodes."""
+
+    def episode_started(self, reset: Reset) -> None: ...
+
+    def stepped(self, number: int, step: Step) -> None: ...
+
+    def episode_ended(self, record: EpisodeRecord) -> None: ...
+
+    def run_ended(self) -> None: ...
+
+
+class Abandoned(BaseException):
+    """The run was interrupted. Like KeyboardInterrupt, it passes the handlers that record errors."""
+
+
+@dataclass
+class Outcome:
+    record: EpisodeRecord
+    # A failure that the next episode would meet too.
+    fatal: ArenaError | None = None
+
+
+@dataclass
+class _Transcript:
+    briefing: str = ""
+    steps: list[Step] = field(default_factory=list)
+    forfeited: bool = False
+
+
+def play_episode(reset: Reset, make_agent: Callable[[Reset], Agent], watcher: Watcher, abandon: Event) -> Outcome:
+    """Play to the end. A failure that is not the agent's gives a record without a score."""
+    started = time.monotonic()
+    transcript = _Transcript()
+    error, fatal = None, None
+    watcher.episode_started(reset)
+    try:
+        result = _play(reset, make_agent(reset), transcript, watcher, abandon)
+    except Exception as failure:
+        log.debug("The episode failed.", exc_info=True)
+        result = Result(score=None, solved=False, stop_reason="error", breakdown={})
+        error = str(failure) if isinstance(failure, ArenaError) else f"{type(failure).__name__}: {failure}"
+        fatal = failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None
+    record = EpisodeRecord(
+        **reset.model_dump(),
+        **result.model_dump(),
+        **vars(transcript),
+        error=error,
+        prompt_tokens=sum(step.prompt_tokens for step in transcript.steps),
+        completion_tokens=sum(step.completion_tokens for step in transcript.steps),
+        seconds=round(time.monotonic() - started, 3),
+    )
+    return Outcome(record, fatal)
+
+
+def _play(reset: Reset, agent: Agent, transcript: _Transcript, watcher: Watcher, abandon: Event) -> Result:
+    with Episode(reset) as episode:
+        transcript.briefing = episode.observation.briefing
+        while (result := episode.observation.result) is None:
+            if abandon.is_set():
+                raise Abandoned
+            step = _take_step(episode, agent)
+            transcript.steps.append(step)
+            transcript.forfeited = len(step.rejected) == TRIES_PER_STEP
+            watcher.stepped(len(transcript.steps), step)
+    return result
+
+
+def _take_step(episode: Episode, agent: Agent) -> Step:
+    """Ask until the episode accepts an action. An agent that cannot give one is scored on the box as it stands."""
+    observation = episode.observation
+    tries: list[Turn | UnusableReply] = []
+    rejected: list[Rejected] = []
+    while len(rejected) < TRIES_PER_STEP:
+        try:
+            turn = agent.act(observation)
+        except UnusableReply as unusable:
+            tries.append(unusable)
+            rejected.append(Rejected(reply=unusable.reply, reason=str(unusable)))
+        else:
+            tries.append(turn)
+            try:
+                return _step(turn, episode.step(turn.action), tries, rejected)
+            except BadInput as refusal:
+                reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
+                rejected.append(Rejected(reply=reply, reason=str(refusal)))
+        observation = _refusal(observation, rejected[-1].reason)
+    return _step(Turn(FINISH), episode.step(FINISH), tries, rejected)
+
+
+def _refusal(observation: Observation, reason: str) -> Observation:
+    """Reads like a command that failed, so that every agent understands it."""
+    standing = {"briefing", "tools", "steps_left", "active_threats", "threat_status"}
+    return Observation(**observation.model_dump(include=standing), stderr=reason, exit_code=2)
+
+
+def _step(turn: Turn, observation: Observation, tries: list[Turn | UnusableReply], rejected: list[Rejected]) -> Step:
+    return Step(
+        **turn.action.model_dump(),
+        **observation.model_dump(include=set(Step.model_fields)),
+        thought=turn.thought,
+        reply=turn.reply,
+        rejected=rejected,
+        prompt_tokens=sum(one.prompt_tokens for one in tries),
+        completion_tokens=sum(one.completion_tokens for one in tries),
+    )

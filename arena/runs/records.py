@@ -1,0 +1,106 @@
+"""The lines of a run file: one `Header`, then one `EpisodeRecord` per episode."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from arena.wire import DEFAULT_MAX_STEPS, Action, Clock, Mode, Reset, StopReason
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def task_name(task_id: str | list[str]) -> str:
+    """`T01`, or `T01+T04` for several threats on one box."""
+    return task_id if isinstance(task_id, str) else "+".join(task_id)
+
+
+class Header(BaseModel):
+    """What all episodes of a run have in common. Only a run that agrees on these may add to the file."""
+
+    format: Literal[1]
+    agent: str
+    model: str | None = None
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    started: datetime = Field(default_factory=now)
+
+    def differences(self, other: "Header") -> list[str]:
+        mine, theirs = self._terms(), other._terms()
+        return [
+            f"{name} is {mine.get(name)!r} there and {theirs.get(name)!r} now"
+            for name in mine | theirs
+            if mine.get(name) != theirs.get(name)
+        ]
+
+    def _terms(self) -> dict[str, Any]:
+        versions = {f"the {part} version": version for part, version in self.versions.items()}
+        return {"agent": self.agent, "model": self.model, **self.settings, **versions}
+
+
+class Rejected(BaseModel):
+    """A try that never reached the box, and so used no step."""
+
+    reply: str
+    reason: str
+
+
+class Step(BaseModel):
+    command: str | None = None
+    timeout_s: float | None = None
+    tool: str | None = None
+    args: dict[str, Any] = Field(default_factory=dict)
+    thought: str = ""
+    reply: str = ""
+    rejected: list[Rejected] = Field(default_factory=list)
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int = 0
+    timed_out: bool = False
+    truncated: bool = False
+    security_violation: str = ""
+    active_threats: int | None = None
+    reward: float | None = None
+    done: bool = False
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    @property
+    def action(self) -> Action:
+        return Action(command=self.command, timeout_s=self.timeout_s, tool=self.tool, args=self.args)
+
+
+class EpisodeRecord(BaseModel):
+    task_id: str | list[str]
+    seed: int
+    mode: Mode
+    max_steps: int = DEFAULT_MAX_STEPS
+    clock: Clock = "steps"
+    score: float | None = Field(ge=0, le=1)
+    solved: bool
+    stop_reason: StopReason
+    error: str | None = None
+    forfeited: bool = Field(False, description="The runner called `finish` after too many rejected tries.")
+    breakdown: dict[str, Any]
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0
+    briefing: str = ""
+    steps: list[Step]
+
+    @model_validator(mode="after")
+    def _errors_have_no_score(self) -> Self:
+        if (self.score is None) != (self.stop_reason == "error"):
+            raise ValueError("score must be null when stop_reason is error, and only then")
+        return self
+
+    @property
+    def reset(self) -> Reset:
+        """With each step's `action`, all that it takes to play the episode again."""
+        return Reset(task_id=self.task_id, seed=self.seed, mode=self.mode, max_steps=self.max_steps, clock=self.clock)
+
+    @property
+    def task(self) -> str:
+        return task_name(self.task_id)

@@ -1,0 +1,99 @@
+"""Playing a plan into a run file, several episodes at a time."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from threading import Event, Lock, Thread
+
+import threats
+from arena.agents.registry import Player
+from arena.box.image import ensure_image
+from arena.runs.loop import Watcher, play_episode
+from arena.runs.plan import Plan
+from arena.runs.reader import read_episodes
+from arena.runs.records import EpisodeRecord, Header, task_name
+from arena.runs.writer import open_writer
+from arena.wire import Reset
+
+# How long an interrupted run waits for its boxes to close. Any that remain end with the process.
+GRACE_S = 2.0
+
+
+@contextmanager
+def open_run(plan: Plan, player: Player, path: Path) -> Iterator["Run"]:
+    """Start a run file, or resume one that has the same settings."""
+    versions = {
+        "arena": version("threat-arena"),
+        "generators": threats.GENERATOR_VERSION,
+        "image": ensure_image().version,
+    }
+    settings = plan.settings | player.settings
+    header = Header(format=1, agent=player.name, model=player.model, settings=settings, versions=versions)
+    with open_writer(path, header, plan.includes) as save:
+        saved = {(record.task, record.seed) for record in read_episodes(path) if plan.includes(record)}
+        yield Run(plan, player, saved, save)
+
+
+class Run:
+    """Each thread takes the next missing episode, so memory holds one transcript per thread."""
+
+    def __init__(
+        self, plan: Plan, player: Player, saved: set[tuple[str, int]], save: Callable[[EpisodeRecord], None]
+    ) -> None:
+        self.total = plan.size
+        self.saved = len(saved)
+        self._missing = (reset for reset in plan if (task_name(reset.task_id), reset.seed) not in saved)
+        self._player = player
+        self._save = save
+        self._lock = Lock()
+        self._abandon = Event()
+        self._failure: BaseException | None = None
+
+    def play(self, watcher: Watcher, jobs: int = 1) -> None:
+        """Play the episodes that the file lacks, saving each as it ends."""
+        watcher.run_started(self.total, self.saved)
+        try:
+            if jobs == 1:
+                self._work(watcher)  # On this thread, where Ctrl-C reaches a prompt for input.
+            else:
+                self._work_in_threads(watcher, min(jobs, self.total - self.saved))
+        finally:
+            watcher.run_ended()
+        if self._failure:
+            raise self._failure
+
+    def _work_in_threads(self, watcher: Watcher, jobs: int) -> None:
+        # Not an executor: it would hold up Ctrl-C until the slowest model has answered.
+        threads = [Thread(target=self._work, args=[watcher], daemon=True) for _ in range(jobs)]
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
+        finally:
+            with self._lock:
+                self._abandon.set()
+            deadline = time.monotonic() + GRACE_S
+            for thread in filter(Thread.is_alive, threads):
+                thread.join(deadline - time.monotonic())
+
+    def _work(self, watcher: Watcher) -> None:
+        try:
+            while reset := self._take():
+                outcome = play_episode(reset, self._player.make_agent, watcher, self._abandon)
+                with self._lock:
+                    if self._abandon.is_set():
+                        return
+                    self._save(outcome.record)
+                    watcher.episode_ended(outcome.record)
+                if outcome.fatal:
+                    raise outcome.fatal
+        except BaseException as failure:
+            self._failure = failure
+
+    def _take(self) -> Reset | None:
+        """After a failure no episode starts, and those under way play on."""
+        with self._lock:
+            return None if self._failure or self._abandon.is_set() else next(self._missing, None)
