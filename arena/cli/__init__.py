@@ -1,0 +1,20 @@
+"""The `arena` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
+
+import typer
+
+from arena.cli import doctor, play, run, serve, tasks
+from arena.cli.command import Command
+
+app = typer.Typer(
+    help="Train and test AI security defenders on live, private Linux boxes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run.run, play.play, serve.serve, tasks.tasks, doctor.doctor):
+    app.command(cls=Command)(command)
+
+
+def main() -> None:
+    app(prog_name="arena")

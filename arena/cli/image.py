@@ -1,0 +1,27 @@
+"""The wait for the box image, the first time."""
+
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from arena.box.image import Image, ensure_image
+from arena.cli.console import err
+
+
+def prepare_image() -> Image:
+    display = Progress(
+        SpinnerColumn(),
+        TextColumn("Building the box image, once. It takes about a minute."),
+        TimeElapsedColumn(),
+        console=err,
+        transient=True,
+    )
+    display.add_task("")
+
+    def show(stage: str) -> None:
+        display.start()  # Not earlier: an image that is already built needs no display.
+        err.print(stage)
+
+    try:
+        return ensure_image(show)
+    finally:
+        if display.live.is_started:
+            display.stop()

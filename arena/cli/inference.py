@@ -1,0 +1,61 @@
+"""`inference.py`: the `llm` agent, one episode at a time, with a line for every step."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from arena.cli import options as opt
+from arena.cli.command import Command
+
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+
+@app.command(cls=Command)
+def inference(
+    context: typer.Context,
+    task_ids: opt.TaskIds = opt.HOST_TASKS[:6],
+    seeds: opt.Seeds = "0",
+    blind: opt.Blind = False,
+    max_steps: opt.MaxSteps = None,
+    benchmark: Annotated[str, Option(help="Names the run: its file, and env= in the log.")] = "threat-arena",
+    benchmark_dir: Annotated[Path, Option(help="Where the run file goes.")] = Path("benchmarks"),
+    out: opt.Out = None,
+    dev: Annotated[bool, Option("--dev", help="Also show thoughts and output, in colour.")] = False,
+    port: Annotated[int | None, Option(min=1, max=65535, help="Serve the arena's pages during the run.")] = None,
+    interactive: Annotated[bool, Option("--interactive", help="Relay each prompt and reply by hand.")] = False,
+    model: opt.Model = None,
+    api_url: opt.ApiUrl = None,
+    hf: opt.Hf = False,
+    ollama: opt.Ollama = False,
+    temperature: opt.Temperature = opt.LLM.temperature,
+    max_tokens: opt.MaxTokens = opt.LLM.max_tokens,
+    context_tokens: opt.ContextTokens = opt.LLM.context_tokens,
+    reasoning: opt.Reasoning = False,
+    reasoning_effort: opt.Effort = opt.LLM.reasoning_effort,
+    json_schema: opt.JsonSchema = False,
+    request_timeout: opt.RequestTimeout = opt.LLM.request_timeout,
+) -> None:
+    """Let a language model defend infected boxes. Its key comes from API_KEY, HF_TOKEN, OPENAI_API_KEY or .env."""
+    from arena.agents.registry import open_player
+    from arena.cli.console import err
+    from arena.cli.session import new_stem, run_and_report
+    from arena.cli.step_log import StepLog, log_to
+    from arena.runs.plan import make_plan
+
+    plan = make_plan(task_ids, seeds, blind=blind, max_steps=max_steps)
+    with ExitStack() as stack:
+        player = stack.enter_context(open_player("llm", opt.llm_options(context)))
+        stem = new_stem(benchmark, player.model)
+        stack.enter_context(log_to(Path("logs", f"{stem}.log")))
+        if port:
+            from arena.server import serve_in_background
+
+            url = stack.enter_context(serve_in_background("127.0.0.1", port))
+            err.print(f"Serving on {url} until the run ends.")
+        watcher = StepLog(benchmark, str(player.model), verbose=dev)
+        run_and_report(plan, player, out or benchmark_dir / f"{stem}.jsonl", watcher, 1, err)

@@ -1,0 +1,41 @@
+"""Options that several commands take."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from arena.agents.llm.options import DEFAULT_MODEL, LLMOptions, ReasoningEffort
+
+LLM = LLMOptions()
+HOST_TASKS = [f"T{number:02}" for number in range(1, 13)]
+
+TaskIds = Annotated[list[str], Option(metavar="ID...", help="Such as T01 T02. T01+T04 is two threats on one box.")]
+Seeds = Annotated[str, Option(metavar="N...", help="Such as 7, 0-9 or 0-4,10.")]
+Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
+MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45")]
+Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
+
+
+def _model_option(*names: str, **settings: Any) -> Any:
+    return Option(*names, rich_help_panel="Model", **settings)
+
+
+Model = Annotated[str | None, _model_option(help="The model's name.", show_default=f"MODEL_NAME, or {DEFAULT_MODEL}")]
+ApiUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", show_default="API_BASE_URL")]
+Hf = Annotated[bool, _model_option("--hf", help="Use Hugging Face's router, as when no address is set.")]
+Ollama = Annotated[bool, _model_option("--ollama", help="Use Ollama on this machine.")]
+Temperature = Annotated[float, _model_option(min=0, max=2, help="Sampling temperature.")]
+MaxTokens = Annotated[int, _model_option(min=1, help="The longest reply.")]
+ContextTokens = Annotated[int, _model_option(min=1, help="The model's context. Old turns are dropped to fit.")]
+Reasoning = Annotated[bool, _model_option("--reasoning", help="Ask for a thought with each action.")]
+Effort = Annotated[ReasoningEffort, _model_option(help="Sent with --reasoning, unless it is none.")]
+JsonSchema = Annotated[bool, _model_option("--json-schema", help="Have the server force valid JSON (small models).")]
+RequestTimeout = Annotated[float, _model_option(min=0.01, max=86_400, help="Seconds to wait for a reply.")]
+
+
+def llm_options(context: typer.Context) -> LLMOptions:
+    names = {field.name for field in fields(LLMOptions)}
+    return LLMOptions(**{name: value for name, value in context.params.items() if name in names})

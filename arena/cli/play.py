@@ -1,0 +1,28 @@
+"""`arena play`"""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from arena.cli import options as opt
+
+
+def play(
+    task: Annotated[str, Argument(help="Such as T04, or T01+T04 for two threats on one box.")],
+    seed: Annotated[int, Option(help="Picks the names, paths, ports and users.")] = 0,
+    blind: opt.Blind = False,
+    max_steps: opt.MaxSteps = None,
+    clock: Annotated[
+        Literal["steps", "realtime"], Option(help="The box's time moves with each command, or every three seconds.")
+    ] = "steps",
+) -> None:
+    """Play an episode yourself, in this terminal."""
+    from arena.cli.image import prepare_image
+    from arena.cli.terminal import play_in_terminal
+    from arena.episode import Episode
+    from arena.runs.plan import make_reset, parse_task
+
+    reset = make_reset(task_id=parse_task(task), seed=seed, blind=blind, max_steps=max_steps, clock=clock)
+    prepare_image()
+    with Episode(reset) as episode:
+        play_in_terminal(episode)

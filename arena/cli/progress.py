@@ -1,0 +1,45 @@
+"""What `arena run` shows while it plays."""
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+from arena.cli.console import err
+from arena.runs.loop import Watcher
+from arena.runs.records import EpisodeRecord, Step
+from arena.runs.text import one_line
+
+
+class ProgressBar(Watcher):
+    """A bar on a terminal, and a line per episode in a log."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+        self._bar = Progress(
+            BarColumn(),
+            MofNCompleteColumn(),
+            TextColumn("episodes, {task.fields[steps]} steps"),
+            TimeElapsedColumn(),
+            TimeRemainingColumn(),
+            console=err,
+            transient=True,
+        )
+        self._task = self._bar.add_task("", steps=0)
+
+    def run_started(self, total: int, saved: int) -> None:
+        self._bar.reset(self._task, total=total, completed=saved)
+        if err.is_interactive:
+            self._bar.start()
+
+    def stepped(self, number: int, step: Step) -> None:
+        self._steps += 1
+        self._bar.update(self._task, steps=self._steps)
+
+    def episode_ended(self, record: EpisodeRecord) -> None:
+        self._bar.advance(self._task)
+        if record.error or not err.is_interactive:
+            count = self._bar.tasks[0]
+            outcome = f"error: {one_line(record.error)}" if record.error else f"{record.score:.4f} {record.stop_reason}"
+            err.print(f"[{count.completed}/{count.total}] {record.task} seed {record.seed}: {outcome}")
+
+    def run_ended(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()

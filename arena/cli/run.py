@@ -1,0 +1,46 @@
+"""`arena run`"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli import options as opt
+
+
+def run(
+    context: typer.Context,
+    agent: Annotated[str, typer.Option(help="playbook, oracle, idle or llm.")] = "playbook",
+    task_ids: opt.TaskIds = opt.HOST_TASKS,
+    seeds: opt.Seeds = "0-2",
+    blind: opt.Blind = False,
+    max_steps: opt.MaxSteps = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Episodes at once.", show_default="one per core; 1 for llm")
+    ] = None,
+    out: opt.Out = None,
+    model: opt.Model = None,
+    api_url: opt.ApiUrl = None,
+    hf: opt.Hf = False,
+    ollama: opt.Ollama = False,
+    temperature: opt.Temperature = opt.LLM.temperature,
+    max_tokens: opt.MaxTokens = opt.LLM.max_tokens,
+    context_tokens: opt.ContextTokens = opt.LLM.context_tokens,
+    reasoning: opt.Reasoning = False,
+    reasoning_effort: opt.Effort = opt.LLM.reasoning_effort,
+    json_schema: opt.JsonSchema = False,
+    request_timeout: opt.RequestTimeout = opt.LLM.request_timeout,
+) -> None:
+    """Let an agent play episodes, save them and print a score table."""
+    from arena.agents.registry import open_player
+    from arena.cli import console
+    from arena.cli.progress import ProgressBar
+    from arena.cli.session import new_stem, run_and_report
+    from arena.runs.plan import make_plan
+
+    plan = make_plan(task_ids, seeds, blind=blind, max_steps=max_steps)
+    with open_player(agent, opt.llm_options(context)) as player:
+        path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
+        jobs = jobs or (1 if player.model else os.cpu_count() or 1)
+        run_and_report(plan, player, path, ProgressBar(), jobs, console.out)

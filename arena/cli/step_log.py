@@ -1,0 +1,88 @@
+"""The [START], [STEP] and [END] lines of `inference.py`, and its log file."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.cli.console import err, out
+from arena.errors import ArenaError
+from arena.runs.loop import Watcher
+from arena.runs.records import EpisodeRecord, Step, task_name
+from arena.runs.text import one_line, quoted
+from arena.wire import Reset
+
+log = logging.getLogger(__name__)
+
+
+class StepLog(Watcher):
+    """Only the three kinds of line go to stdout, where programs parse them. The log file always has the details."""
+
+    def __init__(self, benchmark: str, model: str, *, verbose: bool) -> None:
+        self._run = f"env={benchmark} model={model}"
+        self._verbose = verbose
+
+    def episode_started(self, reset: Reset) -> None:
+        self._line(f"[START] task={task_name(reset.task_id)} {self._run}", "bold")
+
+    def stepped(self, number: int, step: Step) -> None:
+        for rejected in step.rejected:
+            self._detail(f"unusable reply ({rejected.reason})", rejected.reply, "yellow")
+        self._detail("thought", step.thought, "magenta")
+        action = step.command or f"{step.tool}({json.dumps(step.args) if step.args else ''})"
+        error = _error(step)
+        self._line(
+            f"[STEP] step={number} action={action} reward={step.reward or 0:.2f} "
+            f"done={json.dumps(step.done)} error={error or 'null'}",
+            "red" if error else "cyan",
+        )
+        self._detail("stdout", step.stdout, "dim")
+        self._detail("stderr", step.stderr, "red")
+
+    def episode_ended(self, record: EpisodeRecord) -> None:
+        score = "null" if record.score is None else f"{record.score:.4f}"
+        rewards = ",".join(f"{step.reward or 0:.2f}" for step in record.steps)
+        self._line(
+            f"[END] success={json.dumps(record.solved)} steps={len(record.steps)} score={score} rewards={rewards}",
+            "bold green" if record.solved else "bold",
+        )
+        if record.error:
+            log.error("%s", one_line(record.error))
+
+    def _line(self, text: str, style: str) -> None:
+        log.info("%s", one_line(text))
+        out.print(one_line(text), style=style if self._verbose else None)
+
+    def _detail(self, label: str, text: str, style: str) -> None:
+        if text.strip():
+            block = f"  {one_line(label)}:\n{quoted(text)}"
+            log.info("%s", block)
+            if self._verbose:
+                err.print(block, style=style)
+
+
+def _error(step: Step) -> str:
+    if step.security_violation:
+        return step.security_violation
+    if step.timed_out:
+        return "timed out"
+    if step.exit_code:
+        return step.stderr.strip().partition("\n")[0][:200] or f"exit code {step.exit_code}"
+    return ""
+
+
+@contextmanager
+def log_to(path: Path) -> Iterator[None]:
+    """Only the arena's own logger: those of HTTP libraries quote addresses, which can hold secrets."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handler = logging.FileHandler(path, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error.strerror}. Start from a folder that you can write to.") from None
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logger = logging.getLogger("arena")
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(handler)
+    with closing(handler):
+        yield
