@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from validator.limits import MAX_LENGTH
 from validator.verdict import SimpleCommand, Verdict
 
 if TYPE_CHECKING:
@@ -21,8 +22,12 @@ def simple_commands(command: str) -> list[SimpleCommand]:
     return list(_judged(command).commands)
 
 
-@lru_cache(maxsize=256)
 def _judged(command: str) -> "Judgement":
+    return _cached(command[: MAX_LENGTH + 1])  # enough to refuse it, without keeping a huge text alive
+
+
+@lru_cache(maxsize=256)
+def _cached(command: str) -> "Judgement":
     from validator.judge import judge  # on first use, since it compiles many patterns
 
     return judge(command)

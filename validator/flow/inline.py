@@ -10,7 +10,7 @@ INTERPRETER = re.compile(r"python[\d.]*|perl|ruby|node(js)?|php|lua[\d.]*")
 _STRING = r"""(?:"[^"\n]{0,999}"|'[^'\n]{0,999}')"""
 _CODE = re.compile(
     rf"""\b(?:system|popen|Popen|execSync|getoutput|subprocess\.\w+)\s?\(?\s?(?:
-            (?P<line>{_STRING})|\[(?P<argv>{_STRING}(?:,\s?{_STRING}){{0,99}})\s?\])
+            (?P<line>{_STRING})(?P<more>\s?[+.$])?|\[(?P<argv>{_STRING}(?:,\s?{_STRING}){{0,99}})\s?\])
         |\b(?:rmtree|rm_rf)\(\s?(?P<tree>{_STRING})\s?[,)]
         |\b(?:os|process)\.kill\(\s?(?P<pid>-?1)\s?,
         |\b(?:open|listdir|walk|Path)\(\s?(?P<path>{_STRING})
@@ -42,7 +42,7 @@ def equivalents(code: str) -> list[Value]:
     commands = []
     for match in _CODE.finditer(code):
         if match["line"]:
-            commands.append(match["line"][1:-1])
+            commands.append(match["line"][1:-1] + ("$_" if match["more"] else ""))
         elif match["argv"]:
             commands.append(" ".join(re.findall(_STRING, match["argv"])))
         elif match["tree"]:

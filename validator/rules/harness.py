@@ -50,10 +50,13 @@ def _touches_port(call: Call) -> bool:
 def _touches_files(call: Call) -> bool:
     files = _files(call) + [file for _, file in call.opened]
     changes_trees = call.name in _CHANGES_TREES or (call.name == "find" and _removes_all(call))
-    for file in files:
+    cwd = call.cwd
+    for before, file in zip([Value(""), *files], files, strict=False):
         text = file.text
         # As in `of=/app/env/x` and `--directory=/app/env`.
-        path = paths.resolve(text.partition("=")[2] if "=/" in text[:20] else text, call.cwd)
+        path = paths.resolve(text.partition("=")[2] if "=/" in text[:20] else text, cwd)
+        if before.text in ("-C", "--directory") or text.startswith("--directory="):
+            cwd = path  # tar, git and make read the paths that follow from there
         if paths.in_harness(path) or (changes_trees and paths.holds_harness(path)):
             return True
     return False
