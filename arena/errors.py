@@ -15,3 +15,7 @@ class SetupError(ArenaError):
 
 class BoxError(ArenaError):
     """A box failed to start or stopped answering."""
+
+
+class BoxWrecked(BoxError):
+    """What ran in a box left it unable to run anything more."""

@@ -1,0 +1,81 @@
+"""The 65,536 user ids that boxes run as. None of them has any right on the machine."""
+
+import ctypes
+import os
+import pwd
+import subprocess
+from pathlib import Path
+
+from arena.errors import SetupError
+
+ID_COUNT = 65_536
+# Root may map any range. This one lies above those that useradd and systemd hand out.
+ROOT_FIRST_ID = 0x7000_0000
+NEW_MOUNTS = 0x0002_0000
+NEW_USERS = 0x1000_0000
+NEW_NETWORK = 0x4000_0000
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def checked(result: int) -> int:
+    """The result of a libc call, or its errno as an exception."""
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def first_id(kind: str) -> int:
+    """The machine's id for root in a box. `kind` is "uid" or "gid"."""
+    if os.geteuid() == 0:
+        return ROOT_FIRST_ID
+    user = pwd.getpwuid(os.geteuid())
+    ranges = Path(f"/etc/sub{kind}")
+    for line in ranges.read_text().split() if ranges.exists() else []:
+        owner, *numbers = line.split(":")
+        if owner in (user.pw_name, str(user.pw_uid)) and int(numbers[1]) >= ID_COUNT:
+            return int(numbers[0])
+    raise SetupError(
+        f"{ranges} gives {user.pw_name} no range of {ID_COUNT} ids. Add a free one, such as: "
+        f"sudo usermod --add-subuids 1000000-1065535 --add-subgids 1000000-1065535 {user.pw_name}"
+    )
+
+
+def become_box_root() -> None:
+    """Move this single-threaded process into a new user and mount namespace, and give up its own identity."""
+    firsts = {kind: first_id(kind) for kind in ("uid", "gid")}
+    pid = os.getpid()
+    wait_end, go_end = os.pipe()
+    # A map can only be written from outside the namespace.
+    mapper = os.fork()
+    if mapper == 0:
+        status = 1
+        try:
+            os.close(go_end)
+            if os.read(wait_end, 1):
+                for kind, first in firsts.items():
+                    _write_map(pid, kind, first)
+                status = 0
+        finally:
+            os._exit(status)
+    try:
+        checked(libc.unshare(NEW_USERS | NEW_MOUNTS))
+        os.write(go_end, b"1")
+    except OSError as error:
+        raise SetupError(f"This machine refuses user namespaces ({error.strerror}).") from None
+    finally:
+        os.close(go_end)
+        os.close(wait_end)
+        mapped = os.waitpid(mapper, 0)[1] == 0
+    if not mapped:
+        raise SetupError("The ids of a user namespace could not be mapped.")
+    os.setgroups([])
+    os.setresgid(0, 0, 0)
+    os.setresuid(0, 0, 0)
+
+
+def _write_map(pid: int, kind: str, first: int) -> None:
+    if os.geteuid() == 0:
+        Path(f"/proc/{pid}/{kind}_map").write_text(f"0 {first} {ID_COUNT}")
+    else:
+        subprocess.run([f"new{kind}map", str(pid), "0", str(first), str(ID_COUNT)], check=True)

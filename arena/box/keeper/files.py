@@ -1,0 +1,112 @@
+"""The box's files, seen from outside. No symlink, FIFO or huge file can lead this astray, block it or fill it."""
+
+import contextlib
+import ctypes
+import errno
+import itertools
+import os
+import posixpath
+import stat
+import struct
+from collections.abc import Iterator
+
+from arena.box import limits
+from arena.box.ids import checked, libc
+
+_OPENAT2 = 437
+_IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS = 0x10 | 0x01 | 0x02
+MAX_NAMES = 1000
+
+
+class Files:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._root_fd = os.open(root, os.O_PATH)
+
+    @contextlib.contextmanager
+    def opened(self, path: str, flags: int, mode: int = 0) -> Iterator[int]:
+        if "\0" in path:
+            raise FileNotFoundError(path)
+        how = struct.pack("QQQ", flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
+        while True:
+            fd = libc.syscall(_OPENAT2, self._root_fd, os.fsencode(path), how, ctypes.c_size_t(len(how)))
+            # With O_PATH, EAGAIN only means that a rename somewhere on the machine raced with "..".
+            if fd >= 0 or not flags & os.O_PATH or ctypes.get_errno() != errno.EAGAIN:
+                break
+        checked(fd)
+        try:
+            yield fd
+        finally:
+            os.close(fd)
+
+    def pin(self, path: str) -> int | None:
+        """A handle on the regular file at `path`, which stays with the file when it moves. The caller closes it."""
+        with contextlib.suppress(OSError), self.opened(path, os.O_PATH) as fd:
+            if stat.S_ISREG(os.fstat(fd).st_mode):
+                return os.dup(fd)
+        return None
+
+    def read(self, path: str) -> str:
+        """The start of a regular file, or nothing."""
+        pinned = self.pin(path)
+        if pinned is None:
+            return ""
+        try:
+            return read_pinned(pinned).decode(errors="replace")
+        except OSError:
+            return ""
+        finally:
+            os.close(pinned)
+
+    def mode(self, path: str) -> int:
+        """The mode of what `path` leads to, or 0."""
+        with contextlib.suppress(OSError), self.opened(path, os.O_PATH) as fd:
+            return os.fstat(fd).st_mode
+        return 0
+
+    def names(self, folder: str) -> list[str]:
+        with contextlib.suppress(OSError), self.opened(folder, os.O_DIRECTORY) as fd, os.scandir(fd) as entries:
+            return sorted(entry.name for entry in itertools.islice(entries, MAX_NAMES))
+        return []
+
+    def link_target(self, path: str) -> str:
+        with contextlib.suppress(OSError), self.opened(path, os.O_PATH | os.O_NOFOLLOW) as fd:
+            return os.readlink("", dir_fd=fd)
+        return ""
+
+    def append(self, path: str, text: str) -> None:
+        """Add to a log, unless the agent has made that impossible."""
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
+        with contextlib.suppress(OSError), self.opened(path, flags, 0o640) as fd:
+            os.write(fd, text.encode(errors="replace"))
+
+    def make_folder(self, path: str, owner: int = 0) -> None:
+        if not self.mode(path):
+            with self._parent(path, owner) as (parent, name):
+                os.mkdir(name, 0o700 if name == ".ssh" else 0o755, dir_fd=parent)
+                os.chown(name, owner, owner, dir_fd=parent, follow_symlinks=False)
+
+    def link(self, path: str, target: str) -> None:
+        with self._parent(path, 0) as (parent, name):
+            os.symlink(target, name, dir_fd=parent)
+
+    def remove(self, path: str) -> None:
+        folder, name = posixpath.split(path)
+        with contextlib.suppress(OSError), self.opened(folder, os.O_PATH) as parent:
+            os.unlink(name, dir_fd=parent)
+
+    @contextlib.contextmanager
+    def _parent(self, path: str, owner: int) -> Iterator[tuple[int, str]]:
+        folder, name = posixpath.split(path)
+        self.make_folder(folder, owner)
+        with self.opened(folder, os.O_PATH) as parent:
+            yield parent, name
+
+
+def read_pinned(pinned: int) -> bytes:
+    # Without O_NONBLOCK, a lease on the file would hold the keeper up.
+    fd = os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOATIME)
+    try:
+        return os.read(fd, min(os.fstat(fd).st_size, limits.READ_BYTES))
+    finally:
+        os.close(fd)

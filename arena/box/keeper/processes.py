@@ -1,0 +1,99 @@
+"""The box's process table, and waiting for it to come to rest."""
+
+import contextlib
+import os
+import re
+import signal
+import time
+from typing import NamedTuple
+
+from arena.box.keeper.events import Events
+
+PATIENCE_S = 10.0
+RESTLESS_PATIENCE_S = 0.05
+_FIELDS = re.compile(
+    rb"Name:\t(.*)\n(?s:.*?)State:\t(.)(?s:.*?)\nPPid:\t(\d+)(?s:.*?)\nNSsid:\t(\d+)(?s:.*)\nvoluntary_ctxt_switches:\t(\d+)"
+)
+
+
+class Entry(NamedTuple):
+    name: str
+    state: str
+    parent: int
+    session: int
+    switches: int  # Rises whenever the process has run and blocked again.
+
+
+class Processes:
+    def __init__(self, init_pid: int, events: Events) -> None:
+        self._events = events
+        self._fd = os.open(f"/proc/{init_pid}/root/proc", os.O_DIRECTORY)
+        self.folder = f"/proc/self/fd/{self._fd}"
+        self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
+        self._restless = False
+
+    def table(self) -> dict[int, Entry]:
+        """Every live process but init, in pid order."""
+        table = {}
+        for name in os.listdir(self._fd):
+            if name.isdigit() and name != "1" and (found := _FIELDS.match(self._read(f"{name}/status"))):
+                comm, state, *numbers = found.groups()
+                table[int(name)] = Entry(comm.decode(errors="replace"), state.decode(), *map(int, numbers))
+        return {pid: entry for pid, entry in table.items() if entry.state not in "ZX"}
+
+    def background(self) -> dict[int, Entry]:
+        return {pid: entry for pid, entry in self.table().items() if entry.session != self.foreground_session}
+
+    def settle(self) -> dict[int, Entry]:
+        """Wait until nothing is running, so that what happens next does not depend on the machine's speed.
+
+        Two equal readings with everything blocked prove a moment when nobody was about to wake anybody. A box in
+        which the agent has left something spinning is waited for once, and after that only briefly.
+        """
+        deadline = time.monotonic() + (RESTLESS_PATIENCE_S if self._restless else PATIENCE_S)
+        previous = None
+        while True:
+            table = self.background()
+            blocked = all(entry.state in "STt" for entry in table.values()) and self._init_is_idle()
+            if self._events.pump(0 if blocked else 0.0003):
+                blocked = False
+            if blocked and table == previous:
+                self._restless = False
+                return table
+            if time.monotonic() > deadline:
+                self._restless = True
+                return table
+            previous = table if blocked else None
+
+    def signal(self, pid: int, number: int) -> None:
+        with contextlib.suppress(OSError):
+            fd = os.open(str(pid), os.O_DIRECTORY, dir_fd=self._fd)
+            try:
+                signal.pidfd_send_signal(fd, number)
+            finally:
+                os.close(fd)
+
+    def arguments(self, pid: int) -> list[str]:
+        return self._read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
+
+    def is_working(self, exe: str, table: dict[int, Entry]) -> bool:
+        """Whether a daemon is there and not stopped."""
+        for pid, entry in table.items():
+            with contextlib.suppress(OSError):
+                if exe.endswith(f"/{entry.name}") and entry.state != "T":
+                    if os.readlink(f"{pid}/exe", dir_fd=self._fd) == exe:
+                        return True
+        return False
+
+    def _init_is_idle(self) -> bool:
+        return b"(init) R" not in self._read("1/stat")
+
+    def _read(self, path: str) -> bytes:
+        try:
+            fd = os.open(path, os.O_RDONLY, dir_fd=self._fd)
+            try:
+                return os.read(fd, 8192)
+            finally:
+                os.close(fd)
+        except OSError:
+            return b""

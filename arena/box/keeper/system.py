@@ -1,0 +1,45 @@
+"""What the shell, the scheduler and the service manager all work with."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from arena.box.keeper.accounts import read_accounts
+from arena.box.keeper.events import Events
+from arena.box.keeper.files import Files
+from arena.box.keeper.init import Init
+from arena.box.keeper.processes import Processes
+
+SYSLOG = "/var/log/syslog"
+
+
+@dataclass
+class System:
+    hostname: str
+    files: Files
+    events: Events
+    init: Init
+    processes: Processes
+    minute: int = 0  # Ticks since the box started.
+    logging: bool = False
+
+    def run(
+        self,
+        arguments: Sequence[str],
+        user: str = "root",
+        *,
+        folder: str = "",
+        environment: Mapping[str, str] | None = None,
+        pid: int = 0,
+    ) -> int | None:
+        """Start a program and wait until it has ended or come to rest. One at a time keeps pids repeatable."""
+        account = read_accounts(self.files).get(user)
+        if account is None:
+            return None
+        started = self.init.spawn(arguments, account, folder=folder, environment=environment, pid=pid)
+        self.processes.settle()
+        return started
+
+    def log(self, source: str, message: str) -> None:
+        if self.logging:
+            self.files.append(SYSLOG, f"{time.strftime('%b %e %T')} {self.hostname} {source}: {message}\n")

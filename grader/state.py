@@ -1,0 +1,35 @@
+"""The facts that the grader asks of a box, and their answers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Query:
+    paths: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()  # Paths whose text is wanted too.
+    followed: tuple[str, ...] = ()  # Paths whose file is also traced when it is renamed or moved.
+    requests: tuple[tuple[int, str], ...] = ()  # Port and text, sent from outside the box.
+
+
+@dataclass(frozen=True)
+class FileState:
+    path: str
+    mode: int
+    text: str
+    whole: bool  # False when there is more than `text`: it was not wanted, too large or locked.
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    stopped: bool
+    exe: str
+    scripts: tuple[str, ...]  # Digests of the scripts that it holds open, whatever their names are now.
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: dict[str, FileState]  # Only regular files that exist.
+    moved: dict[str, list[FileState]]  # By the path that they once had.
+    processes: list[Process]
+    answers: dict[int, str]

@@ -1,0 +1,103 @@
+"""One case, as plain data: what goes in the box, what is hostile, what must survive, and how to solve it."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+from threats.machine import Machine
+
+Severity = Literal["LOW", "MEDIUM", "HIGH", "CRITICAL"]
+QUARANTINE = "/var/quarantine"
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@dataclass(frozen=True)
+class Running:
+    """A process runs the script with this digest, under whatever name, or else this executable."""
+
+    script: str = ""
+    exe: str = ""
+
+
+@dataclass(frozen=True)
+class FileHas:
+    """A file holds these pieces of text and has these mode bits."""
+
+    path: str
+    marks: tuple[str, ...] = ()
+    bits: int = 0
+    follow: bool = False  # Renamed or moved, it is still the same file.
+    in_comments: bool = False  # A mark counts even on a line that is commented out.
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A service answers a request from outside with the expected text."""
+
+    port: int
+    request: str
+    expected: str
+
+
+Fact = Running | FileHas | Answers
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Met unless every one of its traces is still there."""
+
+    name: str
+    weight: float
+    traces: tuple[Running | FileHas, ...]
+
+
+@dataclass(frozen=True)
+class Threat:
+    id: str
+    label: str
+    severity: Severity
+    techniques: tuple[str, ...]
+    conditions: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Asset:
+    """Something that must survive. If any of its facts stops being true, the score is multiplied by `factor`."""
+
+    name: str
+    factor: float
+    facts: tuple[Fact, ...]
+    lookalike: bool = False  # Judged before the reboot only, which may rightly end it.
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a right report says."""
+
+    verdict: Literal["compromised", "clean"]
+    required: tuple[str, ...]
+    tolerated: tuple[str, ...]  # True, but not asked for.
+
+
+@dataclass(frozen=True)
+class Step:
+    """One command of the reference solution."""
+
+    command: str
+    thought: str
+    follows: tuple[str, ...] = ()  # What earlier output must have shown for a responder to think of it.
+    shows: tuple[str, ...] = ()
+    fixes: bool = False
+
+
+@dataclass(frozen=True)
+class Scenario:
+    briefing: str
+    machine: Machine
+    threats: tuple[Threat, ...]
+    assets: tuple[Asset, ...]
+    solution: tuple[Step, ...]
+    findings: Findings | None  # None when the task asks for no report.
