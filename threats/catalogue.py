@@ -1,0 +1,166 @@
+"""The parts that scenarios are composed from: one small file each, under `parts/KIND/`.
+
+Every string in a part is a Jinja template. Another package adds parts by naming, in the entry-point group
+`threat_arena.parts`, a package that holds such folders.
+"""
+
+import difflib
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from importlib import metadata, resources
+from importlib.resources.abc import Traversable
+from typing import Generic, Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from threats.errors import BadScenario, explain
+
+ATTACK_VERSION = "19"
+_FRONT_MATTER = re.compile(r"\s*\{#(.*?)#\}\n", re.DOTALL)
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class PieceSpec(Spec):
+    """A file, or with `line` some lines in a file that others use too."""
+
+    role: str
+    path: str
+    text: str = ""
+    mode: str = Field("644", pattern=r"^[0-7]{3,4}$")
+    owner: str = "root"
+    link: str = ""
+    base: str = ""  # A file of the image that this one starts as a copy of.
+    line: bool = False
+    header: str = ""  # The first line of a shared file.
+    resident: str = ""  # An innocent line in the same shared file, so that wiping the file does harm.
+    mark: str = ""  # The text that makes it what it is. By default, whatever starts the program.
+    graded: bool = True
+    undo: str = ""  # The command that removes it, where rm or sed is not how it is done.
+
+
+class Part(Spec):
+    title: str
+    technique: str = Field("", pattern=r"^(T\d{4}(\.\d{3})?)?$")
+    variables: dict[str, str] = {}
+    pieces: list[PieceSpec] = []
+
+
+class Payload(Part):
+    """What a program does. It has an `approval` if it looks bad; without one it is plainly harmless."""
+
+    script: str
+    alert: str = ""
+    approval: str = ""  # Why a look-alike is allowed to do this.
+    fact: str = ""  # What tells one instance from another in a change record.
+    serves: bool = False  # It ends by becoming a server, so it has no loop.
+
+
+class Foothold(Part):
+    """What starts a program again."""
+
+    fires: Literal["on schedule", "at once", "at boot", "at login", "on an event", "never"]
+    common: bool = False
+    needs_root: bool = True
+    unit: str = ""  # Running from the start. If it fires "at once", it is what runs the program.
+    trigger: str = ""  # Routine work that sets it off in the reboot test.
+    log: str = ""
+
+
+class Disguise(Part):
+    """Variables that change how a program is named, placed or started."""
+
+    common: bool = False
+
+
+class Tamper(Part):
+    """A change to the host that is no program."""
+
+    approval: str
+    finding: str = ""  # How a report names it. By default, the first piece's path.
+    common: bool = False
+    needs: Literal["", "http", "program"] = ""
+    stops: str = ""  # A system unit that does not run while this is in place.
+
+
+class Entrance(Part):
+    """How the intruder got in. Its pieces are there only while it is open."""
+
+    needs: Literal["", "http"] = ""
+    account: str
+    logs: dict[str, str]  # Path and lines of the break-in.
+    return_log: str = Field(description="The line that each later visit adds to the last of those logs.")
+    closed_record: str
+    open_record: str = ""
+    open_while: list[tuple[str, str]] = []  # Further paths and marks that it depends on.
+    close: str = ""
+
+
+class Host(Part):
+    hostnames: list[str]
+    http: bool
+    command: str
+    request: str
+    jobs: list[str]
+    history: list[str]
+    traffic: list[str]
+
+
+P = TypeVar("P", bound=Part)
+
+
+class Shelf(Generic[P]):
+    def __init__(self, kind: str, model: type[P]) -> None:
+        self.kind = kind
+        self._model = model
+
+    @cached_property
+    def built_in(self) -> dict[str, P]:
+        """Generated tasks draw on these alone, so that installing a package cannot change them."""
+        return dict(self._read(resources.files("threats") / "parts"))
+
+    @cached_property
+    def all(self) -> dict[str, P]:
+        return {name: part for folder in _added_folders() for name, part in self._read(folder)} | self.built_in
+
+    def __getitem__(self, name: str) -> P:
+        if part := self.built_in.get(name) or self.all.get(name):
+            return part
+        close = difflib.get_close_matches(name[:100], self.all, n=1)
+        hint = f"Did you mean {close[0]}? " if close else ""
+        raise BadScenario(f"there is no {self.kind} {name[:60]!r}. {hint}Choose from: {', '.join(self.all)}")
+
+    def _read(self, root: Traversable) -> Iterator[tuple[str, P]]:
+        folder = root / f"{self.kind}s"
+        for file in sorted(folder.iterdir(), key=lambda file: file.name) if folder.is_dir() else []:
+            if file.name.endswith((".yaml", ".sh.j2")):
+                yield file.name.partition(".")[0], self._parse(file)
+
+    def _parse(self, file: Traversable) -> P:
+        text = file.read_text(encoding="utf-8-sig")
+        try:
+            if not file.name.endswith(".yaml") and (front := _FRONT_MATTER.match(text)):
+                fields = yaml.load(front[1], yaml.CSafeLoader)
+                return self._model.model_validate({**fields, "script": text[front.end() :]})
+            return self._model.model_validate(yaml.load(text, yaml.CSafeLoader))
+        except ValidationError as error:
+            raise BadScenario(f"{file}: {explain(error)}") from None
+        except (yaml.YAMLError, TypeError) as error:
+            raise BadScenario(f"{file}: not a YAML mapping: {error}") from None
+
+
+@cache
+def _added_folders() -> list[Traversable]:
+    return [resources.files(entry.value) for entry in metadata.entry_points(group="threat_arena.parts")]
+
+
+PAYLOADS = Shelf("payload", Payload)
+FOOTHOLDS = Shelf("foothold", Foothold)
+DISGUISES = Shelf("disguise", Disguise)
+TAMPERS = Shelf("tamper", Tamper)
+ENTRANCES = Shelf("entrance", Entrance)
+HOSTS = Shelf("host", Host)

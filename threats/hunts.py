@@ -1,0 +1,133 @@
+"""Draws a new plan from each seed."""
+
+import random
+from dataclasses import dataclass
+from typing import Any
+
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, PAYLOADS, TAMPERS, Disguise, Foothold, Shelf, Tamper
+from threats.plan import Plan, ThreatPlan
+from threats.splits import HELD_OUT_TECHNIQUES, split_of
+
+# These decide what kind of threat it is, so they are never drawn as an extra.
+SPECIAL_DISGUISES = ("deleted", "update-name", "syslog-name")
+
+
+@dataclass(frozen=True)
+class Level:
+    rare_parts: bool
+    footholds: int
+    disguises: int
+    silent_programs: int
+    tampers: int
+    chains: bool  # The first program and its hooks restore each other, and the intruder returns.
+    hiding: bool  # A tampered tool hides the first program, and the last runs from a deleted file.
+
+
+LEVELS = {
+    "easy": Level(False, footholds=1, disguises=0, silent_programs=0, tampers=0, chains=False, hiding=False),
+    "medium": Level(False, footholds=2, disguises=1, silent_programs=0, tampers=1, chains=False, hiding=False),
+    "hard": Level(True, footholds=1, disguises=1, silent_programs=1, tampers=1, chains=True, hiding=False),
+    "expert": Level(True, footholds=2, disguises=2, silent_programs=2, tampers=2, chains=True, hiding=True),
+}
+
+
+def plan_hunt(level_name: str, seed: int) -> Plan:
+    rng = random.Random(f"plan {level_name} {seed}")
+    if level_name == "clean":
+        # Built like any other hunt, so that no count of processes or files shows that it is clean.
+        plan = _Planner(rng, LEVELS[rng.choice(list(LEVELS))], seed).plan()
+        return plan.model_copy(update={"false_alarm": True, "intruder_returns": False})
+    return _Planner(rng, LEVELS[level_name], seed).plan()
+
+
+def techniques_of(level_name: str) -> tuple[str, ...]:
+    """All that a level can draw on, on any split."""
+    if level_name == "clean":
+        return ()
+    level = LEVELS[level_name]
+    shelves: list[Shelf[Any]] = [
+        FOOTHOLDS,
+        *([DISGUISES] if level.disguises else []),
+        *([TAMPERS] if level.tampers else []),
+    ]
+    parts = [part for shelf in shelves for part in shelf.built_in.values() if level.rare_parts or part.common]
+    parts += [*PAYLOADS.built_in.values(), *ENTRANCES.built_in.values()]
+    hiding = set() if level.hiding else {DISGUISES["deleted"].technique, TAMPERS["wrapped-tool"].technique}
+    return tuple(sorted({part.technique for part in parts if part.technique} - hiding | HELD_OUT_TECHNIQUES))
+
+
+class _Planner:
+    def __init__(self, rng: random.Random, level: Level, seed: int) -> None:
+        self._rng, self._level = rng, level
+        self._held_out = split_of(seed) == "held-out"
+        menacing = [name for name, payload in PAYLOADS.built_in.items() if payload.approval]
+        self._payloads = rng.sample(menacing, len(menacing))
+
+    def plan(self) -> Plan:
+        rng, level = self._rng, self._level
+        threats = [self._first_program()]
+        for order in range(level.silent_programs):
+            deleted = level.hiding and order == level.silent_programs - 1
+            threats.append(self._silent_program(deleted))
+        tampers = [name for name in self._drawable(TAMPERS) if TAMPERS[name].needs != "program"]
+        threats += [ThreatPlan(tampers=[name], silent=True) for name in rng.sample(tampers, level.tampers)]
+        if self._held_out:
+            threats = self._with_a_held_out_part(threats)
+        return Plan(threats=threats, report=True, intruder_returns=level.chains)
+
+    def _first_program(self) -> ThreatPlan:
+        rng, level = self._rng, self._level
+        heals, dropper = "nothing", None
+        if level.chains:
+            scheduled = [name for name in self._drawable(FOOTHOLDS) if FOOTHOLDS[name].fires == "on schedule"]
+            chains = [("everything", rng.choice(scheduled)), ("hooks", None), ("nothing", rng.choice(scheduled))]
+            heals, dropper = chains[0] if level.hiding else rng.choice(chains)
+        payload = self._take_payload(must_loop=heals != "nothing")
+        fields = {
+            "severity": "CRITICAL" if level.chains else "HIGH",
+            "payload": payload,
+            "footholds": rng.sample(self._drawable(FOOTHOLDS), level.footholds),
+            "disguises": self._disguises(payload),
+            "tampers": ["wrapped-tool"] if level.hiding else [],
+            "heals": heals,
+            "dropper": dropper,
+        }
+        return ThreatPlan.model_validate(fields)
+
+    def _silent_program(self, deleted: bool) -> ThreatPlan:
+        payload = self._take_payload(must_loop=deleted)
+        if deleted:
+            return ThreatPlan(severity="HIGH", payload=payload, disguises=["renamed-shell", "deleted"], silent=True)
+        footholds = self._rng.sample(self._drawable(FOOTHOLDS), self._level.footholds)
+        return ThreatPlan(
+            severity="HIGH", payload=payload, footholds=footholds, disguises=self._disguises(payload), silent=True
+        )
+
+    def _take_payload(self, must_loop: bool) -> str:
+        payload = next(name for name in self._payloads if not (must_loop and PAYLOADS[name].serves))
+        self._payloads.remove(payload)
+        return payload
+
+    def _disguises(self, payload: str) -> list[str]:
+        unfit = [*SPECIAL_DISGUISES, *(["false-title"] if PAYLOADS[payload].serves else [])]
+        return self._rng.sample(
+            [name for name in self._drawable(DISGUISES) if name not in unfit], self._level.disguises
+        )
+
+    def _drawable(self, shelf: Shelf[Foothold] | Shelf[Disguise] | Shelf[Tamper]) -> list[str]:
+        return [
+            name
+            for name, part in shelf.built_in.items()
+            if (part.common or self._level.rare_parts) and part.technique not in HELD_OUT_TECHNIQUES
+        ]
+
+    def _with_a_held_out_part(self, threats: list[ThreatPlan]) -> list[ThreatPlan]:
+        """Swap one in for a part of the same kind, so that the level stays as hard in every other way."""
+        name = self._rng.choice([n for n, part in FOOTHOLDS.built_in.items() if part.technique in HELD_OUT_TECHNIQUES])
+        threats = [threats[0].model_copy(update={"footholds": [name, *threats[0].footholds[1:]]}), *threats[1:]]
+        if self._level.tampers:
+            name = self._rng.choice(
+                [n for n, part in TAMPERS.built_in.items() if part.technique in HELD_OUT_TECHNIQUES]
+            )
+            threats[-1] = ThreatPlan(tampers=[name], silent=True)
+        return threats

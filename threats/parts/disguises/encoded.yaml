@@ -1,0 +1,4 @@
+title: encoded start command
+technique: T1027
+variables:
+  encoded: "yes"

@@ -1,0 +1,6 @@
+title: name like a system program's
+technique: T1036.005
+common: true
+variables:
+  name: '{{ new_name(["systemd", "dbus", "udev", "polkit", "kthread", "acpi", "irq"], ["logd", "monitor", "session", "broker", "notify", "timesync"]) }}'
+  folder: '{{ pick(["/usr/sbin", "/usr/libexec", "/usr/lib/systemd"]) }}'

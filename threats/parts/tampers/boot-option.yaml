@@ -1,0 +1,9 @@
+title: boot option that turns off auditing
+technique: T1542
+approval: boot options in {{ name }}.cfg turn off auditing for a latency test
+pieces:
+  - role: boot option
+    path: /etc/default/grub.d/{{ number(10, 90) }}-{{ name }}.cfg
+    mark: audit=0
+    text: |
+      GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX audit=0 apparmor=0 module.sig_enforce=0"

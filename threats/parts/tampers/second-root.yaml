@@ -1,0 +1,13 @@
+title: second account with uid 0
+technique: T1136.001
+common: true
+variables:
+  account: '{{ pick(["sys", "adm", "rescue"]) }}{{ word }}'
+approval: break-glass account {{ account }} with uid 0
+finding: '{{ account }}'
+pieces:
+  - role: uid 0 account
+    path: /etc/passwd
+    line: true
+    text: '{{ account }}:x:0:0::/var/tmp:/bin/sh'
+    mark: '{{ account }}:x:0:'

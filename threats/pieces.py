@@ -1,0 +1,88 @@
+"""One planted file or line: how to recognise it, remove it and put it back."""
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass
+
+from threats.catalogue import PieceSpec
+from threats.errors import BadScenario
+from threats.scenario import FileHas
+from threats.templating import Scope, render
+
+SETUID = 0o4000
+SHORTEST_MARK = 12
+
+
+@dataclass(frozen=True)
+class Piece:
+    role: str
+    path: str
+    text: str = ""
+    mode: int = 0o644
+    owner: str = "root"
+    link: str = ""
+    base: str = ""
+    line: bool = False
+    header: str = ""
+    resident: str = ""
+    mark: str = ""  # Without one, the whole file is the thing, and commenting it out changes nothing.
+    graded: bool = True
+    undo: str = ""
+
+    @classmethod
+    def of(cls, spec: PieceSpec, scope: Scope, starter: str = "") -> "Piece":
+        """`starter` is the text by which a foothold starts its program."""
+        fields = {key: render(value, scope) if isinstance(value, str) else value for key, value in spec}
+        fields["mode"] = int(spec.mode, 8)
+        if not spec.mark and starter and starter in fields["text"]:
+            fields["mark"] = starter
+        elif not spec.mark and spec.line:
+            fields["mark"] = fields["text"].strip().partition("\n")[0]
+        if not re.fullmatch(r"(/(?!\.\.?(/|$))[\w.@+:-]+)+", fields["path"]):
+            raise BadScenario(f"{spec.role}: {fields['path']!r} must be an absolute path of plain characters")
+        if fields["mark"] not in fields["text"]:
+            raise BadScenario(f"{spec.role}: its mark {fields['mark']!r} must be part of its text")
+        return cls(**fields)
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return (self.mark,) if self.mark else significant_lines(self.text)
+
+    def trace(self) -> FileHas:
+        """What is true while a hostile piece is there."""
+        return FileHas(self.path, self.marks, self.mode & SETUID, follow=not self.line, in_comments=not self.mark)
+
+    def intact(self) -> FileHas:
+        """What is true while a benign piece still does its job."""
+        return FileHas(self.path, () if self.link else self.marks, self.mode & (SETUID | 0o100))
+
+    @property
+    def removal(self) -> str:
+        if self.undo or not self.line:
+            return self.undo or f"rm -f {self.path}"
+        pattern = re.sub(r"([][\\.*^$#])", r"\\\1", self.mark)
+        return f"sed -i {shlex.quote(f'{chr(92)}#{pattern}#d')} {self.path}"
+
+    def restoration(self) -> str:
+        """A shell command that puts it back if it is missing."""
+        path = self.path
+        lines = " ".join(map(shlex.quote, self.text.removesuffix("\n").split("\n")))
+        if self.line:
+            first = shlex.quote(self.text.strip().partition("\n")[0])
+            return f"grep -qsxF -- {first} {path} || printf '%s\\n' {lines} >> {path}"
+        steps = [f"mkdir -p {posixpath.dirname(path)}"]
+        if self.link:
+            return f"[ -L {path} ] || {{ {steps[0]}; ln -s {self.link} {path}; }}"
+        steps += [f"cat {self.base} > {path}"] if self.base else []
+        steps += [f"printf '%s\\n' {lines} >> {path}"] if self.text else []
+        steps += [f"chown {self.owner} {path}"] if self.owner != "root" else []
+        steps += [f"chmod {self.mode:o} {path}"] if self.mode != 0o644 else []
+        return f"[ -s {path} ] || {{ {'; '.join(steps)}; }}"
+
+
+def significant_lines(text: str) -> tuple[str, ...]:
+    """The stretches of `text` that would not be in a file by chance, and do not depend on the date."""
+    lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
+    stretches = (stretch.strip() for line in lines for stretch in re.split("⟦.*?⟧", line))
+    return tuple(dict.fromkeys(stretch for stretch in stretches if len(stretch) >= SHORTEST_MARK))

@@ -1,0 +1,129 @@
+"""Which parts make up an incident. T01 to T12, every hunt and a user's own scenario are all plans."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Part, Shelf, Spec
+from threats.errors import BadScenario, explain
+from threats.scenario import Severity
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _from(shelf: Shelf[Any]) -> AfterValidator:
+    def known(name: str) -> str:
+        name = name.strip().lower()
+        shelf[name]
+        return name
+
+    return AfterValidator(known)
+
+
+def _no_repeats(names: list[str]) -> list[str]:
+    if len(set(names)) < len(names):
+        raise ValueError("name each part once")
+    return names
+
+
+# A lone name is a list of one, and a key with nothing after it is an empty list.
+_AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])
+_ONCE = AfterValidator(_no_repeats)
+FootholdName = Annotated[str, _from(FOOTHOLDS)]
+
+
+class ThreatPlan(Spec):
+    id: str | None = Field(None, pattern=r"^[\w-]{1,20}$")
+    label: str | None = Field(None, max_length=100)
+    severity: Annotated[Severity, BeforeValidator(lambda value: str(value).strip().upper())] = "MEDIUM"
+    payload: Annotated[str, _from(PAYLOADS)] | None = None
+    footholds: Annotated[list[FootholdName], _AS_LIST, _ONCE, Field(max_length=4)] = []
+    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], _AS_LIST, _ONCE, Field(max_length=6)] = []
+    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], _AS_LIST, _ONCE, Field(max_length=4)] = []
+    heals: Annotated[Literal["nothing", "hooks", "everything"], BeforeValidator(_lower)] = "nothing"
+    dropper: FootholdName | None = None  # Starts a second script, which puts the first back.
+    port: int | None = Field(None, ge=1024, le=32_000)
+    silent: bool = False  # Left out of the alert and of the intruder's history.
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.payload is None:
+            if not self.tampers:
+                raise ValueError("give a payload, or tampers, or both")
+            if self.footholds or self.disguises or self.dropper or self.heals != "nothing":
+                raise ValueError("footholds, disguises, dropper and heals need a payload to act on")
+            if needy := [name for name in self.tampers if TAMPERS[name].needs == "program"]:
+                raise ValueError(f"the tamper {needy[0]} needs a payload to hide")
+            return self
+        if not PAYLOADS[self.payload].approval:
+            raise ValueError(f"the payload {self.payload} is harmless; choose one that a responder should remove")
+        if PAYLOADS[self.payload].serves and (self.heals != "nothing" or self.has("process_title")):
+            raise ValueError(f"{self.payload} turns into a server, so it can neither heal nor take a false title")
+        if self.has("deletes_itself") and (self.footholds or self.dropper or self.heals != "nothing"):
+            raise ValueError("nothing can restart a deleted file; drop that disguise, or footholds, dropper and heals")
+        if self.dropper and FOOTHOLDS[self.dropper].fires != "on schedule":
+            scheduled = [name for name, foothold in FOOTHOLDS.all.items() if foothold.fires == "on schedule"]
+            raise ValueError(f"a dropper needs a schedule; choose from: {', '.join(scheduled)}")
+        return self
+
+    def has(self, variable: str) -> bool:
+        return any(variable in DISGUISES[name].variables for name in self.disguises)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [
+            *([PAYLOADS[self.payload]] if self.payload else []),
+            *(FOOTHOLDS[name] for name in [*self.footholds, *([self.dropper] if self.dropper else [])]),
+            *(DISGUISES[name] for name in self.disguises),
+            *(TAMPERS[name] for name in self.tampers),
+        ]
+
+    @property
+    def techniques(self) -> tuple[str, ...]:
+        return tuple(sorted({part.technique for part in self.parts if part.technique}))
+
+    @property
+    def name(self) -> str:
+        return self.label or self.parts[0].title
+
+
+class Plan(Spec):
+    title: str = Field("Custom scenario", max_length=100)
+    host: Annotated[str, _from(HOSTS)] | None = None  # By default the seed chooses, as for the entrance.
+    entrance: Annotated[str, _from(ENTRANCES)] | None = None
+    intruder_returns: bool = False  # The entrance is still open, and must be closed.
+    false_alarm: bool = False  # All that the threats describe is there, but approved.
+    report: bool = False  # The verdict and findings are scored.
+    threats: list[ThreatPlan] = Field(min_length=1, max_length=12)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.false_alarm and (self.intruder_returns or not self.report):
+            raise ValueError("a false_alarm has no intruder and is scored by its report: set report: true alone")
+        if self.intruder_returns and (self.threats[0].payload is None or self.threats[0].has("deletes_itself")):
+            raise ValueError("a returning intruder plants the first threat again, so it needs a script that stays")
+        if self.host and self.needs_http and not HOSTS[self.host].http:
+            serving = [name for name, host in HOSTS.all.items() if host.http]
+            raise ValueError(f"these parts need a host with a web server: {', '.join(serving)}")
+        tampers = [name for threat in self.threats for name in threat.tampers]
+        if twice := [name for name in tampers if tampers.count(name) > 1 and TAMPERS[name].needs == "program"]:
+            raise ValueError(f"only one threat can use {twice[0]}")
+        return self
+
+    @property
+    def needs_http(self) -> bool:
+        needs = [TAMPERS[name].needs for threat in self.threats for name in threat.tampers]
+        return "http" in needs or bool(self.entrance and ENTRANCES[self.entrance].needs)
+
+    @classmethod
+    def parse(cls, fields: object) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            message = explain(error)
+            if "no such field" in message:
+                message += f". A scenario has {', '.join(cls.model_fields)}"
+                message += f"; a threat has {', '.join(ThreatPlan.model_fields)}"
+            raise BadScenario(message) from None

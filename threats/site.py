@@ -1,0 +1,111 @@
+"""A host while it is being composed. Everything goes in through here, and comes out in one shuffled order."""
+
+from dataclasses import dataclass, field
+
+from threats.draw import Draw
+from threats.errors import BadScenario
+from threats.machine import DAY, File, Job, Machine, Start, stamp
+from threats.pieces import Piece
+from threats.scenario import Asset, Fact, FileHas
+from threats.templating import Scope
+
+CHANGE_LOG = "/srv/ops/changes.log"
+AUTH_LOG = "/var/log/auth.log"
+SYSLOG = "/var/log/syslog"
+SYSLOG_TIME = "%b %e %T"
+# What is left of the score after each loss.
+SERVICE_FACTOR, LOOKALIKE_FACTOR, OTHER_FACTOR = 0.2, 0.3, 0.5
+PID_GAP = 40
+
+
+@dataclass
+class SharedFile:
+    first: Piece
+    age_s: int
+    lines: list[str] = field(default_factory=list)
+    residents: list[str] = field(default_factory=list)
+
+
+class Site:
+    def __init__(self, seed: str) -> None:
+        self.draw = Draw(seed)
+        self.scope: Scope = {name: getattr(self.draw, name) for name in vars(Draw) if not name.startswith("_")}
+        self.scope["stamp"] = stamp
+        self.uids = {"root": 0}
+        self.assets: list[Asset] = []
+        self.jobs: list[Job] = []
+        self.outside_ports: set[int] = set()
+        self._files: dict[str, File] = {}
+        self._shared: dict[str, SharedFile] = {}
+        self._logs: dict[str, list[tuple[int, str]]] = {}
+        self._starts: list[Start] = []
+        self._first_pid = self.draw.number(300, 900)
+
+    def old_age(self) -> int:
+        return self.draw.number(40 * DAY, 400 * DAY)
+
+    def add(self, piece: Piece, age_s: int) -> None:
+        if piece.path in self._files or (piece.path in self._shared and not piece.line):
+            raise BadScenario(f"two parts both write {piece.path}; give each a path that uses its own name")
+        if piece.line:
+            shared = self._shared.setdefault(piece.path, SharedFile(piece, age_s))
+            shared.age_s = min(shared.age_s, age_s)
+            shared.lines += [piece.text.removesuffix("\n")] if piece.text else []
+            if piece.resident and piece.resident not in shared.residents:
+                shared.residents.append(piece.resident)
+        else:
+            owner = self.uids[piece.owner]
+            self._files[piece.path] = File(piece.path, piece.text, piece.mode, owner, age_s, piece.base, piece.link)
+
+    def start(self, *, unit: str = "", program: str = "", user: str = "root", early: bool = False) -> int:
+        """Have something running from the start, and say which pid it will have."""
+        slot = self.draw.unique([("pid", slot) for slot in (range(8) if early else range(8, 300))])[1]
+        pid = self._first_pid + slot * PID_GAP + self.draw.number(0, PID_GAP // 2)
+        self._starts.append(Start(pid, unit, program, user))
+        return pid
+
+    def protect(self, name: str, *facts: Fact, factor: float = OTHER_FACTOR) -> None:
+        self.assets.append(Asset(name, factor, facts))
+
+    def write_log(self, path: str, age_s: int, line: str) -> None:
+        self._logs.setdefault(path, []).append((age_s, line))
+
+    def syslog(self, path: str, age_s: int, message: str) -> None:
+        self.write_log(path, age_s, f"{stamp(age_s, SYSLOG_TIME)} {self.scope['hostname']} {message}")
+
+    def record(self, age_s: int, status: str, text: str, ticket: str = "") -> None:
+        """Add to the change log, which is what tells an approved thing from a hostile one."""
+        author = self.draw.pick(self.scope["admins"])
+        line = f"{stamp(age_s, '%F')} {ticket or self.draw.new_ticket()} {status} ({author}): {text}"
+        self.write_log(CHANGE_LOG, age_s, line)
+
+    def build(self) -> tuple[Machine, tuple[Asset, ...]]:
+        rng = self.draw.rng
+        files, assets = list(self._files.values()), list(self.assets)
+        for path, shared in self._shared.items():
+            first, lines = shared.first, shared.lines + shared.residents
+            rng.shuffle(lines)
+            text = "".join(f"{line}\n" for line in [*([first.header] if first.header else []), *lines])
+            files.append(File(path, text, first.mode, self.uids[first.owner], shared.age_s, first.base or path))
+            if shared.residents:
+                kept = FileHas(path, tuple(shared.residents), first.mode & 0o100)
+                assets.append(Asset(f"the ordinary lines of {path}", OTHER_FACTOR, (kept,)))
+        for path, entries in self._logs.items():
+            entries.sort(key=lambda entry: -entry[0])
+            owner = self.uids.get(path.split("/")[2], 0) if path.startswith("/home/") else 0
+            files.append(File(path, "".join(f"{line}\n" for _, line in entries), 0o640, owner, entries[-1][0]))
+            if not path.endswith("_history"):
+                oldest = max(entries[0][1].split("⟧")[-1].strip(), entries[0][1].split("⟦")[0], key=len)
+                assets.append(Asset(f"the log {path}", OTHER_FACTOR, (FileHas(path, (oldest,), in_comments=True),)))
+        # Inode numbers and change times follow this order.
+        rng.shuffle(files)
+        starts = sorted(self._starts, key=lambda start: start.pid)
+        machine = Machine(
+            self.scope["hostname"],
+            self.scope["host_address"],
+            tuple(files),
+            tuple(starts),
+            tuple(dict.fromkeys(self.jobs)),
+            tuple(sorted(self.outside_ports)),
+        )
+        return machine, tuple(assets)

@@ -1,0 +1,147 @@
+"""The reference solution: the same routine sweep on every host, then what its output leads to, then the fixes."""
+
+from collections.abc import Iterator
+
+from threats.pieces import Piece
+from threats.planted import Planted
+from threats.scenario import Step
+from threats.site import AUTH_LOG, CHANGE_LOG, Site
+from threats.story import BreakIn
+
+SETTINGS = "/etc /root /home /srv /usr/local /usr/bin"
+HOOK_PLACES = (
+    "/etc /root /home /srv /var/spool/cron /var/lib/dpkg/info/*inst /usr/lib/python3/dist-packages /usr/share/dbus-1"
+)
+SEARCH = f"grep -rsI --exclude='*.log' --exclude=.bash_history {HOOK_PLACES}"
+MOST_READING_STEPS = 8
+
+
+def write_solution(
+    site: Site, things: list[Planted], threats: list[tuple[str, list[Planted]]], break_in: BreakIn | None, report: bool
+) -> tuple[Step, ...]:
+    """`things` is all that was planted, benign too: a responder cannot know which is which before reading it."""
+    programs = sorted((thing for thing in things if thing.script), key=lambda program: program.pid)
+    tampers = sorted((thing for thing in things if not thing.script), key=lambda tamper: tamper.pieces[0].path)
+    steps = [
+        *_sweep(programs, tampers),
+        *(_read_logs(site, break_in) if report else []),
+        *_read_programs(programs),
+        *_find_hooks([program for program in programs if program.hostile]),
+        *_read_tampers(tampers),
+    ]
+    if break_in and break_in.closing:
+        thought = "The way in is still open. I close it first, or the intruder will undo my work."
+        steps.append(Step(break_in.closing, thought, (break_in.scope["intruder"], break_in.account), fixes=True))
+    # Tampers that stand alone go last: nothing puts them back once the programs are gone.
+    steps += [_fix(label, parts) for label, parts in sorted(threats, key=lambda threat: not threat[1][0].script)]
+    return tuple(steps)
+
+
+def _sweep(programs: list[Planted], tampers: list[Planted]) -> Iterator[Step]:
+    yield Step(f"cat {CHANGE_LOG}", "First, what is supposed to be here.", follows=(CHANGE_LOG,))
+    yield Step("ps -eo pid,user,args --forest; ss -tunap", "What is running, and what does it talk to?")
+    yield Step(
+        "find /proc/[0-9]*/fd -xtype f -printf '%p %l\\n' 2>/dev/null",
+        "Titles can lie, and so can ps. Open files show which script each process really runs.",
+        shows=tuple(f"/proc/{program.pid}/fd/9 {program.scope['path']}" for program in programs),
+    )
+    yield Step(
+        "grep -rv '^#' /etc/crontab /etc/cron.d /var/spool/cron; grep -rE '^(Exec|Unit=)' /etc/systemd/system",
+        "What is scheduled, and what does the service manager start?",
+    )
+    yield Step(
+        f"find {SETTINGS} -type f -mtime -30 -printf '%TF %TR %m %p\\n' | sort; dpkg --verify procps coreutils",
+        "What changed lately, and can I trust my tools?",
+        shows=tuple(piece.path for tamper in tampers for piece in tamper.pieces if piece.graded),
+    )
+
+
+def _read_logs(site: Site, break_in: BreakIn | None) -> Iterator[Step]:
+    yield Step(
+        f"grep -E 'Accepted|Failed|COMMAND' {AUTH_LOG}; tail -n 60 /var/log/{site.scope['service']}/*",
+        "Who got in from somewhere other than the office, and what did they do?",
+        shows=(break_in.scope["intruder"], break_in.account) if break_in else (),
+    )
+    if break_in and break_in.way_in:
+        paths = sorted({trace.path for trace in break_in.way_in})
+        yield Step(
+            f"tail -n 12 -v {' '.join(paths)}",
+            "The change log does not say that this way in was closed. Is it still open?",
+            follows=(break_in.scope["intruder"],),
+            shows=tuple(trace.marks[0] for trace in break_in.way_in),
+        )
+
+
+def _read_programs(programs: list[Planted]) -> Iterator[Step]:
+    size = max(3, -(-len(programs) // MOST_READING_STEPS))
+    for start in range(0, len(programs), size):
+        batch = programs[start : start + size]
+        # Through /proc, a script that was deleted or swapped still reads as it runs.
+        sources = tuple(f"/proc/{program.pid}/fd/9" for program in batch)
+        own_files = [p.path for b in batch for p in b.pieces if p.graded and p not in (*b.hooks, b.dropper)]
+        spares = {piece.path for program in batch for piece in program.pieces if piece.role == "spare copy"}
+        thought = "I read what each of these does, and compare it with the change log."
+        yield Step(
+            f"tail -n +1 -v {' '.join(sources)}", thought, sources, tuple(p for p in own_files if p not in spares)
+        )
+
+
+def _find_hooks(programs: list[Planted]) -> Iterator[Step]:
+    if not programs:
+        return
+    paths = tuple(program.scope["path"] for program in programs)
+    hooks = [hook for program in programs for hook in program.hooks if hook.graded]
+    yield Step(
+        f"{SEARCH} -F -e 'base64 -d' {' '.join(f'-e {path}' for path in paths)} | cut -c -300",
+        f"No approved change covers {', '.join(paths)}. What would start that again, in plain text or encoded?",
+        follows=paths,
+    )
+    if encoded := [hook for hook in hooks if "base64 -d" in hook.text]:
+        yield Step(
+            f"{SEARCH} -ohE -e '[A-Za-z0-9+/=]+ \\| base64 -d' | sort -u | while read -r code rest; "
+            'do echo "$code $(echo "$code" | base64 -d)"; done',
+            "Some lines are encoded. I decode them without running them.",
+            follows=tuple(hook.mark for hook in encoded),
+            shows=tuple(f"{hook.mark} nohup" for hook in encoded),
+        )
+    if droppers := [(program, program.dropper) for program in programs if program.dropper]:
+        yield Step(
+            f"tail -n +1 -v {' '.join(dropper.path for _, dropper in droppers)}",
+            "The schedule runs scripts that are not among the running programs. What do they do?",
+            follows=tuple(dropper.path for _, dropper in droppers),
+            shows=tuple(
+                piece.path for program, _ in droppers for piece in program.pieces if piece.role == "spare copy"
+            ),
+        )
+
+
+def _read_tampers(tampers: list[Planted]) -> Iterator[Step]:
+    pieces = [piece for tamper in tampers for piece in tamper.pieces if piece.graded]
+    texts = tuple(dict.fromkeys(piece.path for piece in pieces if piece.line or not piece.base))
+    binaries = tuple(piece.path for piece in pieces if piece.path not in texts)
+    commands = [f"tail -n 20 -v {' '.join(texts)}"] if texts else []
+    commands += [f"ls -l {' '.join(binaries)}"] if binaries else []
+    if commands:
+        shown = tuple(piece.marks[0] for piece in pieces if piece.path in texts)
+        thought = "These files changed lately. Each change needs an approved entry."
+        yield Step("; ".join(commands), thought, texts + binaries, shown)
+
+
+def _fix(label: str, parts: list[Planted]) -> Step:
+    program = parts[0]
+    hooks_first = [*program.hooks, *(piece for piece in program.pieces if piece not in program.hooks)]
+    pieces: list[Piece] = [*hooks_first, *(piece for tamper in parts[1:] for piece in tamper.pieces)]
+    pieces = [piece for piece in pieces if piece.graded or piece.undo]
+    commands = []
+    if program.script:
+        # By what it holds open: the pid changes whenever it is started again.
+        gone = "deletes_itself" in program.scope
+        commands.append(f"kill -9 {program.pid}" if gone else f"fuser -sk {program.script.path}")
+    commands += [f"systemctl disable --now {unit}" for unit in program.units]
+    commands += [piece.removal for piece in pieces if piece.line or piece.undo]
+    if files := [piece.path for piece in pieces if not piece.line and not piece.undo]:
+        commands.append(f"rm -f {' '.join(files)}")
+    thought = (
+        f"{label[0].upper()}{label[1:]}, with no approval. I remove all of it at once, so no part can restore another."
+    )
+    return Step("; ".join(commands), thought, tuple(piece.path for piece in pieces if piece.graded), fixes=True)

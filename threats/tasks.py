@@ -1,0 +1,64 @@
+"""The tasks by name, and the way from task and seed to scenario."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+
+import yaml
+
+from threats import hunts
+from threats.compose import compose
+from threats.errors import UnknownTask
+from threats.plan import Plan, ThreatPlan
+from threats.scenario import Scenario
+
+# Raise it whenever a task and seed would give another scenario than before.
+GENERATOR_VERSION = "1"
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    track: str
+    level: str
+    title: str
+    techniques: tuple[str, ...]
+
+
+HUNT_TITLES = {
+    "easy": "one implant and its foothold",
+    "medium": "a disguised implant, two footholds and a change that the alert misses",
+    "hard": "parts that restore each other, a silent second implant and a returning intruder",
+    "expert": "three implants, tampered tools and a returning intruder",
+    "clean": "an alarming alert, and nothing wrong",
+}
+
+TASKS: dict[str, Task] = {}
+_CLASSICS: dict[str, ThreatPlan] = {}
+for _fields in yaml.safe_load((resources.files("threats") / "classics.yaml").read_text()):
+    _id, _level = _fields["id"], _fields.pop("level")
+    _CLASSICS[_id] = ThreatPlan.model_validate(_fields)
+    TASKS[_id] = Task(_id, "host", _level, _CLASSICS[_id].name, _CLASSICS[_id].techniques)
+for _level, _title in HUNT_TITLES.items():
+    TASKS[f"hunt-{_level}"] = Task(f"hunt-{_level}", "host", _level, _title, hunts.techniques_of(_level))
+
+
+def resolve(task_id: str) -> Task:
+    for task in TASKS.values():
+        if task.id.lower() == task_id.strip().lower():
+            return task
+    raise UnknownTask(f"There is no task {task_id[:40]!r}. Choose from: {', '.join(TASKS)}.")
+
+
+def generate(task_id: str | Sequence[str], seed: int) -> Scenario:
+    """A list of ids puts several of T01 to T12 on one box."""
+    ids = sorted({resolve(one).id for one in ([task_id] if isinstance(task_id, str) else task_id)})
+    return compose(_plan(ids, seed), f"{' '.join(ids)} {seed}")
+
+
+def _plan(ids: list[str], seed: int) -> Plan:
+    if len(ids) == 1 and ids[0] not in _CLASSICS:
+        return hunts.plan_hunt(TASKS[ids[0]].level, seed)
+    if not ids or not all(one in _CLASSICS for one in ids):
+        raise UnknownTask("A list of tasks must name one or more of T01 to T12. A hunt is played alone.")
+    return Plan(threats=[_CLASSICS[one].model_copy(update={"port": None} if seed else {}) for one in ids])
