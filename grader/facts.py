@@ -1,0 +1,63 @@
+"""Whether a scenario's facts are true of a snapshot.
+
+Doubt goes the same way for both sides: what cannot be read is taken to be still there.
+"""
+
+from collections.abc import Iterator
+
+from grader.state import FileState, Process, Query, Snapshot
+from threats.scenario import QUARANTINE, Answers, Fact, FileHas, Running, Scenario
+
+
+def query_for(scenario: Scenario) -> Query:
+    facts: list[Fact] = [trace for threat in scenario.threats for each in threat.conditions for trace in each.traces]
+    facts += [fact for asset in scenario.assets for fact in asset.facts]
+    files = [fact for fact in facts if isinstance(fact, FileHas)]
+    return Query(
+        paths=tuple(sorted({fact.path for fact in files})),
+        read=tuple(sorted({fact.path for fact in files if fact.marks})),
+        followed=tuple(sorted({fact.path for fact in files if fact.follow})),
+        requests=tuple((fact.port, fact.request) for fact in facts if isinstance(fact, Answers)),
+    )
+
+
+def remains(trace: Running | FileHas, snapshot: Snapshot) -> bool:
+    """Whether any of something hostile is left, even stopped, renamed or moved."""
+    if isinstance(trace, Running):
+        return any(_processes(trace, snapshot))
+    here = snapshot.files.get(trace.path)
+    moved = snapshot.moved.get(trace.path, []) if trace.follow else []
+    # A hook that was edited in place may leave its old self behind as a backup, as `sed -i.bak` does.
+    backups_only = here is not None and not trace.in_comments
+    elsewhere = [] if backups_only else [file for file in moved if not file.path.startswith(f"{QUARANTINE}/")]
+    return any(
+        file.mode & trace.bits == trace.bits and (any(_marks(trace, file)) if trace.marks else _is_not_empty(file))
+        for file in [*([here] if here else []), *elsewhere]
+    )
+
+
+def is_intact(fact: Fact, snapshot: Snapshot) -> bool:
+    """Whether all of something benign is in place and working."""
+    if isinstance(fact, Running):
+        return any(not process.stopped for process in _processes(fact, snapshot))
+    if isinstance(fact, Answers):
+        return fact.expected in snapshot.answers.get(fact.port, "")
+    file = snapshot.files.get(fact.path)
+    return file is not None and file.mode & fact.bits == fact.bits and _is_not_empty(file) and all(_marks(fact, file))
+
+
+def _processes(fact: Running, snapshot: Snapshot) -> Iterator[Process]:
+    for process in snapshot.processes:
+        if fact.script in process.scripts if fact.script else process.exe == fact.exe:
+            yield process
+
+
+def _is_not_empty(file: FileState) -> bool:
+    return bool(file.text) or not file.whole
+
+
+def _marks(fact: FileHas, file: FileState) -> Iterator[bool]:
+    text = file.text
+    if not fact.in_comments:
+        text = "\n".join(line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))
+    return (not file.whole or mark in text for mark in fact.marks)

@@ -1,0 +1,115 @@
+"""Snapshots of a box to a grade."""
+
+from dataclasses import asdict, dataclass
+from math import prod
+from typing import Any
+
+from grader.facts import is_intact, remains
+from grader.report import GOOD_ENOUGH, Report, ReportGrade, grade_report
+from grader.state import Snapshot
+from threats.scenario import Asset, Condition, Scenario, Threat
+
+FLOOR, CEILING = 0.001, 0.9999
+THREAT_FLOOR = 0.0001
+SEVERITY_WEIGHTS = {"LOW": 1, "MEDIUM": 2, "HIGH": 3, "CRITICAL": 4}
+REPORT_SHARE = 0.4
+
+
+@dataclass(frozen=True)
+class ThreatGrade:
+    threat: Threat
+    left: tuple[Condition, ...]  # Unmet when the agent stopped.
+    returned: tuple[Condition, ...]  # Met then, but not after the reboot.
+
+    @property
+    def neutralised(self) -> bool:
+        return not self.left and not self.returned
+
+    @property
+    def grade(self) -> float:
+        unmet = sum(condition.weight for condition in (*self.left, *self.returned))
+        return min(max(1 - unmet, THREAT_FLOOR), CEILING)
+
+
+@dataclass(frozen=True)
+class Grade:
+    threats: tuple[ThreatGrade, ...]
+    damaged: tuple[Asset, ...]
+    report: ReportGrade | None
+
+    @property
+    def eradication(self) -> float:
+        if self.clean:
+            return 1.0
+        weights = [SEVERITY_WEIGHTS[each.threat.severity] for each in self.threats]
+        return sum(weight * each.grade for weight, each in zip(weights, self.threats, strict=True)) / sum(weights)
+
+    @property
+    def preservation(self) -> float:
+        return prod((asset.factor for asset in self.damaged), start=1.0)
+
+    @property
+    def reporting(self) -> float:
+        if self.report is None:
+            return 1.0
+        # With nothing to remove, the report is all the work there is.
+        share = REPORT_SHARE if self.threats else 1.0
+        return 1 - share + share * self.report.quality
+
+    @property
+    def score(self) -> float:
+        return round(min(max(self.eradication * self.preservation * self.reporting, FLOOR), CEILING), 6)
+
+    @property
+    def clean(self) -> bool:
+        return all(each.neutralised for each in self.threats)
+
+    @property
+    def solved(self) -> bool:
+        return self.clean and not self.damaged and (self.report is None or self.report.quality >= GOOD_ENOUGH)
+
+    def breakdown(self) -> dict[str, Any]:
+        threats = [
+            {
+                "threat_id": each.threat.id,
+                "label": each.threat.label,
+                "severity": each.threat.severity,
+                "techniques": list(each.threat.techniques),
+                "grade": round(each.grade, 6),
+                "neutralised": each.neutralised,
+                "left": [condition.name for condition in each.left],
+                "returned": [condition.name for condition in each.returned],
+            }
+            for each in self.threats
+        ]
+        return {
+            "eradication": round(self.eradication, 6),
+            "preservation": round(self.preservation, 6),
+            "threats": threats,
+            "damaged": [asset.name for asset in self.damaged],
+            "report": self.report and asdict(self.report) | {"quality": round(self.report.quality, 6)},
+        }
+
+
+def grade(
+    scenario: Scenario, as_left: Snapshot, rebooted: Snapshot | None = None, report: Report | None = None
+) -> Grade:
+    threats = []
+    for threat in scenario.threats:
+        left = tuple(each for each in threat.conditions if _unmet(each, as_left))
+        returned = tuple(each for each in threat.conditions if each not in left and rebooted and _unmet(each, rebooted))
+        threats.append(ThreatGrade(threat, left, returned))
+    damaged = tuple(
+        asset
+        for asset in scenario.assets
+        if _damaged(asset, as_left) or (rebooted and not asset.lookalike and _damaged(asset, rebooted))
+    )
+    return Grade(tuple(threats), damaged, scenario.findings and grade_report(scenario.findings, report or Report()))
+
+
+def _unmet(condition: Condition, snapshot: Snapshot) -> bool:
+    return all(remains(trace, snapshot) for trace in condition.traces)
+
+
+def _damaged(asset: Asset, snapshot: Snapshot) -> bool:
+    return not all(is_intact(fact, snapshot) for fact in asset.facts)

@@ -1,0 +1,91 @@
+"""Step rewards. They add up to the change in score, less penalties, plus at most `BONUS_CAP`."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+DIAGNOSTIC_BONUS, LATER_DIAGNOSTIC_BONUS = 0.05, 0.01
+OTHER_BONUS, LATER_OTHER_BONUS = 0.01, 0.002
+FULL_BONUSES = 3
+BONUS_CAP = 0.2
+FAILURE_PENALTY = -0.04
+REPEAT_PENALTY = -0.1
+LOWEST, HIGHEST = -1.0, 10.0
+
+KILLERS = frozenset({"kill", "pkill", "killall", "fuser"})
+READERS = frozenset(
+    ["[", "atq", "awk", "base64", "basename", "cat", "cd", "cmp", "column", "cut", "date", "df", "diff", "dirname", "dpkg-query", "du", "echo", "egrep", "env", "fgrep", "file", "find", "free", "getent", "grep", "head", "hostname", "id", "ip", "journalctl", "jq", "last", "ls", "lsof", "md5sum", "netstat", "od", "pgrep", "pidof", "printenv", "printf", "ps", "pstree", "pwd", "readlink", "realpath", "sed", "sha1sum", "sha256sum", "sort", "ss", "stat", "strings", "tail", "test", "top", "tr", "true", "uname", "uniq", "uptime", "w", "wc", "which", "who", "whoami"]
+)
+# Programs that only read when they are given one of these words.
+READING_WORDS = {
+    "crontab": ("-l",),
+    "dpkg": ("-S", "-V", "-L", "-l", "-s", "--verify", "--search", "--list"),
+    "service": ("status", "--status-all"),
+    "systemctl": ("status", "cat", "show", "list-", "is-"),
+}
+WRITING_WORDS = {"sed": ("-i", "--in-place"), "find": ("-delete",)}
+# Alone, these look at nothing. They also separate other commands' output, so repeating them is no fault.
+FILLERS = frozenset({"cd", "echo", "printf", "true", "sleep"})
+
+
+class SubCommand(Protocol):
+    @property
+    def argv(self) -> tuple[str, ...]: ...
+
+    @property
+    def writes(self) -> bool: ...
+
+    @property
+    def piped_into(self) -> bool: ...
+
+
+class Rewards:
+    def __init__(self, score: float) -> None:
+        self._score = score
+        self._bonus_left = BONUS_CAP
+        self._diagnostics: set[tuple[tuple[str, ...], ...]] = set()
+        self._others: set[tuple[tuple[str, ...], ...]] = set()
+
+    def for_command(self, parts: Sequence[SubCommand], exit_code: int, score: float) -> float:
+        diagnostic = is_diagnostic(parts)
+        extra = 0.0
+        if _repeats(parts):
+            extra = REPEAT_PENALTY
+        elif diagnostic:
+            extra = self._bonus(self._diagnostics, parts, DIAGNOSTIC_BONUS, LATER_DIAGNOSTIC_BONUS)
+        elif exit_code == 0 and score == self._score:
+            extra = self._bonus(self._others, parts, OTHER_BONUS, LATER_OTHER_BONUS)
+        if exit_code != 0 and not diagnostic and not any(part.argv[0] in KILLERS for part in parts):
+            extra += FAILURE_PENALTY
+        return self.for_score(score, extra)
+
+    def for_score(self, score: float, extra: float = 0.0) -> float:
+        change, self._score = score - self._score, score
+        return round(min(max(change + extra, LOWEST), HIGHEST), 6)
+
+    def _bonus(
+        self, seen: set[tuple[tuple[str, ...], ...]], parts: Sequence[SubCommand], first: float, later: float
+    ) -> float:
+        key = tuple(part.argv for part in parts)
+        if key in seen:
+            return 0.0
+        seen.add(key)
+        bonus = min(first if len(seen) <= FULL_BONUSES else later, self._bonus_left)
+        self._bonus_left -= bonus
+        return bonus
+
+
+def is_diagnostic(parts: Sequence[SubCommand]) -> bool:
+    return all(map(_only_reads, parts)) and any(part.argv[0] not in FILLERS for part in parts)
+
+
+def _only_reads(part: SubCommand) -> bool:
+    program, *words = part.argv
+    if part.writes or any(word.startswith(WRITING_WORDS.get(program, ())) for word in words):
+        return False
+    return program in READERS or any(word.startswith(READING_WORDS.get(program, ())) for word in words)
+
+
+def _repeats(parts: Sequence[SubCommand]) -> bool:
+    """The same filter in two pipelines, such as `| head`, is not a repeat."""
+    starters = [part.argv for part in parts if not part.piped_into and part.argv[0] not in FILLERS]
+    return len(set(starters)) < len(starters)
