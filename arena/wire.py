@@ -46,6 +46,9 @@ class Reset(Request):
     mode: Mode = "coached"
     max_steps: int = Field(DEFAULT_MAX_STEPS, ge=1, le=1000, strict=True)
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
+    scenario: dict[str, Any] | None = Field(
+        None, description="Your own scenario, as its YAML file reads. `task_id` is then only its name."
+    )
 
 
 class Action(Request):

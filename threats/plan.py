@@ -90,7 +90,6 @@ class ThreatPlan(Spec):
 
 
 class Plan(Spec):
-    title: str = Field("Custom scenario", max_length=100)
     host: Annotated[str, _from(HOSTS)] | None = None  # By default the seed chooses, as for the entrance.
     entrance: Annotated[str, _from(ENTRANCES)] | None = None
     intruder_returns: bool = False  # The entrance is still open, and must be closed.

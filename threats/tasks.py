@@ -56,6 +56,11 @@ def generate(task_id: str | Sequence[str], seed: int) -> Scenario:
     return compose(_plan(ids, seed), f"{' '.join(ids)} {seed}")
 
 
+def generate_own(fields: object, seed: int) -> Scenario:
+    """From the fields of a user's scenario."""
+    return compose(Plan.parse(fields), f"own {seed}")
+
+
 def _plan(ids: list[str], seed: int) -> Plan:
     if len(ids) == 1 and ids[0] not in _CLASSICS:
         return hunts.plan_hunt(TASKS[ids[0]].level, seed)
