@@ -21,7 +21,7 @@ class Launcher:
         with far_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "arena.box.keeper"],
-                stdin=far_end,
+                stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd=image.rootfs,
                 # The owner's keys stay with the owner.

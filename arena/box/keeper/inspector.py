@@ -74,7 +74,7 @@ class Inspector:
     def _open_scripts(self, pid: int) -> tuple[str, ...]:
         digests = set()
         folder = f"{psutil.PROCFS_PATH}/{pid}/fd"
-        for number in os.listdir(folder):  # noqa: PTH208
+        for number in os.listdir(folder):
             with contextlib.suppress(OSError):
                 pinned = os.open(f"{folder}/{number}", os.O_PATH)
                 try:

@@ -80,9 +80,9 @@ class Processes:
         """Whether a daemon is there and not stopped."""
         for pid, entry in table.items():
             with contextlib.suppress(OSError):
-                if exe.endswith(f"/{entry.name}") and entry.state != "T":
-                    if os.readlink(f"{pid}/exe", dir_fd=self._fd) == exe:
-                        return True
+                likely = exe.endswith(f"/{entry.name}") and entry.state != "T"
+                if likely and os.readlink(f"{pid}/exe", dir_fd=self._fd) == exe:
+                    return True
         return False
 
     def _init_is_idle(self) -> bool:

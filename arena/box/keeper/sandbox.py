@@ -59,7 +59,7 @@ class Sandbox:
         ]
         self._bubblewrap = subprocess.Popen(
             ["bwrap", *" ".join(options).split(), "--hostname", hostname, "/sbin/init"],
-            stdin=init_end,
+            stdin=init_end.fileno(),
             stdout=last_pid,
             pass_fds=[go_end, info_end, rules],
         )
@@ -71,8 +71,8 @@ class Sandbox:
         # Bubblewrap itself would map one id, and then su, chown and per-user files would fail.
         for kind in ("uid", "gid"):
             Path(f"/proc/{self.init_pid}/{kind}_map").write_text(f"0 0 {ID_COUNT}")
-        for kind, limit in RESOURCES.items():
-            resource.prlimit(self.init_pid, kind, (limit, limit))
+        for limited, limit in RESOURCES.items():
+            resource.prlimit(self.init_pid, limited, (limit, limit))
         os.write(go, b"1")
         os.close(go)
 
