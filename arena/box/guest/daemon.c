@@ -42,8 +42,19 @@ static int write_syslog(void) {
     }
 }
 
+/* at(1) complains unless it finds one. */
+static void write_pid_file(void) {
+    char path[64];
+    snprintf(path, sizeof path, "/run/%s.pid", program_invocation_short_name);
+    FILE *file = fopen(path, "w");
+    if (!file) return;
+    fprintf(file, "%d\n", getpid());
+    fclose(file);
+}
+
 int main(void) {
     signal(SIGHUP, SIG_IGN);
+    write_pid_file();
     if (!strcmp(program_invocation_short_name, "sshd")) return greet_ssh_clients();
     if (!strcmp(program_invocation_short_name, "rsyslogd")) return write_syslog();
     for (;;) pause();

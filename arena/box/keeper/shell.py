@@ -21,8 +21,8 @@ BASH = ("bash", "--norc", "--noprofile", "--noediting", "+H", "+o", "history", "
 ENVIRONMENT = {"SHELL": "/bin/bash", "TERM": "dumb", "PAGER": "cat", "COLUMNS": "400", "HISTFILE": ""}
 # Each command is given the two pipes afresh, so prompts, traces and `exec >file` cannot spoil later output.
 SET_UP = "exec 61>&1 62>&2 63>&3 >/dev/null 2>&1 3>&-"
-RUN = "builtin eval -- $'{}' </dev/null >&61 2>&62 61>&- 62>&- 63>&-"
-REPORT = "builtin printf '%d\\n' $? >&63"
+RUN = r"\builtin eval -- $'{}' </dev/null >&61 2>&62 61>&- 62>&- 63>&-"
+REPORT = r"\builtin printf '%d\n' $? >&63"
 RESTARTED = "[The shell ended. The next command gets a new one, in /root and without your variables.]\n"
 
 
