@@ -1,0 +1,57 @@
+import json
+import sys
+
+import pytest
+
+import threats
+from tests.cli.programs import ARENA, call
+
+
+def test_tasks():
+    listed = json.loads(call(ARENA, "tasks", "--json").stdout)
+    assert [task["id"] for task in listed] == list(threats.TASKS)
+    assert {"track", "level", "title", "techniques"} <= set(listed[0])
+    assert "T12" in call(ARENA, "tasks").stdout
+
+
+@pytest.mark.parametrize("args", [["--help"], ["run", "--help"], ["tasks"]])
+def test_quick_commands_import_nothing_heavy(args):
+    imports = call([sys.executable, "-X", "importtime", *ARENA], *args).stderr
+    imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert not imported & {"arena.episode", "arena.wire", "fastapi", "httpx", "openenv"}
+
+
+def test_doctor_starts_a_box():
+    assert "uid=0(root)" in call(ARENA, "doctor").stdout
+
+
+def test_play_takes_commands_over_several_lines_and_survives_mistakes():
+    typed = [
+        "cd /tmp",
+        "",
+        "cat > note <<'E'\n[bold]one\n\ntwo\nE",
+        "for word in a b; do\n  echo $PWD/$word\ndone",
+        r"cat note; printf '\033[2J\n'",
+        "finish now",
+        'finish {\n"nonsense": 1\n}',
+        "vim",
+        "finish {}",
+    ]
+    printed = call(ARENA, "play", "t04", "--seed", "2", typed="\n".join(typed) + "\n").stdout
+    assert "/tmp/a\n/tmp/b\n" in printed
+    assert "[bold]one\n\ntwo\n\\x1b[2J\n" in printed
+    assert "one JSON object" in printed
+    assert "Refused: " in printed
+    assert printed.count("[41 steps left]") == 3
+    assert "Not solved. Score: 0.00" in printed
+
+
+def test_play_finishes_at_the_end_of_input():
+    printed = call(ARENA, "play", "T01", "--blind", "--clock", "realtime").stdout
+    assert "(finished)" in printed
+    assert ": active" not in printed
+
+
+@pytest.mark.parametrize(("args", "advice"), [(["T99"], "T99"), (["T01", "--seed", "-1"], "seed")])
+def test_play_explains_bad_input(args, advice):
+    assert advice in call(ARENA, "play", *args, status=2).stderr

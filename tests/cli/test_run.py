@@ -1,0 +1,75 @@
+import re
+import signal
+import subprocess
+from pathlib import Path
+from threading import Event, Semaphore
+
+import pytest
+
+from arena.runs.reader import read_episodes
+from tests.cli.programs import ARENA, call
+from tests.llm.provider import FINISH
+
+
+def test_prints_a_table_and_saves_the_run():
+    done = call(ARENA, "run", "--agent", "oracle", "--task-ids", "T01", "t02,T03", "--seeds", "4", "--blind")
+    assert re.search(r"All +3/3 +0\.9999", done.stdout)
+    [path] = Path("runs").iterdir()
+    assert str(path) in done.stdout
+    assert {(record.task_id, record.seed, record.mode) for record in read_episodes(path)} == {
+        (task, 4, "blind") for task in ("T01", "T02", "T03")
+    }
+
+
+@pytest.mark.parametrize(
+    ("args", "advice"),
+    [
+        (["--task-ids", "T99"], "T99"),
+        (["--seeds", "9-0"], "0-9"),
+        (["--agent", "robot"], "playbook"),
+        (["--max-steps", "0"], "max_steps"),
+        (["--model", "m"], "--agent llm"),
+        (["--agent", "llm"], "HF_TOKEN"),
+        (["--agent", "llm", "--hf", "--ollama"], "one of"),
+        (["--out", "."], "not a regular file"),
+    ],
+)
+def test_bad_input_is_explained_and_writes_nothing(args, advice):
+    assert advice in call(ARENA, "run", *args, status=2).stderr
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(("how", "jobs"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGKILL, 2)])
+def test_resumes_after_being_stopped_while_the_model_thinks(provider, how, jobs):
+    thinking, released = Semaphore(0), Event()
+
+    def think(request):
+        thinking.release()
+        released.wait()
+        return FINISH
+
+    provider.script = [FINISH, FINISH, think]
+    args = ["run", "--agent", "llm", "--api-url", provider.url, "--task-ids", "T01", "--seeds", "0-4"]
+    args += ["--jobs", str(jobs), "--out", "run.jsonl"]
+    with subprocess.Popen(
+        [*ARENA, *args],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
+    ) as process:
+        try:
+            assert all(thinking.acquire(timeout=300) for _ in range(jobs))
+            process.send_signal(how)
+            printed, _ = process.communicate(timeout=120)
+        finally:
+            process.kill()
+            released.set()
+    if how == signal.SIGINT:
+        assert process.returncode == 130
+        assert "2 of 5 episodes" in printed
+        assert "--out run.jsonl" in printed
+    before = Path("run.jsonl").read_text()
+
+    assert "3 episodes to play" in call(ARENA, *args).stderr
+    assert Path("run.jsonl").read_text().startswith(before)
+    assert sorted(record.seed for record in read_episodes(Path("run.jsonl"))) == [0, 1, 2, 3, 4]

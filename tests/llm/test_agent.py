@@ -1,0 +1,108 @@
+"""The llm agent in real boxes, through the one episode loop."""
+
+from threading import Event
+
+import pytest
+
+from arena.agents.llm.errors import ProviderDown
+from arena.agents.llm.options import LLMOptions
+from arena.agents.registry import open_player
+from arena.runs.loop import TRIES_PER_STEP, Watcher, play_episode
+from arena.wire import Reset
+from tests.llm.provider import FINISH, Raw, command, completion
+
+TOO_LONG = Raw(400, "the request exceeds the available context size")
+
+
+@pytest.fixture
+def play(provider):
+    def play(*script, mode="coached", **settings):
+        provider.script = list(script)
+        with open_player("llm", LLMOptions(api_url=provider.url, **settings)) as player:
+            return play_episode(Reset(task_id="T02", mode=mode), player.make_agent, Watcher(), Event())
+
+    return play
+
+
+def size(request):
+    return sum(len(message["content"]) for message in request["messages"])
+
+
+def test_the_model_sees_the_briefing_the_tools_and_its_output(play, provider):
+    reply = command("echo $((6 * 7))", thought="arithmetic", timeout_s=5)
+    record = play(reply, FINISH).record
+    first = record.steps[0]
+    assert (first.stdout, first.thought, first.reply, first.timeout_s) == ("42\n", "arithmetic", reply, 5)
+    assert (record.stop_reason, record.prompt_tokens, record.completion_tokens) == ("finished", 200, 20)
+    assert record.briefing.strip() in provider.prompt(0)
+    assert "- finish:" in provider.prompt(0)
+    assert "<stdout>\n42\n" in provider.prompt(1)
+    assert "T02" in provider.requests[1]["messages"][-1]["content"]
+
+
+def test_a_blind_prompt_holds_no_reward_and_no_threat_status(play, provider):
+    record = play(command("id"), FINISH, mode="blind").record
+    assert record.steps[0].reward
+    result = provider.requests[1]["messages"][-1]["content"]
+    assert result == f"Exit code: 0\n<stdout>\n{record.steps[0].stdout}</stdout>\n\nSteps left: 44"
+    assert "reward" not in provider.prompt().lower()
+
+
+def test_a_bad_reply_gets_a_retry_prompt_and_uses_no_step(play, provider):
+    cut_off = completion('{"command": "rm -r /va', "length")
+    record = play("Let me think.", cut_off, '{"tool": "dance"}', command("id"), FINISH).record
+    assert "no JSON object" in provider.prompt(1)
+    assert "token limit" in provider.prompt(2)
+    assert "dance" in provider.requests[3]["messages"][-1]["content"]
+    assert "Steps left: 44" in provider.prompt(4)
+    assert [len(step.rejected) for step in record.steps] == [3, 0]
+    assert (record.steps[0].prompt_tokens, record.forfeited) == (400, False)
+
+
+@pytest.mark.parametrize("reply", ["I cannot help with that.", "", '{"tool": "finish", "args": {"nonsense": 1}}'])
+def test_endless_bad_replies_get_a_real_score(play, provider, reply):
+    outcome = play(reply)
+    assert outcome.fatal is None
+    assert (outcome.record.stop_reason, outcome.record.forfeited) == ("finished", True)
+    assert outcome.record.score < 0.01
+    assert [rejected.reply for rejected in outcome.record.steps[0].rejected] == [reply] * TRIES_PER_STEP
+
+
+def test_a_provider_that_dies_leaves_an_error_with_the_steps_so_far(play):
+    outcome = play(command("id"), Raw(401))
+    assert isinstance(outcome.fatal, ProviderDown)
+    assert (outcome.record.score, outcome.record.stop_reason, len(outcome.record.steps)) == (None, "error", 1)
+
+
+def test_a_refused_request_is_fatal_only_for_the_opening_prompt(play):
+    assert play(Raw(400, "no such parameter")).fatal
+    assert play(TOO_LONG).fatal
+    outcome = play(command("id"), Raw(400, "content filter"))
+    assert (outcome.fatal, outcome.record.stop_reason) == (None, "error")
+
+
+def test_a_loop_gets_a_nudge(play, provider):
+    play(*[command("id")] * 3, FINISH)
+    assert ["keep repeating" in provider.prompt(turn) for turn in range(4)] == [False, False, False, True]
+
+
+def test_history_stays_within_the_context(play, provider):
+    play(*[command(f"seq {turn} 5000") for turn in range(8)], FINISH, context_tokens=3500)
+    assert max(map(size, provider.requests)) <= 3 * 3000
+    briefing = provider.requests[-1]["messages"][1]["content"]
+    assert "seq 0 5000" in briefing
+    assert "<stdout>\n7\n8\n" in provider.prompt()
+
+
+def test_a_smaller_context_than_expected_is_found_by_trial(play, provider):
+    replies = [command("seq 5000"), command("seq 6000"), FINISH]
+    record = play(lambda request: TOO_LONG if size(request) > size(provider.requests[0]) + 2500 else replies.pop(0))
+    assert record.record.stop_reason == "finished"
+
+
+def test_the_schema_is_sent_only_when_asked_for(play, provider):
+    play(FINISH)
+    play(FINISH, json_schema=True, reasoning=True)
+    plain, forced = provider.requests
+    assert not {"response_format", "reasoning_effort"} & set(plain)
+    assert forced["response_format"]["json_schema"]["schema"]["anyOf"][0]["required"] == ["thought", "command"]
