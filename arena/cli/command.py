@@ -13,7 +13,7 @@ LIST_OPTIONS = ("--task-ids", "--seeds")
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, _join_lists(args))
+        return super().parse_args(ctx, _spread_lists(args))
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -23,12 +23,14 @@ class Command(TyperCommand):
             raise typer.Exit(2 if isinstance(error, BadInput) else 1) from None
 
 
-def _join_lists(args: list[str]) -> list[str]:
-    """Typer's options take one value, so `--task-ids T01 T02` becomes `--task-ids T01,T02`."""
-    joined: list[str] = []
+def _spread_lists(args: list[str]) -> list[str]:
+    """Typer's options take one value, so `--task-ids T01 T02` becomes `--task-ids T01 --task-ids T02`."""
+    spread: list[str] = []
+    option = ""
     for arg in args:
-        if len(joined) > 1 and joined[-2] in LIST_OPTIONS and not arg.startswith("-"):
-            joined[-1] += f",{arg}"
-        else:
-            joined.append(arg)
-    return joined
+        if arg.startswith("-"):
+            option = arg.partition("=")[0]
+        elif option in LIST_OPTIONS and spread[-1] != option:
+            spread.append(option)
+        spread.append(arg)
+    return spread

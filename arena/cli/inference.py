@@ -18,8 +18,11 @@ app = typer.Typer(
 @app.command(cls=Command)
 def inference(
     context: typer.Context,
-    task_ids: opt.TaskIds = opt.HOST_TASKS[:6],
-    seeds: opt.Seeds = "0",
+    suite: opt.Suite = None,
+    task_ids: Annotated[
+        list[str] | None, Option(metavar="ID...", help=opt.TASK_HELP, show_default="T01 to T06")
+    ] = None,
+    seeds: Annotated[list[str] | None, Option(metavar="N...", help=opt.SEEDS_HELP, show_default="0")] = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     benchmark: Annotated[str, Option(help="Names the run: its file, and env= in the log.")] = "threat-arena",
@@ -43,11 +46,11 @@ def inference(
     """Let a language model defend infected boxes. Its key comes from API_KEY, HF_TOKEN, OPENAI_API_KEY or .env."""
     from arena.agents.registry import open_player
     from arena.cli.console import err
-    from arena.cli.session import new_stem, run_and_report
+    from arena.cli.session import choose_plan, new_stem, run_and_report
     from arena.cli.step_log import StepLog, log_to
-    from arena.runs.plan import make_plan
+    from threats.suites import CLASSICS
 
-    plan = make_plan(task_ids, seeds, blind=blind, max_steps=max_steps)
+    plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS[:6], default_seeds="0")
     with ExitStack() as stack:
         player = stack.enter_context(open_player("llm", opt.llm_options(context)))
         stem = new_stem(benchmark, player.model)

@@ -8,7 +8,7 @@ from arena.cli import options as opt
 
 
 def play(
-    task: Annotated[str, Argument(help="Such as T04, or T01+T04 for two threats on one box.")],
+    task: Annotated[str, Argument(help=opt.TASK_HELP)],
     seed: Annotated[int, Option(help="Picks the names, paths, ports and users.")] = 0,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
@@ -20,9 +20,9 @@ def play(
     from arena.cli.image import prepare_image
     from arena.cli.terminal import play_in_terminal
     from arena.episode import Episode
-    from arena.runs.plan import make_reset, parse_task
+    from arena.runs.plan import make_reset
 
-    reset = make_reset(task_id=parse_task(task), seed=seed, blind=blind, max_steps=max_steps, clock=clock)
+    reset = make_reset(task, seed=seed, blind=blind, max_steps=max_steps, clock=clock)
     prepare_image()
     with Episode(reset) as episode:
         play_in_terminal(episode)

@@ -37,8 +37,8 @@ class ProgressBar(Watcher):
         self._bar.advance(self._task)
         if record.error or not err.is_interactive:
             count = self._bar.tasks[0]
-            outcome = f"error: {one_line(record.error)}" if record.error else f"{record.score:.4f} {record.stop_reason}"
-            err.print(f"[{count.completed}/{count.total}] {record.task} seed {record.seed}: {outcome}")
+            outcome = f"error: {record.error}" if record.error else f"{record.score:.4f} {record.stop_reason}"
+            err.print(one_line(f"[{count.completed}/{count.total}] {record.task} seed {record.seed}: {outcome}"))
 
     def run_ended(self) -> None:
         if self._bar.live.is_started:

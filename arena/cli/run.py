@@ -11,9 +11,14 @@ from arena.cli import options as opt
 
 def run(
     context: typer.Context,
-    agent: Annotated[str, typer.Option(help="playbook, oracle, idle or llm.")] = "playbook",
-    task_ids: opt.TaskIds = opt.HOST_TASKS,
-    seeds: opt.Seeds = "0-2",
+    agent: Annotated[
+        str, typer.Option(help="playbook, oracle, idle, llm, or a shortcut that `arena audit` tries.")
+    ] = "playbook",
+    suite: opt.Suite = None,
+    task_ids: Annotated[
+        list[str] | None, typer.Option(metavar="ID...", help=opt.TASK_HELP, show_default="T01 to T12")
+    ] = None,
+    seeds: Annotated[list[str] | None, typer.Option(metavar="N...", help=opt.SEEDS_HELP, show_default="0-2")] = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     jobs: Annotated[
@@ -36,10 +41,10 @@ def run(
     from arena.agents.registry import open_player
     from arena.cli import console
     from arena.cli.progress import ProgressBar
-    from arena.cli.session import new_stem, run_and_report
-    from arena.runs.plan import make_plan
+    from arena.cli.session import choose_plan, new_stem, run_and_report
+    from threats.suites import CLASSICS
 
-    plan = make_plan(task_ids, seeds, blind=blind, max_steps=max_steps)
+    plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS, default_seeds="0-2")
     with open_player(agent, opt.llm_options(context)) as player:
         path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
         jobs = jobs or (1 if player.model else os.cpu_count() or 1)

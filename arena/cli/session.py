@@ -3,6 +3,7 @@
 import logging
 import re
 import shlex
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from rich.console import Console
 from arena.agents.registry import Player
 from arena.cli.console import err
 from arena.cli.image import prepare_image
+from arena.errors import BadInput
 from arena.runs.loop import TRIES_PER_STEP, Watcher
-from arena.runs.plan import Plan
+from arena.runs.plan import Plan, make_plan, suite_plan
 from arena.runs.reader import read_episodes
 from arena.runs.runner import open_run
 from arena.runs.scores import Scores
@@ -23,6 +25,26 @@ from arena.runs.text import one_line
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         err.print(one_line(record.getMessage()), style="yellow")
+
+
+def choose_plan(
+    suite: str | None,
+    task_ids: list[str] | None,
+    seeds: list[str] | None,
+    max_steps: int | None,
+    *,
+    blind: bool,
+    default_tasks: Sequence[str],
+    default_seeds: str,
+) -> Plan:
+    if suite is None:
+        return make_plan(
+            task_ids or default_tasks, ",".join(seeds or [default_seeds]), blind=blind, max_steps=max_steps
+        )
+    fixed = {"--task-ids": task_ids, "--seeds": seeds, "--max-steps": max_steps}
+    if given := [option for option, value in fixed.items() if value is not None]:
+        raise BadInput(f"A suite fixes its tasks, seeds and step budget. Leave out {' and '.join(given)}, or --suite.")
+    return suite_plan(suite)
 
 
 def new_stem(*names: str | None) -> str:
@@ -37,7 +59,8 @@ def run_and_report(plan: Plan, player: Player, path: Path, watcher: Watcher, job
     prepare_image()
     with open_run(plan, player, path) as run:
         resuming = f" {run.saved} more are already there." if run.saved else ""
-        err.print(f"{player.model or player.name}: {plan.size - run.saved} episodes to play into {path}.{resuming}")
+        name = player.model or player.name
+        err.print(one_line(f"{name}: {plan.size - run.saved} episodes to play into {path}.{resuming}"))
         try:
             run.play(watcher, jobs)
         finally:
@@ -60,9 +83,10 @@ def _report(plan: Plan, path: Path, console: Console) -> bool:
         )
     if total.errors:
         console.print(f"Episodes that ended in an error, and count in no score: {total.errors}.")
+    file = one_line(shlex.quote(str(path)))
     if total.scored == plan.size:
-        console.print(f"Saved in {path}")
+        console.print(f"Saved in {file}. For intervals: arena report {file}")
     else:
-        again = f"run the same command with --out {shlex.quote(str(path))}"
+        again = f"run the same command with --out {file}"
         console.print(f"{total.scored} of {plan.size} episodes are scored and saved. To play the rest, {again}")
     return total.scored == plan.size

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
 
 import typer
 
+from arena.cli import options as opt
 
-def tasks(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list instead.")] = False) -> None:
+
+def tasks(as_json: opt.AsJson = False) -> None:
     """List the tasks."""
     from threats import TASKS
 

@@ -59,6 +59,8 @@ def play_episode(reset: Reset, make_agent: Callable[[Reset], Agent], watcher: Wa
     watcher.episode_started(reset)
     try:
         result = _play(reset, make_agent(reset), transcript, watcher, abandon)
+        if result.score is None:
+            error = transcript.steps[-1].stderr  # Where the episode says how its box failed.
     except Exception as failure:
         log.debug("The episode failed.", exc_info=True)
         result = Result(score=None, solved=False, stop_reason="error", breakdown={})

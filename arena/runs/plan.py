@@ -1,70 +1,122 @@
 """Which episodes a run plays."""
 
+import heapq
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import threats
 from arena.errors import BadInput
-from arena.runs.records import EpisodeRecord
+from arena.runs.records import EpisodeRecord, SuiteTag, task_name
+from arena.scenarios import read_scenario, scenario_for
 from arena.wire import MAX_SEED, Reset
+from threats.suites import resolve_suite
+
+SCENARIO_SUFFIXES = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class Series:
+    """One task on many seeds. They stay ranges, so a series of any size is small."""
+
+    reset: Reset
+    seeds: list[range]
+
+    @property
+    def size(self) -> int:
+        return sum(span.stop - span.start for span in self.seeds)
+
+    def paced(self) -> Iterator[tuple[float, Reset]]:
+        """Each episode, after the share of the series that comes before it."""
+        size = self.size
+        for index, seed in enumerate(chain(*self.seeds)):
+            yield index / size, self.reset.model_copy(update={"seed": seed})
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Every task with every seed. Seeds stay ranges, so a plan of any size is small."""
-
-    tasks: list[str | list[str]]
-    seeds: list[range]
-    template: Reset
+    series: dict[str, Series]  # By task name.
+    suite: SuiteTag | None = None
 
     @property
     def size(self) -> int:
-        return len(self.tasks) * sum(span.stop - span.start for span in self.seeds)
+        return sum(series.size for series in self.series.values())
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self.template.model_dump(exclude={"task_id", "seed"})
+        return next(iter(self.series.values())).reset.model_dump(exclude={"task_id", "seed", "scenario"})
 
     def __iter__(self) -> Iterator[Reset]:
-        # Seed by seed, so that a run stopped early has met every task equally often.
-        for span in self.seeds:
-            for seed in span:
-                for task_id in self.tasks:
-                    yield self.template.model_copy(update={"task_id": task_id, "seed": seed})
+        # All tasks advance together, so that a run stopped early has the same mix as a whole one.
+        merged = heapq.merge(*(series.paced() for series in self.series.values()), key=lambda paced: paced[0])
+        return (reset for _, reset in merged)
 
     def includes(self, record: EpisodeRecord) -> bool:
-        return record.task_id in self.tasks and any(record.seed in span for span in self.seeds)
+        series = self.series.get(record.task)
+        return series is not None and any(record.seed in span for span in series.seeds)
+
+    def contradicts(self, record: EpisodeRecord) -> bool:
+        """The record was scored on another scenario of the same name."""
+        series = self.series.get(record.task)
+        return series is not None and record.score is not None and series.reset.scenario != record.scenario
 
 
 def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool = False, max_steps: int | None = None) -> Plan:
-    return Plan(parse_tasks(task_ids), parse_seeds(seeds), make_reset(blind=blind, max_steps=max_steps))
+    spans = parse_seeds(seeds)
+    series: dict[str, Series] = {}
+    for word in chain.from_iterable(map(_task_words, task_ids)):
+        reset = make_reset(word, blind=blind, max_steps=max_steps)
+        name = task_name(reset.task_id)
+        if series.setdefault(name, Series(reset, spans)).reset != reset:
+            raise BadInput(f"Two different scenarios are called {name}. Rename one: a run knows them by file name.")
+    if not series:
+        raise BadInput("--task-ids needs at least one task, such as T01. `arena tasks` lists them.")
+    return Plan(series)
 
 
-def make_reset(*, blind: bool, **fields: object) -> Reset:
-    """From command-line options, where None means the default."""
-    given = {name: value for name, value in fields.items() if value is not None}
-    return Reset.parse({"mode": "blind" if blind else "coached", **given})
-
-
-def parse_task(name: str) -> str | list[str]:
-    """`t01` is T01, and `T04+T01` is both threats on one box."""
+def suite_plan(name: str) -> Plan:
     try:
-        ids = sorted({threats.resolve(part).id for part in name.split("+")})
+        suite = resolve_suite(name)
     except threats.UnknownTask as error:
         raise BadInput(str(error)) from None
-    return ids[0] if len(ids) == 1 else ids
+    series = {
+        task: Series(Reset(task_id=task, mode="blind", max_steps=suite.max_steps), [seeds])
+        for task, seeds in suite.seeds.items()
+    }
+    return Plan(series, SuiteTag(name=suite.name, version=suite.version, episodes=suite.size))
 
 
-def parse_tasks(values: Iterable[str]) -> list[str | list[str]]:
-    tasks: list[str | list[str]] = []
-    for name in _words(" ".join(values)):
-        if (task := parse_task(name)) not in tasks:
-            tasks.append(task)
-    if not tasks:
-        raise BadInput("--task-ids needs at least one task, such as T01. `arena tasks` lists them.")
-    return tasks
+def make_reset(task: str, *, blind: bool = False, **fields: object) -> Reset:
+    """From command-line options, where None means the default."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    reset = Reset.parse({"mode": "blind" if blind else "coached", **_task_fields(task), **given})
+    if reset.scenario or isinstance(reset.task_id, list):
+        scenario_for(reset)  # Parts that cannot share a box are refused before anything is played or written.
+    return reset
+
+
+def _task_fields(task: str) -> dict[str, Any]:
+    """`t01` is T01, `T04+T01` is both threats on one box, and `cases/my.yaml` is a scenario called my.yaml."""
+    if _is_scenario(task):
+        path = Path(task)
+        return {"task_id": path.name.encode(errors="replace").decode(), "scenario": read_scenario(path)}
+    try:
+        ids = sorted({threats.resolve(part).id for part in task.split("+")})
+    except threats.UnknownTask as error:
+        raise BadInput(f"{error} Or give a scenario's file, ending in .yaml.") from None
+    return {"task_id": ids[0] if len(ids) == 1 else ids}
+
+
+def _is_scenario(task: str) -> bool:
+    return task.lower().endswith(SCENARIO_SUFFIXES)
+
+
+def _task_words(value: str) -> list[str]:
+    """A path may hold spaces and commas, so it must be an argument of its own."""
+    return [value] if _is_scenario(value) else _words(value)
 
 
 def parse_seeds(text: str) -> list[range]:

@@ -17,12 +17,22 @@ def task_name(task_id: str | list[str]) -> str:
     return task_id if isinstance(task_id, str) else "+".join(task_id)
 
 
+class SuiteTag(BaseModel):
+    name: str
+    version: int
+    episodes: int = Field(ge=1)
+
+    def __str__(self) -> str:
+        return f"{self.name} v{self.version}"
+
+
 class Header(BaseModel):
     """What all episodes of a run have in common. Only a run that agrees on these may add to the file."""
 
     format: Literal[1]
     agent: str
     model: str | None = None
+    suite: SuiteTag | None = None
     settings: dict[str, Any]
     versions: dict[str, str]
     started: datetime = Field(default_factory=now)
@@ -37,7 +47,8 @@ class Header(BaseModel):
 
     def _terms(self) -> dict[str, Any]:
         versions = {f"the {part} version": version for part, version in self.versions.items()}
-        return {"agent": self.agent, "model": self.model, **self.settings, **versions}
+        suite = str(self.suite) if self.suite else None
+        return {"agent": self.agent, "model": self.model, "suite": suite, **self.settings, **versions}
 
 
 class Rejected(BaseModel):
@@ -69,7 +80,7 @@ class Step(BaseModel):
 
     @property
     def action(self) -> Action:
-        return Action(command=self.command, timeout_s=self.timeout_s, tool=self.tool, args=self.args)
+        return Action.parse(self.model_dump(include=set(Action.model_fields)))
 
 
 class EpisodeRecord(BaseModel):
@@ -78,6 +89,7 @@ class EpisodeRecord(BaseModel):
     mode: Mode
     max_steps: int = DEFAULT_MAX_STEPS
     clock: Clock = "steps"
+    scenario: dict[str, Any] | None = None
     score: float | None = Field(ge=0, le=1)
     solved: bool
     stop_reason: StopReason
@@ -99,7 +111,7 @@ class EpisodeRecord(BaseModel):
     @property
     def reset(self) -> Reset:
         """With each step's `action`, all that it takes to play the episode again."""
-        return Reset(task_id=self.task_id, seed=self.seed, mode=self.mode, max_steps=self.max_steps, clock=self.clock)
+        return Reset.parse(self.model_dump(include=set(Reset.model_fields)))
 
     @property
     def task(self) -> str:

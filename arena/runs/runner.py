@@ -3,17 +3,16 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-import threats
 from arena.agents.registry import Player
-from arena.box.image import ensure_image
+from arena.errors import BadInput
 from arena.runs.loop import Watcher, play_episode
 from arena.runs.plan import Plan
 from arena.runs.reader import read_episodes
 from arena.runs.records import EpisodeRecord, Header, task_name
+from arena.runs.versions import current_versions
 from arena.runs.writer import open_writer
 from arena.wire import Reset
 
@@ -24,14 +23,24 @@ GRACE_S = 2.0
 @contextmanager
 def open_run(plan: Plan, player: Player, path: Path) -> Iterator["Run"]:
     """Start a run file, or resume one that has the same settings."""
-    versions = {
-        "arena": version("threat-arena"),
-        "generators": threats.GENERATOR_VERSION,
-        "image": ensure_image().version,
-    }
-    settings = plan.settings | player.settings
-    header = Header(format=1, agent=player.name, model=player.model, settings=settings, versions=versions)
-    with open_writer(path, header, plan.includes) as save:
+    header = Header(
+        format=1,
+        agent=player.name,
+        model=player.model,
+        suite=plan.suite,
+        settings=plan.settings | player.settings,
+        versions=current_versions(),
+    )
+
+    def planned(record: EpisodeRecord) -> bool:
+        if plan.contradicts(record):
+            raise BadInput(
+                f"{record.task} has changed since {path} was started. "
+                "Undo the change to resume, or choose another --out."
+            )
+        return plan.includes(record)
+
+    with open_writer(path, header, planned) as save:
         saved = {(record.task, record.seed) for record in read_episodes(path) if plan.includes(record)}
         yield Run(plan, player, saved, save)
 

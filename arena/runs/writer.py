@@ -14,7 +14,7 @@ from arena.errors import ArenaError, BadInput
 from arena.runs.reader import read_episode_lines, read_header
 from arena.runs.records import EpisodeRecord, Header
 
-# Tells whether this run will play the episode.
+# Tells whether this run will play the episode. It sees every one before the file changes, so it can refuse the file.
 Planned = Callable[[EpisodeRecord], bool]
 
 
@@ -32,7 +32,7 @@ def open_writer(path: Path, header: Header, planned: Planned) -> Iterator[Callab
                 _append(file, header)
             else:
                 _check_same_run(path, header)
-                if any(_is_void(record, planned) for _, record in read_episode_lines(path)):
+                if sum(_is_void(record, planned) for _, record in read_episode_lines(path)):
                     file = files.enter_context(_set_aside(path, planned))
                 _end_last_line(file)
 
@@ -57,7 +57,7 @@ def _check_same_run(path: Path, header: Header) -> None:
 
 def _is_void(record: EpisodeRecord | None, planned: Planned) -> bool:
     """A torn line, or an error that is about to be played again."""
-    return record is None or (record.stop_reason == "error" and planned(record))
+    return record is None or (planned(record) and record.stop_reason == "error")
 
 
 @contextmanager

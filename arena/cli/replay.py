@@ -1,0 +1,46 @@
+"""`arena replay`"""
+
+import os
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A run file.")],
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")
+    ] = None,
+) -> None:
+    """Play a run's saved actions again, and confirm its scores."""
+    from rich.progress import track
+
+    from arena.cli.console import err, out
+    from arena.cli.image import prepare_image
+    from arena.errors import ArenaError
+    from arena.runs.reader import read_episodes, read_header
+    from arena.runs.replay import check_episodes, version_warnings
+    from arena.runs.text import one_line
+
+    for warning in version_warnings(read_header(file)):
+        err.print(one_line(warning), style="yellow")
+    total = sum(1 for _ in read_episodes(file))
+    prepare_image()
+    counts: Counter[str] = Counter()
+    faults = []
+    with closing(check_episodes(read_episodes(file), jobs or os.cpu_count() or 1)) as checks:
+        for check in track(checks, "Replaying", total, console=err, transient=True, disable=not err.is_interactive):
+            counts[check.status] += 1
+            if check.status != "confirmed":
+                faults.append(one_line(f"{check.task} seed {check.seed} {check.status}: {check.detail}"))
+    for fault in faults:
+        out.print(fault)
+    others = "".join(f", {counts[status]} {status}" for status in ("differs", "failed", "skipped") if counts[status])
+    out.print(f"{counts['confirmed']} of {total} episodes confirmed{others}.")
+    if counts["differs"] or counts["failed"]:
+        raise typer.Exit(1)
+    if not counts["confirmed"]:
+        raise ArenaError(f"{file} holds no episode that can be replayed.")

@@ -1,0 +1,55 @@
+"""Named lists of episodes, so that two people who quote a score mean the same thing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from threats.errors import UnknownTask
+from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
+
+HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
+CLASSICS = tuple(f"T{number:02}" for number in range(1, 13))
+FIRST_SEED: dict[Split, int] = {"train": 0, "test": TEST_SEEDS.start, "held-out": HELD_OUT_SEEDS.start}
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Played blind. Raise `version` whenever the episodes or the step budget change."""
+
+    name: str
+    version: int
+    split: Split
+    purpose: str
+    counts: Mapping[str, int]
+    max_steps: int = 45
+
+    @property
+    def seeds(self) -> dict[str, range]:
+        first = FIRST_SEED[self.split]
+        return {task: range(first, first + count) for task, count in self.counts.items()}
+
+    @property
+    def size(self) -> int:
+        return sum(self.counts.values())
+
+
+def _mix(*, hunts: int, clean: int, classics: int = 0) -> dict[str, int]:
+    """Episodes of each infected hunt, of the clean one, and of each of T01 to T12."""
+    counts = dict.fromkeys(HUNTS, hunts) | {"hunt-clean": clean} | dict.fromkeys(CLASSICS, classics)
+    return {task: count for task, count in counts.items() if count}
+
+
+SUITES = {
+    suite.name: suite
+    for suite in (
+        Suite("quick", 1, "test", "a first look; part of standard", _mix(hunts=2, clean=2)),
+        Suite("standard", 1, "test", "the score to quote", _mix(hunts=30, clean=32, classics=4)),
+        Suite("held-out", 1, "held-out", "techniques that no other seed uses", _mix(hunts=20, clean=20)),
+        Suite("train", 1, "train", "to train and tune on", _mix(hunts=300, clean=320, classics=40)),
+    )
+}
+
+
+def resolve_suite(name: str) -> Suite:
+    if suite := SUITES.get(name.strip().lower()):
+        return suite
+    raise UnknownTask(f"There is no suite {name[:40]!r}. Choose from: {', '.join(SUITES)}.")
