@@ -1,0 +1,52 @@
+"""Routes that describe the server and touch no episode."""
+
+from importlib.metadata import metadata
+from typing import Any
+
+from fastapi import APIRouter
+from openenv.core.env_server import HealthResponse, JsonRpcErrorCode, JsonRpcResponse, SchemaResponse
+from openenv.core.env_server.types import EnvironmentMetadata
+
+from arena.server.messages import State
+from arena.server.slots import Slots
+from arena.wire import Action, Observation
+from threats import TASKS, Task
+
+PACKAGE = metadata("threat-arena")
+
+
+class Health(HealthResponse):
+    episodes: int
+    max_episodes: int
+
+
+def about_routes(slots: Slots) -> APIRouter:
+    router = APIRouter(tags=["Server"])
+
+    @router.get("/health")
+    async def health() -> Health:
+        return Health(episodes=slots.taken, max_episodes=slots.capacity)
+
+    @router.get("/tasks")
+    async def tasks() -> list[Task]:
+        return list(TASKS.values())
+
+    @router.get("/metadata")
+    async def describe() -> EnvironmentMetadata:
+        return EnvironmentMetadata(name=PACKAGE["Name"], description=PACKAGE["Summary"], version=PACKAGE["Version"])
+
+    @router.get("/schema")
+    async def schema() -> SchemaResponse:
+        return SchemaResponse(
+            action=Action.model_json_schema(),
+            observation=Observation.model_json_schema(),
+            state=State.model_json_schema(),
+        )
+
+    @router.post("/mcp")
+    async def mcp() -> dict[str, Any]:
+        """`openenv validate` wants a JSON-RPC answer here, even from an environment with no MCP tools."""
+        message = "there are no MCP tools here; play on /ws, or with /reset and /step"
+        return JsonRpcResponse.error_response(JsonRpcErrorCode.METHOD_NOT_FOUND, message).model_dump()
+
+    return router

@@ -1,0 +1,38 @@
+"""Puts the routes behind the door."""
+
+from fastapi import FastAPI
+
+import validator
+from arena.errors import BadInput
+from arena.server.about import PACKAGE, about_routes
+from arena.server.directory import Directory
+from arena.server.door import Door
+from arena.server.http import http_routes
+from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
+from arena.server.slots import Slots
+from arena.server.websocket import websocket_routes
+
+# `openenv validate` reads the API's version as that of the OpenEnv standard which it follows.
+OPENENV_HTTP_VERSION = "1.0.0"
+
+
+def create_app(max_episodes: int = DEFAULT_MAX_EPISODES, settings: Settings | None = None) -> FastAPI:
+    """Make the ASGI app. Without `settings`, they come from the environment."""
+    if max_episodes < 1:
+        raise BadInput(f"a server needs room for at least 1 episode, not {max_episodes}")
+    settings = settings or Settings.from_environment()
+    validator.check("true")  # Loads the parsers now, so that the first step does not wait for them.
+    slots = Slots(max_episodes, settings.idle_limit_s)
+    app = FastAPI(
+        title="Threat Arena",
+        summary=PACKAGE["Summary"],
+        description="OpenEnv clients play on the WebSocket at `/ws`. The routes below do the same over plain HTTP.",
+        version=OPENENV_HTTP_VERSION,
+        redoc_url=None,
+        lifespan=lambda _: slots.in_service(),
+    )
+    app.include_router(websocket_routes(slots))
+    app.include_router(http_routes(Directory(slots, settings.claim_limit_s)))
+    app.include_router(about_routes(slots))
+    app.add_middleware(Door, settings=settings)
+    return app

@@ -1,0 +1,107 @@
+"""Episodes over plain HTTP."""
+
+from asyncio import CancelledError
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+
+from arena.server.directory import Directory
+from arena.server.failures import explain
+from arena.server.messages import (
+    Fields,
+    Grade,
+    Problem,
+    Reply,
+    State,
+    Target,
+    as_object,
+    check_size,
+    decode,
+    parse_action,
+    parse_reset,
+    take_episode_id,
+)
+from arena.wire import Action, Reset
+
+
+class ExplainedRoute(APIRoute):
+    """Answers a failure itself, because one that reaches uvicorn costs the client its connection."""
+
+    def get_route_handler(self) -> Callable[[Request], Awaitable[Response]]:  # type: ignore[override]
+        handle = super().get_route_handler()
+
+        async def handle_or_explain(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except ClientDisconnect:
+                return Response(status_code=400)
+            except (Exception, CancelledError) as error:
+                status, code, message = explain(error)
+                headers = {"Retry-After": "1"} if status == 429 else None
+                return JSONResponse(Problem(detail=message, code=code).model_dump(), status, headers)
+
+        return handle_or_explain
+
+
+async def read_fields(request: Request, episode_id: Annotated[str | None, Query()] = None) -> Fields:
+    """Read the body as JSON whatever its content type, so that a bare `curl -d` works and errors match `/ws`."""
+    raw = b""
+    async for chunk in request.stream():
+        raw += chunk
+        check_size(raw)
+    fields = decode(raw) if raw else {}
+    if fields.get("episode_id") is None:
+        fields["episode_id"] = episode_id
+    return fields
+
+
+Body = Annotated[Fields, Depends(read_fields)]
+
+
+def documented(*forms: Fields, example: Fields) -> Fields:
+    """Describe a body for OpenAPI: any one of `forms`, with an optional episode id."""
+    target = Target.model_json_schema()["properties"]
+    schema = {"anyOf": [form | {"properties": form["properties"] | target} for form in forms]}
+    return {"requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}}
+
+
+def http_routes(directory: Directory) -> APIRouter:
+    router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
+    bare = Action.model_json_schema()
+    wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
+    reset_body = documented(Reset.model_json_schema(), example={"task_id": "T01", "seed": 0})
+    step_body = documented(wrapped, bare, example={"action": {"command": "ps aux"}})
+    target_body = documented(Target.model_json_schema(), example={})
+
+    @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
+    async def reset(fields: Body) -> Response:
+        """Start an episode. With an `episode_id`, it takes the place of that one."""
+        replacing = take_episode_id(fields)
+        return JSONResponse((await directory.reset(replacing, parse_reset(fields))).dump())
+
+    @router.post("/step", response_model=Reply, openapi_extra=step_body)
+    async def step(fields: Body) -> Response:
+        """Run a command or call a tool. The action may be bare, or under `action`."""
+        fields |= as_object(fields.pop("action", {}), '"action"')
+        episode_id = take_episode_id(fields)
+        return JSONResponse((await directory.step(episode_id, parse_action(fields))).dump())
+
+    @router.get("/state")
+    @router.post("/state", openapi_extra=target_body)
+    async def state(fields: Body) -> State:
+        """Say where an episode stands."""
+        return directory.find(Target.parse(fields).episode_id).state()
+
+    @router.get("/grader")
+    @router.post("/grader", openapi_extra=target_body)
+    @router.get("/grade")
+    @router.post("/grade", openapi_extra=target_body)
+    async def grade(fields: Body) -> Grade:
+        """Give an episode's score, without ending it."""
+        return directory.find(Target.parse(fields).episode_id).grade()
+
+    return router

@@ -1,0 +1,111 @@
+"""OpenEnv's envelopes around the models of `arena.wire`, the same on both routes."""
+
+from typing import Any, Self
+
+from openenv.core.env_server import State as OpenEnvState
+from openenv.core.env_server import WSErrorCode
+from pydantic import BaseModel, Field
+from pydantic_core import from_json
+
+from arena.errors import BadInput
+from arena.server.failures import NotJson, TooLarge
+from arena.wire import Action, Mode, Observation, Request, Reset, Result
+
+# Holds the longest command even when every character is escaped.
+MAX_REQUEST_BYTES = 2**20
+# Far more than the largest scenario or report. Validating a megabyte of wrong values would take seconds.
+MAX_VALUES = 2_000
+
+Fields = dict[str, Any]
+
+
+def check_size(raw: bytes) -> None:
+    if len(raw) > MAX_REQUEST_BYTES:
+        raise TooLarge(f"the request is over {MAX_REQUEST_BYTES:,} bytes; send a shorter one")
+
+
+def decode(raw: bytes) -> Fields:
+    """Unlike `json.loads`, refuse lone surrogates and endless nesting, which would fail further in."""
+    check_size(raw)
+    try:
+        request = from_json(raw, allow_inf_nan=False)
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise BadInput("the request is nested too deep; see /docs for its form") from None
+        raise NotJson(f"send JSON in UTF-8, with no lone surrogates: {error}") from None
+    _check_count(request)
+    return as_object(request, "the request")
+
+
+def _check_count(request: object) -> None:
+    values = [request]
+    for value in values:
+        if isinstance(value, dict | list):
+            values.extend(value.values() if isinstance(value, dict) else value)
+        if len(values) > MAX_VALUES:
+            raise BadInput(f"the request holds over {MAX_VALUES:,} JSON values; send a smaller one")
+
+
+def as_object(value: object, name: str) -> Fields:
+    if not isinstance(value, dict):
+        raise BadInput(f"{name} must be a JSON object")
+    return value
+
+
+class Target(Request):
+    """Which episode a request is about."""
+
+    episode_id: str | None = Field(None, max_length=255, description="Default: the last episode reset over HTTP.")
+
+
+def take_episode_id(fields: Fields) -> str | None:
+    return Target.parse({"episode_id": fields.pop("episode_id", None)}).episode_id
+
+
+def parse_reset(fields: Fields) -> Reset:
+    # OpenEnv callers say `seed=None` for "no preference".
+    return Reset.parse({name: value for name, value in fields.items() if (name, value) != ("seed", None)})
+
+
+def parse_action(fields: Fields) -> Action:
+    # OpenEnv's own action and step models carry these two, which mean nothing here.
+    return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})
+
+
+class Reply(BaseModel):
+    """The answer to a reset or a step."""
+
+    episode_id: str
+    observation: Observation = Field(description="Without `reward` and `done`, which are beside it.")
+    reward: float | None
+    done: bool
+
+    @classmethod
+    def of(cls, episode_id: str, observation: Observation) -> Self:
+        return cls(episode_id=episode_id, observation=observation, reward=observation.reward, done=observation.done)
+
+    def dump(self) -> Fields:
+        # Callers paste `observation` into prompts, where a reward would tell a blind agent how it is doing.
+        return self.model_dump(mode="json", exclude={"observation": {"reward", "done"}})
+
+
+class State(OpenEnvState):
+    """Where an episode stands."""
+
+    mode: Mode | None = None
+    task_id: str | list[str] | None = Field(None, description="Null in blind mode.")
+    seed: int | None = Field(None, description="Null in blind mode.")
+    steps_left: int = 0
+    done: bool = False
+
+
+class Grade(BaseModel):
+    episode_id: str
+    done: bool
+    score: float | None = Field(description="The score so far. Null while a blind episode runs.")
+    result: Result | None = Field(description="Null until the episode is done.")
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What is wrong, and what to do.")
+    code: WSErrorCode

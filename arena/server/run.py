@@ -1,0 +1,85 @@
+"""Listens on a port and runs the app there."""
+
+import errno
+import socket
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from ipaddress import ip_address
+
+import uvicorn
+
+from arena.errors import BadInput, SetupError
+from arena.server.app import create_app
+from arena.server.door import NEEDS_TOKEN
+from arena.server.messages import MAX_REQUEST_BYTES
+from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
+
+# Well over the request limit, because a larger frame ends the connection where a smaller one gets an answer.
+MAX_FRAME_BYTES = 16 * MAX_REQUEST_BYTES
+
+
+def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES) -> None:
+    """Serve until interrupted."""
+    settings = Settings.from_environment()
+    with _listen(host, port, settings) as listener:
+        server = _server(host, max_episodes, settings)
+        print(f"Serving on {_url(listener)}. Ctrl-C stops it.", file=sys.stderr)
+        server.run([listener])
+
+
+@contextmanager
+def serve_in_background(
+    host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, settings: Settings | None = None
+) -> Iterator[str]:
+    """Serve from another thread, and give the base URL. Port 0 takes any free port."""
+    settings = settings or Settings.from_environment()
+    with _listen(host, port, settings) as listener, ThreadPoolExecutor(1, thread_name_prefix="server") as thread:
+        server = _server(host, max_episodes, settings)
+        running = thread.submit(server.run, [listener])
+        try:
+            while not server.started and not wait([running], timeout=0.01).done:
+                pass
+            if running.done():
+                raise SetupError("the server stopped as it started; its log says why") from running.exception()
+            yield _url(listener)
+        finally:
+            server.should_exit = True
+
+
+def _url(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+
+
+def _server(host: str, max_episodes: int, settings: Settings) -> uvicorn.Server:
+    settings = settings.model_copy(update={"allowed_hosts": f"{settings.allowed_hosts},{host}"})
+    config = uvicorn.Config(
+        create_app(max_episodes, settings),
+        log_level="warning",
+        ws_max_size=MAX_FRAME_BYTES,
+        # A trainer that generates on its event loop answers no pings meanwhile. The idle limit finds dead peers.
+        ws_ping_timeout=None,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+def _listen(host: str, port: int, settings: Settings) -> socket.socket:
+    """Bind here, because uvicorn reports a failure to bind by ending the process."""
+    if not 0 <= port <= 65535:
+        raise BadInput(f"there is no port {port}; choose one from 1 to 65535 with --port")
+    try:
+        # Prefer IPv4, so that `localhost` means 127.0.0.1.
+        family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        if settings.loopback_only and not ip_address(address[0]).is_loopback:
+            raise BadInput(NEEDS_TOKEN)
+        listener = socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise SetupError(f"port {port} is taken; stop what is using it, or choose another with --port") from None
+        raise SetupError(f"cannot listen on {host}:{port} ({error}); choose another --host or --port") from None
+    # Connections inherit this. Without it, each HTTP reply waits 40 ms between its head and its body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
