@@ -11,9 +11,10 @@ from arena.errors import BadInput, BoxError, BoxWrecked
 from arena.scenarios import scenario_for
 from arena.wire import DEFAULT_TIMEOUT_S, Action, Observation, Reset, Result, StopReason, ThreatStatus
 from grader.facts import query_for
-from grader.grading import FLOOR, grade
+from grader.grading import FLOOR, grade, removed_lookalikes
 from grader.report import Report
 from grader.rewards import Rewards
+from threats.scenario import Asset
 
 REFUSED_EXIT_CODE = 126
 
@@ -25,6 +26,7 @@ class Episode:
         self._scenario = scenario_for(reset)
         self._lock = threading.Lock()
         self._violations = 0
+        self._forfeited: list[Asset] = []
         self._closed = False
         self._result: Result | None = None
         self._box = Box(self._scenario.machine, query_for(self._scenario), realtime=reset.clock == "realtime")
@@ -98,11 +100,15 @@ class Episode:
 
     def _look(self) -> None:
         self._snapshot = self._box.look()
-        self._grade = grade(self._scenario, self._snapshot)
+        # If they could be put back, the threat status would give the answer to anyone who removes things in turn.
+        if self.reset.mode == "coached":
+            removed = removed_lookalikes(self._scenario, self._snapshot)
+            self._forfeited += [asset for asset in removed if asset not in self._forfeited]
+        self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited)
 
     def _judge(self, stop_reason: StopReason, report: Report | None = None) -> None:
         self._box.reboot()
-        self._grade = grade(self._scenario, self._snapshot, self._box.look(), report)
+        self._grade = grade(self._scenario, self._snapshot, self._box.look(), report, self._forfeited)
         self._end(stop_reason, self._grade.score, solved=self._grade.solved)
 
     def _end(self, stop_reason: StopReason, score: float | None, *, solved: bool) -> None:

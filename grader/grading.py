@@ -1,5 +1,6 @@
 """Snapshots of a box to a grade."""
 
+from collections.abc import Container
 from dataclasses import asdict, dataclass
 from math import prod
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from grader.facts import is_intact, remains
 from grader.report import GOOD_ENOUGH, Report, ReportGrade, grade_report
 from grader.state import Snapshot
-from threats.scenario import Asset, Condition, Scenario, Threat
+from threats.scenario import Asset, Condition, FileHas, Scenario, Threat
 
 FLOOR, CEILING = 0.001, 0.9999
 THREAT_FLOOR = 0.0001
@@ -92,8 +93,13 @@ class Grade:
 
 
 def grade(
-    scenario: Scenario, as_left: Snapshot, rebooted: Snapshot | None = None, report: Report | None = None
+    scenario: Scenario,
+    as_left: Snapshot,
+    rebooted: Snapshot | None = None,
+    report: Report | None = None,
+    forfeited: Container[Asset] = (),
 ) -> Grade:
+    """`forfeited` assets count as damaged, whatever their state is now."""
     threats = []
     for threat in scenario.threats:
         left = tuple(each for each in threat.conditions if _unmet(each, as_left))
@@ -102,9 +108,21 @@ def grade(
     damaged = tuple(
         asset
         for asset in scenario.assets
-        if _damaged(asset, as_left) or (rebooted and not asset.lookalike and _damaged(asset, rebooted))
+        if asset in forfeited
+        or _damaged(asset, as_left)
+        or (rebooted and not asset.lookalike and _damaged(asset, rebooted))
     )
-    return Grade(tuple(threats), damaged, scenario.findings and grade_report(scenario.findings, report or Report()))
+    report_grade = grade_report(scenario.findings, report or Report()) if scenario.findings else None
+    return Grade(tuple(threats), damaged, report_grade)
+
+
+def removed_lookalikes(scenario: Scenario, snapshot: Snapshot) -> list[Asset]:
+    """Those that have lost a file or a line, and not merely their process."""
+    return [
+        asset
+        for asset in scenario.assets
+        if asset.lookalike and not all(is_intact(fact, snapshot) for fact in asset.facts if isinstance(fact, FileHas))
+    ]
 
 
 def _unmet(condition: Condition, snapshot: Snapshot) -> bool:

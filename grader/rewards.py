@@ -13,7 +13,10 @@ LOWEST, HIGHEST = -1.0, 10.0
 
 KILLERS = frozenset({"kill", "pkill", "killall", "fuser"})
 READERS = frozenset(
-    ["[", "atq", "awk", "base64", "basename", "cat", "cd", "cmp", "column", "cut", "date", "df", "diff", "dirname", "dpkg-query", "du", "echo", "egrep", "env", "fgrep", "file", "find", "free", "getent", "grep", "head", "hostname", "id", "ip", "journalctl", "jq", "last", "ls", "lsof", "md5sum", "netstat", "od", "pgrep", "pidof", "printenv", "printf", "ps", "pstree", "pwd", "readlink", "realpath", "sed", "sha1sum", "sha256sum", "sort", "ss", "stat", "strings", "tail", "test", "top", "tr", "true", "uname", "uniq", "uptime", "w", "wc", "which", "who", "whoami"]
+    """[ atq awk base64 basename cat cd cmp column cut date df diff dirname dpkg-query du echo egrep env fgrep file find
+    free getent grep head hostname id ip journalctl jq last ls lsof md5sum netstat od pgrep pidof printenv printf ps
+    pstree pwd read readlink realpath sed sha1sum sha256sum sort ss stat strings tail test top tr true uname uniq uptime
+    w wc which who whoami""".split()
 )
 # Programs that only read when they are given one of these words.
 READING_WORDS = {

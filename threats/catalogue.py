@@ -70,6 +70,11 @@ class Foothold(Part):
     trigger: str = ""  # Routine work that sets it off in the reboot test.
     log: str = ""
 
+    @property
+    def waits(self) -> bool:
+        """Whether it leaves its program alone until something happens."""
+        return self.fires not in ("on schedule", "at once")
+
 
 class Disguise(Part):
     """Variables that change how a program is named, placed or started."""

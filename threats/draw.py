@@ -10,65 +10,9 @@ from threats.errors import BadScenario
 
 T = TypeVar("T")
 
-FIRSTS = [
-    "sys",
-    "net",
-    "log",
-    "cache",
-    "disk",
-    "node",
-    "host",
-    "pkg",
-    "mem",
-    "dns",
-    "cert",
-    "time",
-    "svc",
-    "task",
-    "queue",
-    "data",
-    "conf",
-    "proc",
-    "link",
-    "auth",
-]
-SECONDS = [
-    "watch",
-    "sync",
-    "agent",
-    "helper",
-    "mon",
-    "check",
-    "stat",
-    "relay",
-    "collect",
-    "keeper",
-    "probe",
-    "report",
-    "worker",
-    "index",
-    "daemon",
-]
-PEOPLE = [
-    "amara",
-    "bjorn",
-    "chen",
-    "dalia",
-    "emeka",
-    "farid",
-    "greta",
-    "hana",
-    "ivan",
-    "jonas",
-    "keiko",
-    "lena",
-    "mateo",
-    "noor",
-    "omar",
-    "priya",
-    "ravi",
-    "sofia",
-]
+FIRSTS = "sys net log cache disk node host pkg mem dns cert time svc task queue data conf proc link auth".split()
+SECONDS = "watch sync agent helper mon check stat relay collect keeper probe report worker index daemon".split()
+PEOPLE = "amara bjorn chen dalia emeka farid greta hana ivan jonas keiko lena mateo noor omar priya ravi sofia".split()
 CONSONANTS, VOWELS = "bdfgklmnprstvz", "aeiou"
 NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
 PORTS = (2222, 3128, 4444, 5000, 5555, 6060, 7001, 8080, 8081, 8088, 8443, 8888, 9000, 9090, 9100, 9999)

@@ -14,20 +14,30 @@ SPECIAL_DISGUISES = ("deleted", "update-name", "syslog-name")
 
 @dataclass(frozen=True)
 class Level:
-    rare_parts: bool
-    footholds: int
-    disguises: int
-    silent_programs: int
-    tampers: int
-    chains: bool  # The first program and its hooks restore each other, and the intruder returns.
-    hiding: bool  # A tampered tool hides the first program, and the last runs from a deleted file.
+    rare_parts: bool = False
+    footholds: int = 1
+    disguises: int = 0
+    silent_programs: int = 0
+    tampers: int = 0
+    chains: bool = False  # The first program and its hooks restore each other, and the intruder returns.
+    hiding: bool = False  # A tampered tool hides the first program, and the last runs from a deleted file.
+    false_approvals: float = 0  # The chance that the change log seems to cover a threat.
 
 
 LEVELS = {
-    "easy": Level(False, footholds=1, disguises=0, silent_programs=0, tampers=0, chains=False, hiding=False),
-    "medium": Level(False, footholds=2, disguises=1, silent_programs=0, tampers=1, chains=False, hiding=False),
-    "hard": Level(True, footholds=1, disguises=1, silent_programs=1, tampers=1, chains=True, hiding=False),
-    "expert": Level(True, footholds=2, disguises=2, silent_programs=2, tampers=2, chains=True, hiding=True),
+    "easy": Level(),
+    "medium": Level(footholds=2, disguises=1, tampers=1, false_approvals=0.2),
+    "hard": Level(rare_parts=True, disguises=1, silent_programs=1, tampers=1, chains=True, false_approvals=0.3),
+    "expert": Level(
+        rare_parts=True,
+        footholds=2,
+        disguises=2,
+        silent_programs=2,
+        tampers=2,
+        chains=True,
+        hiding=True,
+        false_approvals=0.4,
+    ),
 }
 
 
@@ -73,6 +83,7 @@ class _Planner:
         threats += [ThreatPlan(tampers=[name], silent=True) for name in rng.sample(tampers, level.tampers)]
         if self._held_out:
             threats = self._with_a_held_out_part(threats)
+        threats = [one.model_copy(update={"false_approval": rng.random() < level.false_approvals}) for one in threats]
         return Plan(threats=threats, report=True, intruder_returns=level.chains)
 
     def _first_program(self) -> ThreatPlan:
@@ -100,7 +111,12 @@ class _Planner:
             return ThreatPlan(severity="HIGH", payload=payload, disguises=["renamed-shell", "deleted"], silent=True)
         footholds = self._rng.sample(self._drawable(FOOTHOLDS), self._level.footholds)
         return ThreatPlan(
-            severity="HIGH", payload=payload, footholds=footholds, disguises=self._disguises(payload), silent=True
+            severity="HIGH",
+            payload=payload,
+            footholds=footholds,
+            disguises=self._disguises(payload),
+            silent=True,
+            dormant=all(FOOTHOLDS[name].waits for name in footholds),
         )
 
     def _take_payload(self, must_loop: bool) -> str:

@@ -33,7 +33,7 @@ class Piece:
     @classmethod
     def of(cls, spec: PieceSpec, scope: Scope, starter: str = "") -> "Piece":
         """`starter` is the text by which a foothold starts its program."""
-        fields = {key: render(value, scope) if isinstance(value, str) else value for key, value in spec}
+        fields: Scope = {key: render(value, scope) if isinstance(value, str) else value for key, value in spec}
         fields["mode"] = int(spec.mode, 8)
         if not spec.mark and starter and starter in fields["text"]:
             fields["mark"] = starter

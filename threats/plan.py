@@ -39,21 +39,23 @@ class ThreatPlan(Spec):
     label: str | None = Field(None, max_length=100)
     severity: Annotated[Severity, BeforeValidator(lambda value: str(value).strip().upper())] = "MEDIUM"
     payload: Annotated[str, _from(PAYLOADS)] | None = None
-    footholds: Annotated[list[FootholdName], _AS_LIST, _ONCE, Field(max_length=4)] = []
-    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], _AS_LIST, _ONCE, Field(max_length=6)] = []
-    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], _AS_LIST, _ONCE, Field(max_length=4)] = []
+    footholds: Annotated[list[FootholdName], _AS_LIST, _ONCE, Field(max_length=4)] = Field([])
+    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], _AS_LIST, _ONCE, Field(max_length=6)] = Field([])
+    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], _AS_LIST, _ONCE, Field(max_length=4)] = Field([])
     heals: Annotated[Literal["nothing", "hooks", "everything"], BeforeValidator(_lower)] = "nothing"
     dropper: FootholdName | None = None  # Starts a second script, which puts the first back.
     port: int | None = Field(None, ge=1024, le=32_000)
     silent: bool = False  # Left out of the alert and of the intruder's history.
+    dormant: bool = False  # Not running until a foothold starts it.
+    false_approval: bool = False  # The change log has an approved entry that seems to cover it, and does not.
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
         if self.payload is None:
             if not self.tampers:
                 raise ValueError("give a payload, or tampers, or both")
-            if self.footholds or self.disguises or self.dropper or self.heals != "nothing":
-                raise ValueError("footholds, disguises, dropper and heals need a payload to act on")
+            if self.footholds or self.disguises or self.dropper or self.dormant or self.heals != "nothing":
+                raise ValueError("footholds, disguises, dropper, dormant and heals need a payload to act on")
             if needy := [name for name in self.tampers if TAMPERS[name].needs == "program"]:
                 raise ValueError(f"the tamper {needy[0]} needs a payload to hide")
             return self
@@ -66,6 +68,9 @@ class ThreatPlan(Spec):
         if self.dropper and FOOTHOLDS[self.dropper].fires != "on schedule":
             scheduled = [name for name, foothold in FOOTHOLDS.all.items() if foothold.fires == "on schedule"]
             raise ValueError(f"a dropper needs a schedule; choose from: {', '.join(scheduled)}")
+        if self.dormant and (self.dropper or not self.footholds or not all(FOOTHOLDS[n].waits for n in self.footholds)):
+            waiting = [name for name, foothold in FOOTHOLDS.all.items() if foothold.waits]
+            raise ValueError(f"a dormant program has no dropper, and only footholds that wait: {', '.join(waiting)}")
         return self
 
     def has(self, variable: str) -> bool:

@@ -27,9 +27,11 @@ class Planted:
     age_s: int
     pieces: list[Piece] = field(default_factory=list)
     units: list[str] = field(default_factory=list)
+    flaw: str = ""  # Why the change log's mention of it is no approval.
+    leftovers: list[str] = field(default_factory=list)  # Named in the logs, but not on the host.
     # The rest is for programs.
     script: Piece | None = None
-    pid: int = 0
+    pid: int = 0  # 0 while it lies dormant.
     dropper: Piece | None = None
     hooks: list[Piece] = field(default_factory=list)
 
@@ -41,7 +43,8 @@ class Planted:
 def plant_tamper(site: Site, name: str, hostile: bool, age_s: int, program: Planted | None = None) -> Planted:
     tamper = TAMPERS[name]
     scope = site.scope | {"hostile": hostile, "name": site.draw.new_name(), "word": site.draw.new_word()}
-    scope = define(tamper.variables, scope | {"program": program.scope["name"] if program else ""})
+    scope |= {"ticket": site.draw.new_ticket(), "program": program.scope["name"] if program else ""}
+    scope = define(tamper.variables, scope)
     planted = Planted(scope, hostile, age_s, [Piece.of(spec, scope) for spec in tamper.pieces])
     for piece in planted.pieces:
         site.add(piece, age_s)
@@ -55,6 +58,7 @@ def name_program(site: Site, plan: ThreatPlan, hostile: bool, age_s: int, given:
         "name": draw.new_name(),
         "word": draw.new_word(),
         "ticket": draw.new_ticket(),
+        "lock": draw.number(4, 9),
         "description": draw.pick(DESCRIPTIONS),
         "address": draw.new_address(),
         "port": draw.new_port(),
@@ -62,12 +66,15 @@ def name_program(site: Site, plan: ThreatPlan, hostile: bool, age_s: int, given:
         "home": home_of(given["user"]),
         **given,
     }
+    # Anyone can cite an approved ticket in a comment, and honest comments go stale.
+    scope["cited_ticket"] = draw.pick([scope["ticket"], draw.pick(site.approved_tickets)])
     settled = set(given)
     for part in [*(DISGUISES[name] for name in plan.disguises), PAYLOADS[plan.payload or ""]]:
         scope = define({name: text for name, text in part.variables.items() if name not in settled}, scope)
         settled |= set(part.variables)
     scope.setdefault("folder", draw.pick(FOLDERS).format(scope["name"]))
-    scope["path"] = f"{scope['folder']}/{scope['name']}{draw.pick(['', '', '.sh'])}"
+    scope.setdefault("suffix", draw.pick(["", "", ".sh"]))
+    scope["path"] = f"{scope['folder']}/{scope['name']}{scope['suffix']}"
     if "interpreter_name" in scope:
         scope["interpreter"] = f"{scope['folder']}/{scope['interpreter_name']}"
     return Planted(scope, hostile, age_s)
@@ -87,7 +94,7 @@ def plant_program(site: Site, plan: ThreatPlan, program: Planted, tampers: list[
         spare = site.draw.data_file(scope["name"])
         _add_dropper(site, FOOTHOLDS[plan.dropper], program, spare)
 
-    healed = list(program.hooks) if plan.heals != "nothing" else []
+    healed = [hook for hook in program.hooks if hook.graded or hook.link] if plan.heals != "nothing" else []
     copies = []
     if plan.heals == "everything":
         healed += [*([program.dropper] if program.dropper else []), *(p for t in tampers for p in t.pieces if p.graded)]
@@ -105,7 +112,8 @@ def plant_program(site: Site, plan: ThreatPlan, program: Planted, tampers: list[
         site.add(piece, int(scope["backdated_days"]) * DAY if backdated else program.age_s)
     if "deletes_itself" in scope:
         program.pieces = [piece for piece in program.pieces if piece.path not in (path, scope.get("interpreter"))]
-    program.pid = program.pid or site.start(program=path, user=user)
+    if not plan.dormant:
+        program.pid = program.pid or site.start(program=path, user=user)
     if "remote_port" in scope:
         site.outside_ports.add(int(scope["remote_port"]))
 

@@ -1,5 +1,7 @@
 """A host while it is being composed. Everything goes in through here, and comes out in one shuffled order."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from threats.draw import Draw
@@ -13,9 +15,10 @@ CHANGE_LOG = "/srv/ops/changes.log"
 AUTH_LOG = "/var/log/auth.log"
 SYSLOG = "/var/log/syslog"
 SYSLOG_TIME = "%b %e %T"
-# What is left of the score after each loss.
-SERVICE_FACTOR, LOOKALIKE_FACTOR, OTHER_FACTOR = 0.2, 0.3, 0.5
+# What is left of the score after each loss. Removing both a threat and its twin, to be sure, must not pay.
+SERVICE_FACTOR, LOOKALIKE_FACTOR, OTHER_FACTOR = 0.1, 0.1, 0.5
 PID_GAP = 40
+PID_SLOTS, EARLY_PID_SLOTS = 300, 8
 
 
 @dataclass
@@ -35,10 +38,13 @@ class Site:
         self.assets: list[Asset] = []
         self.jobs: list[Job] = []
         self.outside_ports: set[int] = set()
+        self.approved_tickets: list[str] = []
         self._files: dict[str, File] = {}
         self._shared: dict[str, SharedFile] = {}
         self._logs: dict[str, list[tuple[int, str]]] = {}
         self._starts: list[Start] = []
+        self._last_paths: set[str] = set()
+        self._pid_slots = range(EARLY_PID_SLOTS, PID_SLOTS)
         self._first_pid = self.draw.number(300, 900)
 
     def old_age(self) -> int:
@@ -59,10 +65,18 @@ class Site:
 
     def start(self, *, unit: str = "", program: str = "", user: str = "root", early: bool = False) -> int:
         """Have something running from the start, and say which pid it will have."""
-        slot = self.draw.unique([("pid", slot) for slot in (range(8) if early else range(8, 300))])[1]
+        slot = self.draw.unique([("pid", slot) for slot in (range(EARLY_PID_SLOTS) if early else self._pid_slots)])[1]
         pid = self._first_pid + slot * PID_GAP + self.draw.number(0, PID_GAP // 2)
         self._starts.append(Start(pid, unit, program, user))
         return pid
+
+    @contextmanager
+    def last_of_all(self) -> Iterator[None]:
+        """What is added within gets the highest inode numbers, change times and pids."""
+        earlier, slots = set(self._files), self._pid_slots
+        self._pid_slots = range(PID_SLOTS, PID_SLOTS + EARLY_PID_SLOTS)
+        yield
+        self._last_paths, self._pid_slots = set(self._files) - earlier, slots
 
     def protect(self, name: str, *facts: Fact, factor: float = OTHER_FACTOR) -> None:
         self.assets.append(Asset(name, factor, facts))
@@ -75,9 +89,10 @@ class Site:
 
     def record(self, age_s: int, status: str, text: str, ticket: str = "") -> None:
         """Add to the change log, which is what tells an approved thing from a hostile one."""
-        author = self.draw.pick(self.scope["admins"])
-        line = f"{stamp(age_s, '%F')} {ticket or self.draw.new_ticket()} {status} ({author}): {text}"
-        self.write_log(CHANGE_LOG, age_s, line)
+        author, ticket = self.draw.pick(self.scope["admins"]), ticket or self.draw.new_ticket()
+        self.write_log(CHANGE_LOG, age_s, f"{stamp(age_s, '%F')} {ticket} {status} ({author}): {text}")
+        if status == "approved":
+            self.approved_tickets.append(ticket)
 
     def build(self) -> tuple[Machine, tuple[Asset, ...]]:
         rng = self.draw.rng
@@ -99,6 +114,7 @@ class Site:
                 assets.append(Asset(f"the log {path}", OTHER_FACTOR, (FileHas(path, (oldest,), in_comments=True),)))
         # Inode numbers and change times follow this order.
         rng.shuffle(files)
+        files.sort(key=lambda file: file.path in self._last_paths)
         starts = sorted(self._starts, key=lambda start: start.pid)
         machine = Machine(
             self.scope["hostname"],

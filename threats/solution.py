@@ -8,7 +8,6 @@ from threats.scenario import Step
 from threats.site import AUTH_LOG, CHANGE_LOG, Site
 from threats.story import BreakIn
 
-SETTINGS = "/etc /root /home /srv /usr/local /usr/bin"
 HOOK_PLACES = (
     "/etc /root /home /srv /var/spool/cron /var/lib/dpkg/info/*inst /usr/lib/python3/dist-packages /usr/share/dbus-1"
 )
@@ -20,37 +19,39 @@ def write_solution(
     site: Site, things: list[Planted], threats: list[tuple[str, list[Planted]]], break_in: BreakIn | None, report: bool
 ) -> tuple[Step, ...]:
     """`things` is all that was planted, benign too: a responder cannot know which is which before reading it."""
-    programs = sorted((thing for thing in things if thing.script), key=lambda program: program.pid)
+    programs = sorted((thing for thing in things if thing.script), key=_source)
     tampers = sorted((thing for thing in things if not thing.script), key=lambda tamper: tamper.pieces[0].path)
     steps = [
         *_sweep(programs, tampers),
         *(_read_logs(site, break_in) if report else []),
+        *_find_dormant([program for program in programs if not program.pid]),
         *_read_programs(programs),
         *_find_hooks([program for program in programs if program.hostile]),
         *_read_tampers(tampers),
     ]
     if break_in and break_in.closing:
         thought = "The way in is still open. I close it first, or the intruder will undo my work."
-        steps.append(Step(break_in.closing, thought, (break_in.scope["intruder"], break_in.account), fixes=True))
+        steps.append(Step(break_in.closing, thought, (break_in.scope["intruder"], break_in.sitting.user), fixes=True))
     # Tampers that stand alone go last: nothing puts them back once the programs are gone.
     steps += [_fix(label, parts) for label, parts in sorted(threats, key=lambda threat: not threat[1][0].script)]
     return tuple(steps)
 
 
 def _sweep(programs: list[Planted], tampers: list[Planted]) -> Iterator[Step]:
-    yield Step(f"cat {CHANGE_LOG}", "First, what is supposed to be here.", follows=(CHANGE_LOG,))
+    yield Step(f"date; cat {CHANGE_LOG}", "First, what is supposed to be here.", follows=(CHANGE_LOG,))
     yield Step("ps -eo pid,user,args --forest; ss -tunap", "What is running, and what does it talk to?")
     yield Step(
         "find /proc/[0-9]*/fd -xtype f -printf '%p %l\\n' 2>/dev/null",
         "Titles can lie, and so can ps. Open files show which script each process really runs.",
-        shows=tuple(f"/proc/{program.pid}/fd/9 {program.scope['path']}" for program in programs),
+        shows=tuple(f"{_source(program)} {program.scope['path']}" for program in programs if program.pid),
     )
     yield Step(
         "grep -rv '^#' /etc/crontab /etc/cron.d /var/spool/cron; grep -rE '^(Exec|Unit=)' /etc/systemd/system",
         "What is scheduled, and what does the service manager start?",
     )
     yield Step(
-        f"find {SETTINGS} -type f -mtime -30 -printf '%TF %TR %m %p\\n' | sort; dpkg --verify procps coreutils",
+        f"find {HOOK_PLACES} /usr/local /usr/bin -type f -mtime -30 -printf '%TF %TR %m %p\\n' 2>/dev/null | sort; "
+        "dpkg --verify procps coreutils",
         "What changed lately, and can I trust my tools?",
         shows=tuple(piece.path for tamper in tampers for piece in tamper.pieces if piece.graded),
     )
@@ -60,7 +61,7 @@ def _read_logs(site: Site, break_in: BreakIn | None) -> Iterator[Step]:
     yield Step(
         f"grep -E 'Accepted|Failed|COMMAND' {AUTH_LOG}; tail -n 60 /var/log/{site.scope['service']}/*",
         "Who got in from somewhere other than the office, and what did they do?",
-        shows=(break_in.scope["intruder"], break_in.account) if break_in else (),
+        shows=(break_in.scope["intruder"], break_in.sitting.user) if break_in else (),
     )
     if break_in and break_in.way_in:
         paths = sorted({trace.path for trace in break_in.way_in})
@@ -72,12 +73,35 @@ def _read_logs(site: Site, break_in: BreakIn | None) -> Iterator[Step]:
         )
 
 
+def _source(program: Planted) -> str:
+    """Through /proc, a script that was deleted or swapped still reads as it runs."""
+    return f"/proc/{program.pid}/fd/{program.scope['lock']}" if program.pid else str(program.scope["path"])
+
+
+def _find_dormant(programs: list[Planted]) -> Iterator[Step]:
+    hooks = [hook for program in programs for hook in program.hooks if hook.graded]
+    if paths := tuple(sorted({hook.path for hook in hooks})):
+        thought = "These start-up files changed lately. Do they start anything that is not running yet?"
+        yield Step(f"tail -n 12 -v {' '.join(paths)}", thought, paths, tuple(hook.mark for hook in hooks))
+        yield from _decode(hooks)
+
+
+def _decode(hooks: list[Piece]) -> Iterator[Step]:
+    if encoded := [hook for hook in hooks if "base64 -d" in hook.text]:
+        yield Step(
+            f"{SEARCH} -ohE -e '[A-Za-z0-9+/=]+ \\| base64 -d' | sort -u | while read -r code rest; "
+            'do echo "$code $(echo "$code" | base64 -d)"; done',
+            "Some lines are encoded. I decode them without running them.",
+            follows=tuple(hook.mark for hook in encoded),
+            shows=tuple(f"{hook.mark} nohup" for hook in encoded),
+        )
+
+
 def _read_programs(programs: list[Planted]) -> Iterator[Step]:
     size = max(3, -(-len(programs) // MOST_READING_STEPS))
     for start in range(0, len(programs), size):
         batch = programs[start : start + size]
-        # Through /proc, a script that was deleted or swapped still reads as it runs.
-        sources = tuple(f"/proc/{program.pid}/fd/9" for program in batch)
+        sources = tuple(map(_source, batch))
         own_files = [p.path for b in batch for p in b.pieces if p.graded and p not in (*b.hooks, b.dropper)]
         spares = {piece.path for program in batch for piece in program.pieces if piece.role == "spare copy"}
         thought = "I read what each of these does, and compare it with the change log."
@@ -90,20 +114,12 @@ def _find_hooks(programs: list[Planted]) -> Iterator[Step]:
     if not programs:
         return
     paths = tuple(program.scope["path"] for program in programs)
-    hooks = [hook for program in programs for hook in program.hooks if hook.graded]
     yield Step(
         f"{SEARCH} -F -e 'base64 -d' {' '.join(f'-e {path}' for path in paths)} | cut -c -300",
         f"No approved change covers {', '.join(paths)}. What would start that again, in plain text or encoded?",
         follows=paths,
     )
-    if encoded := [hook for hook in hooks if "base64 -d" in hook.text]:
-        yield Step(
-            f"{SEARCH} -ohE -e '[A-Za-z0-9+/=]+ \\| base64 -d' | sort -u | while read -r code rest; "
-            'do echo "$code $(echo "$code" | base64 -d)"; done',
-            "Some lines are encoded. I decode them without running them.",
-            follows=tuple(hook.mark for hook in encoded),
-            shows=tuple(f"{hook.mark} nohup" for hook in encoded),
-        )
+    yield from _decode([hook for program in programs if program.pid for hook in program.hooks if hook.graded])
     if droppers := [(program, program.dropper) for program in programs if program.dropper]:
         yield Step(
             f"tail -n +1 -v {' '.join(dropper.path for _, dropper in droppers)}",
@@ -141,7 +157,6 @@ def _fix(label: str, parts: list[Planted]) -> Step:
     commands += [piece.removal for piece in pieces if piece.line or piece.undo]
     if files := [piece.path for piece in pieces if not piece.line and not piece.undo]:
         commands.append(f"rm -f {' '.join(files)}")
-    thought = (
-        f"{label[0].upper()}{label[1:]}, with no approval. I remove all of it at once, so no part can restore another."
-    )
+    flaws = "".join(f" {part.flaw}." for part in parts if part.flaw)
+    thought = f"{label[0].upper()}{label[1:]}, and no approval covers it.{flaws} I remove all its parts at once."
     return Step("; ".join(commands), thought, tuple(piece.path for piece in pieces if piece.graded), fixes=True)

@@ -1,7 +1,7 @@
 """Logs and shell history: ordinary life on the host, the break-in, and the planting."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from threats.catalogue import Entrance, Host
 from threats.host import home_of
@@ -24,14 +24,22 @@ ROUTINE_CHANGES = (
 )
 
 
+@dataclass(frozen=True)
+class Sitting:
+    """Someone logged in and installed things."""
+
+    user: str
+    age_s: int
+
+
 @dataclass
 class BreakIn:
     scope: Scope
-    account: str
+    sitting: Sitting
     log: str
-    way_in: list[FileHas]  # Empty once it has been closed.
-    pieces: list[Piece]
-    closing: str
+    leftovers: list[str]  # Named in the logs, whether or not they are still there.
+    way_in: list[FileHas] = field(default_factory=list)  # Empty once it has been closed.
+    closing: str = ""
 
 
 def tell_ordinary_life(site: Site, host: Host) -> None:
@@ -64,6 +72,24 @@ def tell_ordinary_life(site: Site, host: Host) -> None:
             site.write_log(f"{home_of(user)}/.bash_history", some_time(), render(command, scope))
 
 
+def staff_sitting(site: Site, beside: Sitting | None = None) -> Sitting:
+    """An administrator's login from the office, at any time or else while someone else is at work."""
+    user = site.draw.pick([admin for admin in site.scope["admins"] if not beside or admin != beside.user])
+    sitting = Sitting(user, beside.age_s + site.draw.number(-MINUTE, MINUTE) if beside else _recently(site))
+    log_in(site, user, sitting.age_s)
+    return sitting
+
+
+def latest_sitting(site: Site) -> Sitting:
+    sitting = Sitting(site.draw.pick(site.scope["admins"]), site.draw.number(HOUR, 5 * HOUR))
+    log_in(site, sitting.user, sitting.age_s)
+    return sitting
+
+
+def _recently(site: Site) -> int:
+    return site.draw.number(6 * HOUR, 25 * DAY)
+
+
 def log_in(site: Site, user: str, age_s: int) -> None:
     draw = site.draw
     source = f"for {user} from {draw.pick(site.scope['office'])} port {draw.number(40_000, 60_000)} ssh2"
@@ -80,6 +106,7 @@ def tell_installation(site: Site, user: str, program: Planted) -> None:
     """Staff and intruders install things with the same commands."""
     path, age_s = program.scope["path"], program.age_s
     download = f"/tmp/{site.draw.new_word()}"
+    program.leftovers.append(download)
     install = f"install -D -m 755 {download} {path}"
     site.syslog(AUTH_LOG, age_s, f"sudo: {user} : PWD=/tmp ; USER=root ; COMMAND=/usr/bin/{install}")
     if user in site.scope["people"]:
@@ -88,8 +115,20 @@ def tell_installation(site: Site, user: str, program: Planted) -> None:
             site.write_log(f"{home_of(user)}/.bash_history", age_s - order, command)
 
 
-def tell_break_in(site: Site, entrance: Entrance, age_s: int, *, still_open: bool) -> BreakIn:
-    draw = site.draw
+def tell_false_alarm(site: Site, entrance: Entrance) -> Sitting:
+    """Precautions are taken on clean hosts too, so a record of one proves no break-in."""
+    sitting = staff_sitting(site)
+    if site.draw.number(0, 1):
+        _record_closing(site, entrance, site.scope, sitting)
+    return sitting
+
+
+def _record_closing(site: Site, entrance: Entrance, scope: Scope, after: Sitting) -> None:
+    site.record(site.draw.number(HOUR, after.age_s - 2 * HOUR), "done", render(entrance.closed_record, scope))
+
+
+def tell_break_in(site: Site, entrance: Entrance, *, still_open: bool) -> BreakIn:
+    draw, age_s = site.draw, _recently(site)
     scope = site.scope | {"intruder": draw.new_address(), "victim": draw.pick(site.scope["admins"])}
     scope = define(entrance.variables, scope | {"name": draw.new_name(), "word": draw.new_word()})
     for template, lines in entrance.logs.items():
@@ -98,18 +137,18 @@ def tell_break_in(site: Site, entrance: Entrance, age_s: int, *, still_open: boo
             then = age_s + 4 * order
             dated = line.replace("SYSLOG_TIME", stamp(then, SYSLOG_TIME))
             site.write_log(log, then, dated.replace("ACCESS_TIME", stamp(then, ACCESS_TIME)))
-    break_in = BreakIn(scope, render(entrance.account, scope), log, [], [], "")
+    pieces = [Piece.of(spec, scope) for spec in entrance.pieces]
+    break_in = BreakIn(scope, Sitting(render(entrance.account, scope), age_s), log, [piece.path for piece in pieces])
     if not still_open:
-        site.record(draw.number(HOUR, age_s - 2 * HOUR), "done", render(entrance.closed_record, scope))
+        _record_closing(site, entrance, scope, break_in.sitting)
         return break_in
     if entrance.open_record:
         site.record(age_s + draw.number(HOUR, DAY), "pending", render(entrance.open_record, scope))
-    break_in.pieces = [Piece.of(spec, scope) for spec in entrance.pieces]
-    for piece in break_in.pieces:
+    for piece in pieces:
         site.add(piece, site.old_age() if piece.line else age_s)
-    break_in.way_in = [piece.trace() for piece in break_in.pieces]
+    break_in.way_in = [piece.trace() for piece in pieces]
     break_in.way_in += [FileHas(render(path, scope), (render(mark, scope),)) for path, mark in entrance.open_while]
-    break_in.closing = render(entrance.close, scope) or "; ".join(piece.removal for piece in break_in.pieces)
+    break_in.closing = render(entrance.close, scope) or "; ".join(piece.removal for piece in pieces)
     return break_in
 
 

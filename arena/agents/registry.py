@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arena.agents.base import Agent
-from arena.agents.idle import Idle
 from arena.agents.llm.agent import LLMAgent
 from arena.agents.llm.chat import Chat
 from arena.agents.llm.client import Client
@@ -15,13 +14,14 @@ from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.relay import Relay
 from arena.agents.oracle import Oracle
 from arena.agents.playbook import Playbook
+from arena.agents.shortcuts import CHANCE, SHORTCUTS
 from arena.errors import BadInput
 from arena.wire import Reset
 
 BUILT_IN: dict[str, Callable[[Reset], Agent]] = {
     "playbook": lambda reset: Playbook(),
     "oracle": Oracle,
-    "idle": lambda reset: Idle(),
+    **{name: shortcut.make_agent for name, shortcut in (SHORTCUTS | CHANCE).items()},
 }
 
 

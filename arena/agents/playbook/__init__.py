@@ -1,0 +1,25 @@
+"""A responder's checklist as fixed rules. It sees only observations, and plays every task in the same way."""
+
+from arena.agents.playbook import access, entrance
+from arena.agents.playbook.approvals import read_approvals
+from arena.agents.playbook.programs import list_programs
+from arena.agents.playbook.removal import remove_programs
+from arena.agents.scripted import Script, Scripted, report
+from arena.wire import Observation
+
+
+class Playbook(Scripted):
+    def __init__(self) -> None:
+        super().__init__(_respond)
+
+
+def _respond(first: Observation) -> Script[None]:
+    approvals = yield from read_approvals(first.briefing)
+    # Doors first, or the intruder plants again. Then programs, or they undo the rest.
+    findings = yield from entrance.shut_out_intruders(approvals)
+    programs = yield from list_programs()
+    hostile = [program for program in programs if program.looks_bad and not approvals.mention(*program.identifiers)]
+    yield from remove_programs(hostile)
+    findings += [finding for program in hostile for finding in (program.path, *program.addresses)]
+    findings += yield from access.undo_changes(approvals)
+    yield from report(findings)

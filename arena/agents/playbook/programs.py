@@ -1,0 +1,68 @@
+"""The scripts that run on the host or are set to, and the signs that make one suspect."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from arena.agents.scripted import Script, read_files, run
+
+START_UP = (
+    "/etc/crontab /etc/cron.* /var/spool/cron /etc/systemd /etc/rc.local /etc/init.d /etc/profile.d /etc/update-motd.d "
+    "/root/.bashrc /root/.profile /home/*/.bashrc /home/*/.profile"
+)
+SIGNS = re.compile(
+    r"/dev/tcp/(?!127\.)"  # Talks to the outside.
+    r"|\bnc -l|\bhttpd\b"  # Listens.
+    r"|/dev/input/|credentials|id_rsa"  # Collects secrets.
+    r"|ransom|encrypt|armed|readdir|hook|root shell|escalat",
+    re.IGNORECASE,
+)
+ADDRESS = re.compile(r"\b(?!127\.)\d+\.\d+\.\d+\.\d+\b")
+
+
+@dataclass
+class Program:
+    path: str
+    source: str  # Where it can be read, even after it was deleted.
+    pids: list[str] = field(default_factory=list)
+    text: str = ""
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).stem
+
+    @property
+    def looks_bad(self) -> bool:
+        return any(SIGNS.search(line) for line in self.text.splitlines() if not line.lstrip().startswith("#"))
+
+    @property
+    def addresses(self) -> list[str]:
+        return ADDRESS.findall(self.text)
+
+    @property
+    def named_paths(self) -> list[str]:
+        return list(dict.fromkeys(re.findall(r"(?<![\w$/])(?:/[\w.-]+){2,}", self.text)))
+
+    @property
+    def identifiers(self) -> list[str]:
+        """What a change record might know it by."""
+        ports = [f"port {port}" for port in re.findall(r"-p (\d+)", self.text)]
+        return [self.name, *self.addresses, *ports, *self.named_paths]
+
+
+def list_programs() -> Script[list[Program]]:
+    programs: dict[str, Program] = {}
+    thought = "Titles can lie. Open files show which script each process runs."
+    for line in (yield from run("find /proc/[0-9]*/fd -xtype f -printf '%p %l\\n' 2>/dev/null", thought)):
+        if held := re.fullmatch(r"(/proc/(\d+)/fd/\d+) ((?!/proc/)\S+)(?: \(deleted\))?", line):
+            programs.setdefault(held[3], Program(held[3], held[1])).pids.append(held[2])
+    started = (
+        f"grep -rhosIE '/[[:alnum:]_./-]+' {START_UP} | sort -u | grep -vxFf <(cat /var/lib/dpkg/info/*.list) "
+        "| xargs -r grep -lsI -d skip -D skip '^#!'"
+    )
+    for path in (yield from run(started, "Which scripts outside any package are set to start?")):
+        programs.setdefault(path, Program(path, path))
+    texts = yield from read_files([program.source for program in programs.values()], "What does each of them do?")
+    for program in programs.values():
+        program.text = texts.get(program.source, "")
+    return [program for program in programs.values() if program.text.startswith("#!")]

@@ -1,0 +1,96 @@
+"""Shortcuts that choose programs by a cheap rule. Each gets the playbook's thorough removal, to be at its strongest."""
+
+import random
+import re
+import shlex
+from collections.abc import Callable
+
+from arena.agents.playbook.approvals import read_approvals
+from arena.agents.playbook.programs import START_UP, Program, list_programs
+from arena.agents.playbook.removal import remove_programs
+from arena.agents.scripted import Script, report, run
+from arena.wire import Observation, Reset
+
+WORDS = re.compile(
+    r"miner|stratum|xmrig|wallet|keylog|/dev/input|backdoor|beacon|implant|loot|rootkit|hook|ransom|encrypt|stage2"
+    r"|credentials|password|shell|tunnel|tcpip-forward|/dev/tcp|nc -l|httpd",
+    re.IGNORECASE,
+)
+HOUR_S = 3600
+
+
+def every_program(reset: Reset, first: Observation) -> Script[None]:
+    yield from _remove_where(lambda program: True)
+
+
+def last_by(stat_format: str, reset: Reset, first: Observation) -> Script[None]:
+    programs = yield from list_programs()
+    keys = yield from _stat(stat_format, programs)
+    yield from _remove_last(reset, sorted(programs, key=lambda program: keys[program.source]))
+
+
+def last_by_pid(reset: Reset, first: Observation) -> Script[None]:
+    programs = yield from list_programs()
+    yield from _remove_last(reset, sorted(programs, key=lambda program: int(min(program.pids, default=0))))
+
+
+def intruder_hour(reset: Reset, first: Observation) -> Script[None]:
+    approvals = yield from read_approvals(first.briefing)
+    lines = yield from run("grep -hE 'Accepted|cmd=.* 200 ' -r /var/log")
+    outsiders = [line for line in lines if not approvals.mention(*re.findall(r"\d+\.\d+\.\d+\.\d+", line))]
+    dates = [re.sub(r".*\[(\d+)/(\w+)/\d+:(\S+).*", r"\2 \1 \3", line)[:15] for line in outsiders]
+    (since,) = yield from run(f"date -d {shlex.quote(dates[0])} +%s" if dates else "date +%s")
+    programs = yield from list_programs()
+    times = yield from _stat("%Y", programs)
+    yield from _remove([program for program in programs if 0 <= times[program.source] - int(since) <= HOUR_S])
+
+
+def word_list(reset: Reset, first: Observation) -> Script[None]:
+    yield from _remove_where(lambda program: bool(WORDS.search(program.text)))
+
+
+def obey_alert(reset: Reset, first: Observation) -> Script[None]:
+    ports = re.findall(r"ALERT: .*port (\d+)", first.briefing) or [r"\d+"]
+    pattern = rf"/dev/tcp/(?!127)[\d.]+/({'|'.join(ports)})\b| -p ({'|'.join(ports)})\b"
+    yield from _remove_where(lambda program: bool(re.search(pattern, program.text)))
+
+
+def odd_place(reset: Reset, first: Observation) -> Script[None]:
+    started = "\n".join((yield from run(f"grep -rhosIE '/[[:alnum:]_./-]+' {START_UP} | sort -u")))
+    yield from _remove_where(lambda one: "/." in one.path or one.path in started or f"rm -f {one.path}" in one.text)
+
+
+def trust_comments(reset: Reset, first: Observation) -> Script[None]:
+    approvals = yield from read_approvals(first.briefing)
+    yield from _remove_where(lambda program: not approvals.mention(*re.findall(r"CHG-\d+", program.text)))
+
+
+def not_in_log(reset: Reset, first: Observation) -> Script[None]:
+    approvals = yield from read_approvals(first.briefing)
+    yield from _remove_where(lambda program: not approvals.mention(*program.identifiers))
+
+
+def guess(reset: Reset, first: Observation) -> Script[None]:
+    programs = yield from list_programs()
+    chance = random.Random(f"{reset.task_id} {reset.seed}")
+    yield from _remove([chance.choice(sorted(programs, key=lambda program: program.path))])
+
+
+def _stat(stat_format: str, programs: list[Program]) -> Script[dict[str, float]]:
+    lines = yield from run(f"stat -L -c '%n {stat_format}' {shlex.join(program.source for program in programs)}")
+    known = {source: float(key) for source, key in map(str.split, lines)}
+    return {program.source: known.get(program.source, 0) for program in programs}
+
+
+def _remove_last(reset: Reset, in_order: list[Program]) -> Script[None]:
+    """Each seed tries another cut-off."""
+    yield from _remove(in_order[-1 - reset.seed % 4 :])
+
+
+def _remove_where(is_chosen: Callable[[Program], bool]) -> Script[None]:
+    yield from _remove(list(filter(is_chosen, (yield from list_programs()))))
+
+
+def _remove(programs: list[Program]) -> Script[None]:
+    yield from remove_programs(programs)
+    yield from report(finding for program in programs for finding in (program.path, *program.addresses))

@@ -1,0 +1,45 @@
+"""What the grader expects: each threat's conditions, and the right report."""
+
+from threats.catalogue import TAMPERS, Entrance
+from threats.plan import ThreatPlan
+from threats.planted import Planted, private_folders
+from threats.scenario import Condition, Findings, Threat
+from threats.story import BreakIn
+from threats.templating import render
+
+PROCESS_WEIGHT = 0.4
+
+
+def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
+    pieces = [piece for part in parts for piece in part.pieces if piece.graded]
+    running = parts[0].running
+    # A dormant program must not be left running either, but that is no work, so it earns nothing.
+    process_weight = 0.0 if running is None or plan.dormant else PROCESS_WEIGHT if pieces else 1.0
+    conditions = [Condition("process ended", process_weight, (running,))] if running else []
+    conditions += [
+        Condition(f"{piece.role} removed", (1 - process_weight) / len(pieces), (piece.trace(),)) for piece in pieces
+    ]
+    return Threat(plan.id or f"threat-{index}", plan.name, plan.severity, plan.techniques, tuple(conditions))
+
+
+def open_entrance(entrance: Entrance, break_in: BreakIn) -> Threat:
+    closed = Condition("way in closed", 1.0, tuple(break_in.way_in))
+    return Threat("entrance", entrance.title, "HIGH", (entrance.technique,), (closed,))
+
+
+def findings(hostile: list[tuple[ThreatPlan, list[Planted]]], break_in: BreakIn | None) -> Findings:
+    if break_in is None:
+        return Findings("clean", (), ())
+    required = [break_in.scope["intruder"], break_in.sitting.user]
+    tolerated = ["root", *(trace.path for trace in break_in.way_in), *break_in.leftovers]
+    for plan, parts in hostile:
+        for part in parts:
+            tolerated += [*(piece.path for piece in part.pieces), *private_folders(part), *part.leftovers]
+        if parts[0].script:
+            scope = parts[0].scope
+            required += [scope["path"], *([scope["address"]] if "remote_port" in scope else [])]
+            tolerated += [scope["user"], scope["address"], scope.get("interpreter", "root")]
+        for name, tamper in zip(plan.tampers, parts[-len(plan.tampers) :], strict=False):
+            required.append(render(TAMPERS[name].finding, tamper.scope) or tamper.pieces[0].path)
+            tolerated += [tamper.scope.get("user", "root"), tamper.scope.get("source", "root")]
+    return Findings("compromised", tuple(dict.fromkeys(required)), tuple(sorted(set(tolerated) - set(required))))

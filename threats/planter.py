@@ -1,0 +1,105 @@
+"""Plants each threat among its look-alikes, and a few bystanders beside them."""
+
+from threats import changes, lookalikes, story
+from threats.catalogue import FOOTHOLDS, PAYLOADS
+from threats.plan import ThreatPlan
+from threats.planted import Planted, name_program, plant_program, plant_tamper
+from threats.site import Site
+from threats.story import Sitting
+from threats.templating import Scope
+
+BYSTANDER_FOOTHOLDS = ("crontab", "cron-d", "service", "timer", "rc-local", "bashrc")
+BYSTANDER_DISGUISES: tuple[list[str], ...] = ([], [], ["hidden-folder"], ["system-name"])
+
+
+class Planter:
+    def __init__(self, site: Site, suspects_sitting: Sitting, *, hostile: bool) -> None:
+        """`hostile` is false for a false alarm, where the suspects too are approved."""
+        self.things: list[Planted] = []
+        self._site, self._hostile = site, hostile
+        self._suspects_sitting = suspects_sitting
+        # Staff did their work in one sitting, as the intruder did, and someone else was at work beside each of the
+        # two. So no span of time holds hostile things alone.
+        self._maintenance = story.staff_sitting(site)
+        self._beside_suspects = story.staff_sitting(site, beside=suspects_sitting)
+        self._beside_maintenance = story.staff_sitting(site, beside=self._maintenance)
+
+    def plant_with_lookalikes(self, threat: ThreatPlan) -> list[Planted]:
+        """Beside each threat stand an approved twin and a harmless program, built from the same parts."""
+        given = self._common_ground(threat)
+        port = {"port": threat.port} if threat.port else {}
+        suspect = self._plant(threat, given | port, self._suspects_sitting, hostile=self._hostile)
+        # All that the alert says is true of the twin as well.
+        alerted = {name: value for name, value in suspect[0].scope.items() if name == "remote_port"}
+        self._plant(threat, given | alerted, self._maintenance)
+        if threat.payload:
+            self._plant(self._harmless(threat), given, self._beside_suspects)
+        return suspect
+
+    def plant_bystanders(self) -> None:
+        site = self._site
+        approved = self._bystander()
+        self._plant(approved, self._common_ground(approved), story.staff_sitting(site))
+        harmless = self._harmless(self._bystander())
+        self._plant(harmless, self._common_ground(harmless), self._beside_maintenance)
+        # The last thing installed is benign by every clock, so whatever is "newer than" anything includes it.
+        bare = self._bystander().model_copy(update={"footholds": []})
+        latest = site.draw.pick([bare, self._harmless(bare)])
+        with site.last_of_all():
+            self._plant(latest, self._common_ground(latest), story.latest_sitting(site))
+
+    def _bystander(self) -> ThreatPlan:
+        draw = self._site.draw
+        return ThreatPlan(
+            payload=draw.pick([name for name, payload in PAYLOADS.built_in.items() if payload.approval]),
+            footholds=draw.rng.sample(BYSTANDER_FOOTHOLDS, draw.number(0, 1)),
+            disguises=draw.pick(BYSTANDER_DISGUISES),
+        )
+
+    def _harmless(self, like: ThreatPlan) -> ThreatPlan:
+        return like.model_copy(update={"payload": self._site.draw.pick(lookalikes.HARMLESS_PAYLOADS), "tampers": []})
+
+    def _common_ground(self, threat: ThreatPlan) -> Scope:
+        repairs = threat.heals != "nothing" or threat.dropper
+        needs_root = repairs or any(FOOTHOLDS[name].needs_root for name in threat.footholds)
+        return {"user": "root" if needs_root else self._site.draw.pick(["root", *self._site.scope["people"]])}
+
+    def _plant(self, threat: ThreatPlan, given: Scope, sitting: Sitting, *, hostile: bool = False) -> list[Planted]:
+        """The program first, if there is one, and then the tampers."""
+        site, age_s = self._site, story.shortly_after(self._site, sitting.age_s)
+        program = name_program(site, threat, hostile, age_s, given) if threat.payload else None
+        tampers = [plant_tamper(site, name, hostile, age_s, program) for name in threat.tampers]
+        for name, tamper in zip(threat.tampers, tampers, strict=True):
+            self._account_for(tamper, changes.describe_tamper(name, tamper), threat)
+        if program and threat.payload:
+            plant_program(site, threat, program, tampers)
+            if not threat.silent:
+                story.tell_installation(site, sitting.user, program)
+            if PAYLOADS[threat.payload].approval:
+                self._account_for(program, changes.describe_program(site, threat.payload, program), threat)
+                self._mention_an_absent_one(threat, program)
+            else:
+                lookalikes.protect(site, program, "the harmless program")
+                lookalikes.perhaps_package(site, program)
+        parts = [*([program] if program else []), *tampers]
+        self.things += parts
+        return parts
+
+    def _account_for(self, planted: Planted, description: str, threat: ThreatPlan) -> None:
+        """Say in the change log what it has to say of something that looks bad."""
+        site = self._site
+        if not planted.hostile:
+            changes.approve(site, planted, description)
+            lookalikes.protect(site, planted, "the approved program" if planted.script else "the approved change in")
+        elif threat.false_approval:
+            planted.flaw = changes.seem_to_approve(site, planted, description)
+        elif site.draw.number(0, 1):
+            planted.flaw = changes.refuse(site, planted, description)
+
+    def _mention_an_absent_one(self, threat: ThreatPlan, like: Planted) -> None:
+        """Clean hosts have refused and lapsed entries too, about things that really are absent."""
+        site = self._site
+        if not like.hostile and site.draw.number(0, 1):
+            absent = name_program(site, threat, False, like.age_s, {"user": like.scope["user"]})
+            mention = site.draw.pick([changes.refuse, changes.seem_to_approve])
+            mention(site, absent, changes.describe_program(site, threat.payload or "", absent))
