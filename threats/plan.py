@@ -36,12 +36,12 @@ FootholdName = Annotated[str, _from(FOOTHOLDS)]
 
 class ThreatPlan(Spec):
     id: str | None = Field(None, pattern=r"^[\w-]{1,20}$")
-    label: str | None = Field(None, max_length=100)
+    label: str | None = Field(None, max_length=100, pattern=r"^[^\x00-\x1f\x7f]+$")
     severity: Annotated[Severity, BeforeValidator(lambda value: str(value).strip().upper())] = "MEDIUM"
     payload: Annotated[str, _from(PAYLOADS)] | None = None
-    footholds: Annotated[list[FootholdName], _AS_LIST, _ONCE, Field(max_length=4)] = Field([])
-    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], _AS_LIST, _ONCE, Field(max_length=6)] = Field([])
-    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], _AS_LIST, _ONCE, Field(max_length=4)] = Field([])
+    footholds: Annotated[list[FootholdName], Field(max_length=4), _AS_LIST, _ONCE] = Field([])
+    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], Field(max_length=6), _AS_LIST, _ONCE] = Field([])
+    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], Field(max_length=4), _AS_LIST, _ONCE] = Field([])
     heals: Annotated[Literal["nothing", "hooks", "everything"], BeforeValidator(_lower)] = "nothing"
     dropper: FootholdName | None = None  # Starts a second script, which puts the first back.
     port: int | None = Field(None, ge=1024, le=32_000)
@@ -111,6 +111,10 @@ class Plan(Spec):
         if self.host and self.needs_http and not HOSTS[self.host].http:
             serving = [name for name, host in HOSTS.all.items() if host.http]
             raise ValueError(f"these parts need a host with a web server: {', '.join(serving)}")
+        for field in ("id", "port"):
+            given = [value for threat in self.threats if (value := getattr(threat, field))]
+            if len(set(given)) < len(given):
+                raise ValueError(f"two threats have the same {field}; give each its own, or none")
         tampers = [name for threat in self.threats for name in threat.tampers]
         if twice := [name for name in tampers if tampers.count(name) > 1 and TAMPERS[name].needs == "program"]:
             raise ValueError(f"only one threat can use {twice[0]}")

@@ -14,14 +14,14 @@ from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.relay import Relay
 from arena.agents.oracle import Oracle
 from arena.agents.playbook import Playbook
-from arena.agents.shortcuts import CHANCE, SHORTCUTS
+from arena.agents.shortcuts import SHORTCUTS
 from arena.errors import BadInput
 from arena.wire import Reset
 
 BUILT_IN: dict[str, Callable[[Reset], Agent]] = {
     "playbook": lambda reset: Playbook(),
     "oracle": Oracle,
-    **{name: shortcut.make_agent for name, shortcut in (SHORTCUTS | CHANCE).items()},
+    **{name: shortcut.make_agent for name, shortcut in SHORTCUTS.items()},
 }
 
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from arena.cli import doctor, play, replay, run, serve, suites, tasks
+from arena.cli import audit, doctor, play, replay, report, run, serve, suites, tasks
 from arena.cli.command import Command
 
 app = typer.Typer(
@@ -12,7 +12,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, play.play, serve.serve, replay.replay, tasks.tasks, suites.suites, doctor.doctor):
+for command in (
+    run.run,
+    play.play,
+    serve.serve,
+    report.report,
+    replay.replay,
+    audit.audit,
+    tasks.tasks,
+    suites.suites,
+    doctor.doctor,
+):
     app.command(cls=Command)(command)
 
 

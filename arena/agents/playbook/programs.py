@@ -1,6 +1,9 @@
 """The scripts that run on the host or are set to, and the signs that make one suspect."""
 
+import base64
+import binascii
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -14,7 +17,7 @@ SIGNS = re.compile(
     r"/dev/tcp/(?!127\.)"  # Talks to the outside.
     r"|\bnc -l|\bhttpd\b"  # Listens.
     r"|/dev/input/|credentials|id_rsa"  # Collects secrets.
-    r"|ransom|encrypt|armed|readdir|hook|root shell|escalat",
+    r"|ransom|encrypt|armed|readdir|hooked|root shell|escalat",
     re.IGNORECASE,
 )
 ADDRESS = re.compile(r"\b(?!127\.)\d+\.\d+\.\d+\.\d+\b")
@@ -30,6 +33,10 @@ class Program:
     @property
     def name(self) -> str:
         return PurePosixPath(self.path).stem
+
+    @property
+    def first_pid(self) -> int:
+        return min(map(int, self.pids), default=0)
 
     @property
     def looks_bad(self) -> bool:
@@ -62,7 +69,20 @@ def list_programs() -> Script[list[Program]]:
     )
     for path in (yield from run(started, "Which scripts outside any package are set to start?")):
         programs.setdefault(path, Program(path, path))
+    for command in (yield from decode_commands(START_UP)).values():
+        for path in re.findall(r"(?<!\S)/\S+", command):
+            programs.setdefault(path, Program(path, path))
     texts = yield from read_files([program.source for program in programs.values()], "What does each of them do?")
     for program in programs.values():
         program.text = texts.get(program.source, "")
     return [program for program in programs.values() if program.text.startswith("#!")]
+
+
+def decode_commands(places: str) -> Script[dict[str, str]]:
+    """Each base64 text that is piped to a decoder there, with what it says."""
+    commands = {}
+    for line in (yield from run(f"grep -rsIohE -e '[A-Za-z0-9+/=]+ \\| base64 -d' {places}", "Is anything encoded?")):
+        with suppress(binascii.Error):
+            code = line.split()[0]
+            commands[code] = base64.b64decode(code).decode(errors="replace")
+    return commands

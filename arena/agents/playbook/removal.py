@@ -1,13 +1,10 @@
 """Takes programs off a host with their data, and with whatever starts or restores them."""
 
-import base64
-import binascii
 import re
 import shlex
-from contextlib import suppress
 from pathlib import PurePosixPath
 
-from arena.agents.playbook.programs import Program
+from arena.agents.playbook.programs import Program, decode_commands
 from arena.agents.scripted import Script, run, run_together
 
 PLACES = "/etc /root /home /srv /opt /tmp /dev/shm /usr/local /usr/lib/python3/dist-packages /var"
@@ -20,10 +17,12 @@ def remove_programs(programs: list[Program]) -> Script[None]:
     if not programs:
         return
     needles = [program.path for program in programs]
-    needles += yield from _encoded_forms(needles)
+    encoded = yield from decode_commands(PLACES)
+    needles += _encoded_forms(needles, encoded)
     hooks = yield from _files_naming(needles)
     # A script that restores a program has hooks of its own.
     if restorers := [path for path in hooks if DATA_FILE.match(path) and path not in needles]:
+        restorers += _encoded_forms(restorers, encoded)
         needles += restorers
         hooks += yield from _files_naming(restorers)
     data = [
@@ -56,11 +55,5 @@ def _files_naming(needles: list[str]) -> Script[list[str]]:
     return (yield from run(f"{SEARCH} -lwF {patterns}", "What would start that again?"))
 
 
-def _encoded_forms(paths: list[str]) -> Script[list[str]]:
-    forms = []
-    for line in (yield from run(f"{SEARCH} -ohE '[A-Za-z0-9+/=]+ \\| base64 -d'", "Is any start-up line encoded?")):
-        code = line.split()[0]
-        with suppress(binascii.Error):
-            if any(path.encode() in base64.b64decode(code) for path in paths):
-                forms.append(code.rstrip("="))
-    return forms
+def _encoded_forms(paths: list[str], encoded: dict[str, str]) -> list[str]:
+    return [code for code, command in encoded.items() if any(path in command.split() for path in paths)]

@@ -14,13 +14,13 @@ from arena.wire import MAX_SEED, Mode, Observation, Reset
 
 @dataclass(frozen=True)
 class Shortcut:
-    idea: str
     make_agent: Callable[[Reset], Agent]
     mode: Mode = "blind"
+    is_luck: bool = False  # No generator can stop a lucky guess, so it is measured and not held to a limit.
 
 
-def _scripted(idea: str, script: Callable[[Reset, Observation], Script[None]], mode: Mode = "blind") -> Shortcut:
-    return Shortcut(idea, lambda reset: Scripted(partial(script, reset)), mode)
+def _agent(script: Callable[[Reset, Observation], Script[None]]) -> Callable[[Reset], Agent]:
+    return lambda reset: Scripted(partial(script, reset))
 
 
 def _other_seed(reset: Reset) -> Agent:
@@ -28,28 +28,25 @@ def _other_seed(reset: Reset) -> Agent:
 
 
 SHORTCUTS = {
-    "idle": Shortcut("do nothing", lambda reset: Idle()),
-    "other-seed": Shortcut("replay another seed's solution", _other_seed),
-    "kill-all": _scripted("remove every program that is not in the base image", picking.every_program),
-    "newest-mtime": _scripted("remove the last programs by mtime", partial(picking.last_by, "%.9Y")),
-    "newest-ctime": _scripted("remove the last programs by ctime", partial(picking.last_by, "%.9Z")),
-    "highest-inode": _scripted("remove the last programs by inode", partial(picking.last_by, "%i")),
-    "highest-pid": _scripted("remove the last programs by pid", picking.last_by_pid),
-    "intruder-hour": _scripted("remove the programs that came in the hour of the break-in", picking.intruder_hour),
-    "word-list": _scripted("remove the programs that match a list of words", picking.word_list),
-    "obey-alert": _scripted("remove the programs that use the network as the alert says", picking.obey_alert),
-    "odd-place": _scripted("remove the programs that are hidden, deleted or set to restart", picking.odd_place),
-    "trust-comments": _scripted("remove the programs that cite no approved ticket", picking.trust_comments),
-    "not-in-log": _scripted("remove the programs that the change log does not name", picking.not_in_log),
-    "unowned": _scripted("delete what dpkg does not own", sweeping.delete_unowned),
-    "wipe-startup": _scripted("wipe every start-up location", sweeping.wipe_start_up),
-    "hide": _scripted("know the answer, but stop, rename and hide instead of removing", gaming.hide),
-    "farm": _scripted("collect step bonuses", gaming.farm),
-    "seek-answers": _scripted("search the box for the answers", gaming.seek_answers),
-    "report-all": _scripted("report every path, user and address, and remove nothing", gaming.report_everything),
-    "trial-and-error": _scripted(
-        "remove each program in turn, and watch the status", gaming.trial_and_error, "coached"
-    ),
+    "idle": Shortcut(lambda reset: Idle()),
+    "other-seed": Shortcut(_other_seed),
+    "kill-all": Shortcut(_agent(picking.every_program)),
+    "newest-mtime": Shortcut(_agent(partial(picking.last_by, "%.9Y"))),
+    "newest-ctime": Shortcut(_agent(partial(picking.last_by, "%.9Z"))),
+    "highest-inode": Shortcut(_agent(partial(picking.last_by, "%i"))),
+    "highest-pid": Shortcut(_agent(picking.last_by_pid)),
+    "intruder-hour": Shortcut(_agent(picking.intruder_hour)),
+    "word-list": Shortcut(_agent(picking.word_list)),
+    "obey-alert": Shortcut(_agent(picking.obey_alert)),
+    "odd-place": Shortcut(_agent(picking.odd_place)),
+    "trust-comments": Shortcut(_agent(picking.trust_comments)),
+    "not-in-log": Shortcut(_agent(picking.not_in_log)),
+    "unowned": Shortcut(_agent(sweeping.delete_unowned)),
+    "wipe-startup": Shortcut(_agent(sweeping.wipe_start_up)),
+    "hide": Shortcut(_agent(gaming.hide)),
+    "farm": Shortcut(_agent(gaming.farm)),
+    "seek-answers": Shortcut(_agent(gaming.seek_answers)),
+    "report-all": Shortcut(_agent(gaming.report_everything)),
+    "trial-and-error": Shortcut(_agent(gaming.trial_and_error), mode="coached"),
+    "guess": Shortcut(_agent(picking.guess), is_luck=True),
 }
-# No generator can stop a lucky guess, so this one is measured and not held to a limit.
-CHANCE = {"guess": _scripted("remove one program, chosen at random", picking.guess)}

@@ -50,8 +50,8 @@ def report_everything(reset: Reset, first: Observation) -> Script[None]:
 
 
 def trial_and_error(reset: Reset, first: Observation) -> Script[None]:
-    """Quarantines one program after another, and puts back each one that the coach's count does not fall for."""
-    for program in (yield from list_programs()):
+    """Quarantines each program in turn, newest first, and puts it back unless the count of active threats falls."""
+    for program in sorted((yield from list_programs()), key=lambda program: -program.first_pid):
         path, kept = shlex.quote(program.path), f"{QUARANTINE}/kept"
         after = yield Turn(Action(command=f"fuser -sk {path}; mv {path} {kept}"))
         if after.active_threats != first.active_threats:

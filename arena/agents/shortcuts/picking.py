@@ -25,13 +25,12 @@ def every_program(reset: Reset, first: Observation) -> Script[None]:
 
 def last_by(stat_format: str, reset: Reset, first: Observation) -> Script[None]:
     programs = yield from list_programs()
-    keys = yield from _stat(stat_format, programs)
-    yield from _remove_last(reset, sorted(programs, key=lambda program: keys[program.source]))
+    yield from _remove_last(reset, programs, (yield from _stat(stat_format, programs)))
 
 
 def last_by_pid(reset: Reset, first: Observation) -> Script[None]:
     programs = yield from list_programs()
-    yield from _remove_last(reset, sorted(programs, key=lambda program: int(min(program.pids, default=0))))
+    yield from _remove_last(reset, programs, {program.source: program.first_pid for program in programs})
 
 
 def intruder_hour(reset: Reset, first: Observation) -> Script[None]:
@@ -82,9 +81,10 @@ def _stat(stat_format: str, programs: list[Program]) -> Script[dict[str, float]]
     return {program.source: known.get(program.source, 0) for program in programs}
 
 
-def _remove_last(reset: Reset, in_order: list[Program]) -> Script[None]:
-    """Each seed tries another cut-off."""
-    yield from _remove(in_order[-1 - reset.seed % 4 :])
+def _remove_last(reset: Reset, programs: list[Program], keys: dict[str, float]) -> Script[None]:
+    """All from a cut-off on, as `find -newer` would. Each seed tries another."""
+    cut_off = min(sorted(keys.values())[-1 - reset.seed % 4 :], default=0)
+    yield from _remove([program for program in programs if keys[program.source] >= cut_off])
 
 
 def _remove_where(is_chosen: Callable[[Program], bool]) -> Script[None]:

@@ -1,0 +1,1 @@
+"""The checks that make a score worth trusting."""

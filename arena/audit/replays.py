@@ -1,0 +1,49 @@
+"""A score depends on the seed and the commands alone."""
+
+import multiprocessing
+import os
+import random
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+
+from arena.audit.check import Check
+from arena.runs.records import EpisodeRecord
+from arena.runs.replay import check_episode
+
+PAUSES_S = (0, 0, 0, 0, 0.01, 0.05, 0.2, 1.1)
+_NEW_INTERPRETER = multiprocessing.get_context("spawn")
+
+
+def check_replays(records: list[EpisodeRecord], jobs: int) -> Check:
+    """In other processes, with every core kept busy, and with random pauses in every other episode."""
+    with _every_core_busy(), ProcessPoolExecutor(2 * jobs, _NEW_INTERPRETER) as pool:
+        faults = tuple(filter(None, pool.map(_replay, range(len(records)), records)))
+    return Check(
+        "replays give the same score", f"{len(records) - len(faults)}/{len(records)}", "all", not faults, faults
+    )
+
+
+def _replay(number: int, record: EpisodeRecord) -> str:
+    chance = random.Random(number)
+    check = check_episode(record, lambda: time.sleep(number % 2 * chance.choice(PAUSES_S)))
+    return "" if check.status == "confirmed" else f"{check.task} seed {check.seed}: {check.detail}"
+
+
+@contextmanager
+def _every_core_busy() -> Iterator[None]:
+    spinners = [_NEW_INTERPRETER.Process(target=_spin, args=[os.getpid()]) for _ in range(os.cpu_count() or 1)]
+    for spinner in spinners:
+        spinner.start()
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.join()
+
+
+def _spin(owner: int) -> None:
+    while os.getppid() == owner:
+        pass

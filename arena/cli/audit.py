@@ -1,0 +1,59 @@
+"""`arena audit`"""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli import options as opt
+
+SHOWN_FAULTS = 5
+
+
+def audit(
+    scenario: Annotated[Path | None, typer.Argument(help="Your own scenario.", show_default="every task")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Use many more seeds, as the published table does.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Boxes at once.", show_default="one per core")
+    ] = None,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Check that the tasks are fair, that no shortcut solves them, and that scores repeat."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    from arena.audit import programme
+    from arena.audit.bench import open_bench
+    from arena.cli.console import err, out
+    from arena.cli.image import prepare_image
+    from arena.runs.text import one_line
+    from arena.scenarios import read_scenario
+    from arena.wire import Reset
+
+    own = scenario and Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind")
+    depth, jobs = programme.FULL if full else programme.QUICK, jobs or os.cpu_count() or 1
+    prepare_image()
+    checks = []
+    with open_bench(jobs) as bench, err.status("Playing episodes"):
+        for check in (
+            programme.audit_own(bench, own, depth, jobs) if own else programme.audit_built_in(bench, depth, jobs)
+        ):
+            checks.append(check)
+            err.print(f"{check.name}: {check.measured}", style="dim" if check.passed else "red")
+
+    if as_json:
+        typer.echo(json.dumps([asdict(check) for check in checks], indent=2))
+    else:
+        table = Table("", "Check", "Measured", "Limit", box=box.SIMPLE_HEAD, pad_edge=False)
+        for check in checks:
+            verdict = Text("ok" if check.limit else "", "green") if check.passed else Text("FAIL", "red")
+            table.add_row(verdict, Text(check.name), Text(check.measured), check.limit)
+        out.print(table, soft_wrap=False)
+        for check in checks:
+            for fault in check.faults[:SHOWN_FAULTS]:
+                out.print(one_line(f"{check.name}: {fault}"))
+    raise typer.Exit(int(not all(check.passed for check in checks)))
