@@ -1,6 +1,5 @@
 """Options that several commands take."""
 
-import math
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,12 +20,6 @@ MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default=
 Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
 
 
-def _a_number(value: float) -> float:
-    if math.isnan(value):  # It passes any min and max.
-        raise typer.BadParameter("give a number.")
-    return value
-
-
 def _model_option(*names: str, **settings: Any) -> Any:
     return Option(*names, rich_help_panel="Model", **settings)
 
@@ -35,15 +28,13 @@ Model = Annotated[str | None, _model_option(help="The model's name.", show_defau
 ApiUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", show_default="API_BASE_URL")]
 Hf = Annotated[bool, _model_option("--hf", help="Use Hugging Face's router, as when no address is set.")]
 Ollama = Annotated[bool, _model_option("--ollama", help="Use Ollama on this machine.")]
-Temperature = Annotated[float, _model_option(min=0, max=2, callback=_a_number, help="Sampling temperature.")]
+Temperature = Annotated[float, _model_option(min=0, max=2, help="Sampling temperature.")]
 MaxTokens = Annotated[int, _model_option(min=1, help="The longest reply.")]
 ContextTokens = Annotated[int, _model_option(min=1, help="The model's context. Old turns are dropped to fit.")]
 Reasoning = Annotated[bool, _model_option("--reasoning", help="Ask for a thought with each action.")]
 Effort = Annotated[ReasoningEffort, _model_option(help="Sent with --reasoning, unless it is none.")]
 JsonSchema = Annotated[bool, _model_option("--json-schema", help="Have the server force valid JSON (small models).")]
-RequestTimeout = Annotated[
-    float, _model_option(min=0.01, max=86_400, callback=_a_number, help="Seconds to wait for a reply.")
-]
+RequestTimeout = Annotated[float, _model_option(min=0.01, max=86_400, help="Seconds to wait for a reply.")]
 
 
 def llm_options(context: typer.Context) -> LLMOptions:

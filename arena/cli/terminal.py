@@ -38,12 +38,13 @@ def _show_briefing(observation: Observation) -> None:
 
 
 def _show_output(observation: Observation) -> None:
+    if observation.security_violation:
+        out.print(f"Refused: {printable(observation.security_violation)}", style="yellow")
+        return
     for text, style in ((observation.stdout, None), (observation.stderr, "red")):
         if text:
             out.print(printable(text).removesuffix("\n"), style=style)
-    if observation.security_violation:
-        out.print(f"Refused: {printable(observation.security_violation)}", style="yellow")
-    elif observation.timed_out:
+    if observation.timed_out:
         out.print("[timed out]", style="yellow")
     elif observation.exit_code:
         out.print(f"[exit code {observation.exit_code}]", style="dim")

@@ -38,15 +38,16 @@ class Header(BaseModel):
     started: datetime = Field(default_factory=now)
 
     def differences(self, other: "Header") -> list[str]:
-        mine, theirs = self._terms(), other._terms()
+        mine, theirs = self.terms, other.terms
         return [
             f"{name} is {mine.get(name)!r} there and {theirs.get(name)!r} now"
             for name in mine | theirs
             if mine.get(name) != theirs.get(name)
         ]
 
-    def _terms(self) -> dict[str, Any]:
-        versions = {f"the {part} version": version for part, version in self.versions.items()}
+    @property
+    def terms(self) -> dict[str, Any]:
+        versions = {f"{part} version": version for part, version in self.versions.items()}
         suite = str(self.suite) if self.suite else None
         return {"agent": self.agent, "model": self.model, "suite": suite, **self.settings, **versions}
 

@@ -41,7 +41,7 @@ def test_play_takes_commands_over_several_lines_and_survives_mistakes():
     assert "/tmp/a\n/tmp/b\n" in printed
     assert "[bold]one\n\ntwo\n\\x1b[2J\n" in printed
     assert "one JSON object" in printed
-    assert "Refused: " in printed
+    assert printed.count("Refused: ") == 1
     assert printed.count("[41 steps left]") == 3
     assert "Not solved. Score: 0.00" in printed
 

@@ -26,11 +26,14 @@ def test_prints_a_table_and_saves_the_run():
     [
         (["--task-ids", "T99"], "T99"),
         (["--seeds", "9-0"], "0-9"),
+        (["--suite", "large"], "standard"),
+        (["--suite", "quick", "--seeds", "1", "--max-steps", "9"], "Leave out --seeds and --max-steps"),
         (["--agent", "robot"], "playbook"),
         (["--max-steps", "0"], "max_steps"),
         (["--model", "m"], "--agent llm"),
         (["--agent", "llm"], "HF_TOKEN"),
         (["--agent", "llm", "--hf", "--ollama"], "one of"),
+        (["--agent", "llm", "--max-tokens", "40000"], "--context-tokens"),
         (["--out", "."], "not a regular file"),
     ],
 )

@@ -59,6 +59,12 @@ def test_a_bad_reply_gets_a_retry_prompt_and_uses_no_step(play, provider):
     assert (record.steps[0].prompt_tokens, record.forfeited) == (400, False)
 
 
+def test_a_tool_sent_as_a_command_is_explained(play, provider):
+    record = play(command("finish"), command("finished=1"), FINISH).record
+    assert 'to call it, send {"tool": "finish"' in provider.requests[1]["messages"][-1]["content"]
+    assert [(step.command, len(step.rejected)) for step in record.steps] == [("finished=1", 1), (None, 0)]
+
+
 @pytest.mark.parametrize("reply", ["I cannot help with that.", "", '{"tool": "finish", "args": {"nonsense": 1}}'])
 def test_endless_bad_replies_get_a_real_score(play, provider, reply):
     outcome = play(reply)

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from arena.errors import BadInput
-from arena.runs.plan import make_plan, parse_seeds, parse_tasks
+from arena.runs.plan import make_plan, parse_seeds
 from arena.wire import MAX_SEED
 
 
@@ -20,13 +22,22 @@ def test_bad_seeds(text):
 
 
 def test_tasks_in_any_case_and_with_any_separator_appear_once():
-    assert parse_tasks(["t02,T01", "T02 T03", "T04+t01", "T01+T04"]) == ["T02", "T01", "T03", ["T01", "T04"]]
+    plan = make_plan(["t02,T01", "T02 T03", "T04+t01", "T01+T04"], "0")
+    assert [reset.task_id for reset in plan] == ["T02", "T01", "T03", ["T01", "T04"]]
 
 
-@pytest.mark.parametrize("names", [["T99"], [""], ["T01+"]])
+@pytest.mark.parametrize("names", [["T99"], [""], ["T01+"], ["T01+hunt-easy"], ["absent.yaml"]])
 def test_bad_tasks(names):
     with pytest.raises(BadInput):
-        parse_tasks(names)
+        make_plan(names, "0")
+
+
+def test_two_scenarios_cannot_share_a_name():
+    for payload in ("miner", "tunnel"):
+        Path(payload).mkdir()
+        Path(payload, "my.yaml").write_text(f"threats: [{{payload: {payload}}}]")
+    with pytest.raises(BadInput, match="Rename one"):
+        make_plan(["miner/my.yaml", "tunnel/my.yaml"], "0")
 
 
 def test_a_plan_of_any_size_is_lazy():

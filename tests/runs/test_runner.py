@@ -2,6 +2,7 @@ import gc
 import weakref
 from pathlib import Path
 from threading import Barrier
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,10 +10,10 @@ from arena.agents.base import FINISH, Turn
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.oracle import Oracle
 from arena.agents.registry import Player
-from arena.episode import Episode
 from arena.runs.loop import Watcher
 from arena.runs.plan import make_plan
 from arena.runs.reader import read_episodes, read_header
+from arena.runs.replay import replay_episode
 from arena.runs.runner import open_run
 
 RUN = Path("run.jsonl")
@@ -52,11 +53,10 @@ def test_a_saved_episode_can_be_played_again():
     assert set(read_header(RUN).versions) == {"arena", "generators", "image"}
     assert len(records) == 2
     for record in records:
-        with Episode(record.reset) as episode:
-            rewards = [episode.step(step.action).reward for step in record.steps]
-            assert episode.observation.result.score == record.score
-        assert record.solved
-        assert rewards == [step.reward for step in record.steps]
+        pause = Mock()
+        result = replay_episode(record, pause)
+        assert (result.solved, result.score, result.breakdown) == (True, record.score, record.breakdown)
+        assert pause.call_count == len(record.steps)
 
 
 def test_jobs_play_at_the_same_time():

@@ -5,7 +5,7 @@ from arena.agents.llm.chat import Chat, Completion
 from arena.agents.llm.errors import ContextOverflow, ProviderDown, UnusableReply
 from arena.agents.llm.history import History
 from arena.agents.llm.options import LLMOptions
-from arena.agents.llm.replies import parse_reply, reply_schema
+from arena.agents.llm.replies import parse_reply, refuse_tool_as_command, reply_schema
 from arena.errors import BadInput
 from arena.wire import Action, Observation, Tool
 
@@ -31,10 +31,12 @@ class LLMAgent:
         self._reply, self._action = completion.text, None
         tokens = completion.prompt_tokens, completion.completion_tokens
         try:
-            self._action, thought = parse_reply(completion.text, cut_off=completion.cut_off)
+            action, thought = parse_reply(completion.text, cut_off=completion.cut_off)
+            refuse_tool_as_command(action, observation.tools)
         except BadInput as problem:
             raise UnusableReply(str(problem), completion.text, *tokens) from None
-        return Turn(self._action, thought, completion.text, *tokens)
+        self._action = action
+        return Turn(action, thought, completion.text, *tokens)
 
     def _complete(self, history: History, tools: list[Tool]) -> Completion:
         schema = reply_schema(tools, thought=self._options.reasoning) if self._options.json_schema else None

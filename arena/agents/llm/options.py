@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from arena.errors import BadInput
+
 DEFAULT_MODEL = "moonshotai/Kimi-K2-Instruct"
 
 ReasoningEffort = Literal["none", "low", "medium", "high"]
@@ -22,6 +24,10 @@ class LLMOptions:
     reasoning_effort: ReasoningEffort = "low"
     json_schema: bool = False
     interactive: bool = False
+
+    def __post_init__(self) -> None:
+        if self.max_tokens >= self.context_tokens:
+            raise BadInput(f"--max-tokens leaves no room for a prompt. Raise --context-tokens ({self.context_tokens}).")
 
     def recorded(self) -> dict[str, Any]:
         """What shapes the model's play. The address is left out: it can hold a secret, and may change on resume."""

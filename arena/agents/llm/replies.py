@@ -50,6 +50,13 @@ def _is_action(found: object) -> bool:
     return isinstance(found, dict) and ("command" in found or "tool" in found)
 
 
+def refuse_tool_as_command(action: Action, tools: list[Tool]) -> None:
+    """Models send `"command": "finish"`, and bash's "command not found" would not tell them what to do instead."""
+    for tool in tools:
+        if re.match(rf"\s*{re.escape(tool.name)}(?:$|[\s({{])", action.command or ""):
+            raise BadInput(f'{tool.name} is no shell command; to call it, send {{"tool": "{tool.name}", "args": {{}}}}')
+
+
 def reply_schema(tools: list[Tool], *, thought: bool) -> dict[str, Any]:
     # The thought comes first so that the model writes it before it chooses.
     lead = {"thought": {"type": "string"}} if thought else {}

@@ -1,0 +1,110 @@
+"""A report, in a terminal."""
+
+from rich import box
+from rich.table import Column, Table
+from rich.text import Text
+
+from arena.cli.console import out
+from arena.reports import Comparison, Summary
+from arena.reports.groups import Group
+from arena.reports.intervals import Estimate
+from arena.reports.results import Measure
+from arena.runs.records import Header
+from arena.runs.text import one_line
+
+# Each measure's heading, the factor it is shown times, and its decimals.
+FORMATS: dict[Measure, tuple[str, int, int]] = {
+    "solved": ("Solved %", 100, 1),
+    "score": ("Score", 1, 3),
+    "removed": ("Removed %", 100, 1),
+    "false_alarms": ("False alarms %", 100, 1),
+    "called_clean": ("Called clean %", 100, 1),
+    "collateral": ("Collateral %", 100, 1),
+    "violations": ("Violations %", 100, 1),
+    "steps": ("Steps", 1, 1),
+    "tokens": ("Tokens", 1, 0),
+}
+INTERVALS = ("Across tasks", "Same tasks")
+LEGEND = (
+    "95% intervals. Across tasks: clustered by task, for other tasks like these.\n"
+    "Same tasks: for these tasks, on other seeds. n: the episodes that count."
+)
+
+
+def show(report: Summary | Comparison, *, full: bool) -> None:
+    signed = isinstance(report, Comparison)
+    for line in _compared(report) if isinstance(report, Comparison) else _summarised(report):
+        out.print(one_line(line))
+    if report.overall:
+        tables = [_overall(report)]
+        sections: list[tuple[str, dict[str, Group], list[Measure]]] = [
+            ("Level", report.by_level, ["solved", "score"]),
+            ("Task", report.by_task, []),
+            ("Technique", report.by_technique, ["removed"]),
+        ]
+        for title, groups, usual in sections:
+            for measure in report.overall if full else usual:
+                tables.append(_by_group(title, groups, measure, signed))
+        for table in tables:
+            if table.rows:
+                out.print(table, soft_wrap=False)
+        out.print(LEGEND, style="dim")
+    for warning in report.warnings:
+        out.print(one_line(f"Warning: {warning}"), style="yellow")
+
+
+def _summarised(summary: Summary) -> list[str]:
+    coverage = "" if summary.coverage is None else f" Coverage of the suite: {summary.coverage:.2%}."
+    return [_run(summary.run), f"Episodes scored: {summary.scored}. Errors: {summary.errors}.{coverage}"]
+
+
+def _compared(comparison: Comparison) -> list[str]:
+    only_first, only_second = comparison.solved_only_by
+    return [
+        f"A: {_run(comparison.first)}",
+        f"B: {_run(comparison.second)}",
+        f"Episodes in common: {comparison.pairs}. Solved only by A: {only_first}. Solved only by B: {only_second}.",
+    ]
+
+
+def _run(header: Header) -> str:
+    suite = f"suite {header.suite}" if header.suite else "no suite"
+    terms = header.terms
+    return f"{header.model or header.agent}, {suite}, {terms.get('mode')}, generators {terms.get('generators version')}"
+
+
+def _overall(report: Summary | Comparison) -> Table:
+    signed = isinstance(report, Comparison)
+    means = report.means if isinstance(report, Comparison) else {}
+    table = _table("Overall", "n", *(("A", "B", "B - A") if signed else ("Mean",)), *INTERVALS)
+    for measure, found in report.overall.items():
+        each = (_number(mean, measure, False) for mean in means.get(measure, ()))
+        table.add_row(FORMATS[measure][0], str(found.episodes), *each, *_cells(found, measure, signed))
+    return table
+
+
+def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bool) -> Table:
+    table = _table(title, "Tasks", "n", FORMATS[measure][0] + (", B - A" if signed else ""), *INTERVALS)
+    for name, group in groups.items():
+        if found := group.get(measure):
+            table.add_row(Text(one_line(name)), str(found.tasks), str(found.episodes), *_cells(found, measure, signed))
+    return table
+
+
+def _table(first: str, *others: str) -> Table:
+    # Folded in a narrow terminal, because a figure that is cut off would mislead.
+    columns = [Column(first, overflow="fold"), *(Column(name, justify="right", overflow="fold") for name in others)]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+
+
+def _cells(found: Estimate, measure: Measure, signed: bool) -> list[str]:
+    intervals = [
+        " to ".join(_number(limit, measure, signed) for limit in interval) if interval else "-"
+        for interval in (found.across_tasks, found.same_tasks)
+    ]
+    return [_number(found.mean, measure, signed), *intervals]
+
+
+def _number(value: float, measure: Measure, signed: bool) -> str:
+    _, factor, decimals = FORMATS[measure]
+    return f"{value * factor:{'+' if signed else ''}z,.{decimals}f}"

@@ -1,0 +1,7 @@
+"""What a run file shows, and how surely. Reports are plain data: `model_dump()` gives what `--json` prints."""
+
+from arena.reports.comparison import Comparison, compare
+from arena.reports.results import Results, read_results
+from arena.reports.summary import Summary, summarise
+
+__all__ = ["Comparison", "Results", "Summary", "compare", "read_results", "summarise"]

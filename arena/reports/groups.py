@@ -1,0 +1,59 @@
+"""Estimates of every measure: overall, and by level, task and technique."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import get_args
+
+from pydantic import BaseModel
+
+import threats
+from arena.reports.intervals import Estimate, Interval, estimate
+from arena.reports.results import Measure, Row, Values
+
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+_LEVELS = dict.fromkeys(task.level for task in threats.TASKS.values())
+
+# A measure that applies to none of the group's episodes is absent.
+Group = dict[Measure, Estimate]
+_Members = list[tuple[str, Values]]
+
+
+class Groups(BaseModel):
+    overall: Group
+    by_level: dict[str, Group]
+    by_task: dict[str, Group]
+    by_technique: dict[str, Group]
+
+
+def ceilings(rows: Sequence[Row]) -> dict[Measure, float]:
+    """The most that each measure can be. Tokens have no limit, so the costliest episode stands in for one."""
+    return dict.fromkeys(MEASURES, 1.0) | {
+        "steps": max((max(row.max_steps, row.values["steps"]) for row in rows), default=0),
+        "tokens": max((row.values.get("tokens", 0) for row in rows), default=0),
+    }
+
+
+def estimate_groups(rows: Iterable[Row], bounds: Mapping[Measure, Interval]) -> Groups:
+    everyone: _Members = []
+    levels: dict[str, _Members] = {level: [] for level in (*_LEVELS, "other")}
+    tasks: dict[str, _Members] = defaultdict(list)
+    techniques: dict[str, _Members] = defaultdict(list)
+    for row in rows:
+        for members in (everyone, levels[row.level], tasks[row.task]):
+            members.append((row.task, row.values))
+        for technique, values in row.by_technique.items():
+            techniques[technique].append((row.task, values))
+    return Groups(
+        overall=_group(everyone, bounds),
+        by_level={name: _group(members, bounds) for name, members in levels.items() if members},
+        by_task={name: _group(members, bounds) for name, members in sorted(tasks.items())},
+        by_technique={name: _group(members, bounds) for name, members in sorted(techniques.items())},
+    )
+
+
+def _group(members: _Members, bounds: Mapping[Measure, Interval]) -> Group:
+    return {
+        measure: estimate(found, bounds[measure])
+        for measure in MEASURES
+        if (found := [(task, values[measure]) for task, values in members if measure in values])
+    }

@@ -1,0 +1,133 @@
+from pathlib import Path
+
+import pytest
+
+from arena.errors import BadInput
+from arena.reports import compare, read_results, summarise
+from arena.runs.plan import suite_plan
+from arena.runs.records import EpisodeRecord, Header, Step
+
+QUICK = suite_plan("quick")
+
+
+def episode(task="hunt-easy", seed=0, score=0.5, threats=(("T1", False),), verdict=None, damaged=(), **fields):
+    """Each threat is its techniques, with spaces between, and whether it was neutralised."""
+    breakdown = {
+        "threats": [{"techniques": names.split(), "neutralised": gone} for names, gone in threats],
+        "damaged": damaged,
+        "report": {} if task.startswith("hunt") else None,
+    }
+    usual = {
+        "mode": "blind",
+        "solved": score == 1,
+        "stop_reason": "error" if score is None else "finished",
+        "breakdown": breakdown,
+        "steps": [Step(tool="finish", args={"verdict": verdict})],
+    }
+    return EpisodeRecord(task_id=task, seed=seed, score=score, **usual | fields)
+
+
+def results(*records, suite=None, generators="1", tail="", **settings):
+    settings = {"mode": "blind", "max_steps": 45} | settings
+    header = Header(format=1, agent="a", suite=suite, settings=settings, versions={"generators": generators})
+    path = Path("run.jsonl")
+    path.write_text("".join(f"{line.model_dump_json()}\n" for line in (header, *records)) + tail)
+    return read_results(path)
+
+
+def means(group):
+    return {measure: (found.mean, found.episodes) for measure, found in group.items()}
+
+
+def test_each_measure_counts_the_episodes_that_it_applies_to():
+    refused = [Step(command="vim", security_violation="no")] * 3
+    summary = summarise(
+        results(
+            episode("hunt-clean", 0, 0, threats=[], verdict=" Compromised"),
+            episode("hunt-clean", 1, 1, threats=[], verdict="clean"),
+            episode("hunt-clean", 2, 0, threats=[], damaged=["the service"]),
+            episode("hunt-hard", 0, 0.25, verdict="clean", prompt_tokens=90, completion_tokens=10),
+            episode("T02", 0, 1, threats=[("T1", True)], steps=refused),
+            episode("T02", 1, None, prompt_tokens=7),
+        )
+    )
+    assert means(summary.overall) == {
+        "solved": (0.4, 5),
+        "score": (0.45, 5),
+        "removed": (0.5, 2),
+        "false_alarms": (0.3333, 3),
+        "called_clean": (1, 1),
+        "collateral": (0.2, 5),
+        "violations": (0.2, 5),
+        "steps": (1.4, 5),
+        "tokens": (100, 1),
+    }
+    assert (summary.scored, summary.errors, summary.coverage) == (5, 1, None)
+    assert {level: group["solved"].mean for level, group in summary.by_level.items()} == {
+        "easy": 1,
+        "hard": 0,
+        "clean": 0.3333,
+    }
+
+
+def test_a_technique_is_judged_by_its_own_threats():
+    summary = summarise(results(episode(threats=[("T1 T2", True), ("T2 T3", False)])))
+    assert {name: group["removed"].mean for name, group in summary.by_technique.items()} == {
+        "T1": 1,
+        "T2": 0.5,
+        "T3": 0,
+    }
+
+
+def test_coverage_counts_only_the_suites_scored_episodes():
+    records = [episode(reset.task_id, reset.seed) for reset in QUICK]
+    whole = summarise(results(*records, suite=QUICK.suite))
+    assert (whole.coverage, whole.warnings) == (1, [])
+    failed = episode(records[0].task_id, records[0].seed, None)
+    part = summarise(results(failed, *records[1:], episode(seed=5), suite=QUICK.suite, tail='{"task_id'))
+    assert part.coverage == 0.9
+    for warning, words in zip(part.warnings, ["cut short", "error", "outside that suite", "9 of the 10"], strict=True):
+        assert words in warning
+
+
+def test_a_run_with_nothing_scored_has_no_figures():
+    assert summarise(results(episode(score=None))).overall == {}
+
+
+@pytest.mark.parametrize(
+    ("records", "advice"), [([episode(), episode()], "twice"), ([episode(breakdown={"threats": 3})], "breakdown")]
+)
+def test_an_edited_file_is_explained(records, advice):
+    with pytest.raises(BadInput, match=advice):
+        results(*records)
+
+
+def test_pairing_finds_a_gain_that_the_separate_intervals_hide():
+    first = results(*(episode(seed=seed, score=seed % 2 * 0.9) for seed in range(100)), episode(seed=100, score=1))
+    second = results(*(episode(seed=seed, score=seed % 2 * 0.9 + 0.1) for seed in reversed(range(100))))
+    assert summarise(first).overall["score"].same_tasks[1] > summarise(second).overall["score"].same_tasks[0]
+    comparison = compare(first, second)
+    assert (comparison.pairs, comparison.means["score"], comparison.solved_only_by) == (100, (0.45, 0.55), (0, 50))
+    gain = comparison.overall["score"]
+    assert 0 < gain.same_tasks[0] < gain.mean == 0.1
+    assert comparison.warnings == ["First run: Episodes left out, as the other has not scored the same case: 1."]
+
+
+@pytest.mark.parametrize(
+    ("record", "terms", "advice"),
+    [
+        (episode(), {"mode": "coached"}, "mode is blind in the first run and coached"),
+        (episode(), {"generators": "2"}, "generators version"),
+        (episode(seed=1), {}, "in common"),
+        (episode(score=None), {}, "in common"),
+        (episode(scenario={"threats": []}), {}, "in common"),
+    ],
+)
+def test_unlike_runs_are_not_compared(record, terms, advice):
+    with pytest.raises(BadInput, match=advice):
+        compare(results(episode()), results(record, **terms))
+
+
+def test_another_step_budget_gets_a_warning():
+    [warning] = compare(results(episode()), results(episode(), max_steps=5)).warnings
+    assert "max_steps is 45" in warning
