@@ -3,7 +3,7 @@
 from threats.catalogue import TAMPERS, Entrance
 from threats.plan import ThreatPlan
 from threats.planted import Planted, private_folders
-from threats.scenario import Condition, Findings, Threat
+from threats.scenario import ENTRANCE, Condition, Findings, Threat
 from threats.story import BreakIn
 from threats.templating import render
 
@@ -24,7 +24,7 @@ def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
 
 def open_entrance(entrance: Entrance, break_in: BreakIn) -> Threat:
     closed = Condition("way in closed", 1.0, tuple(break_in.way_in))
-    return Threat("entrance", entrance.title, "HIGH", (entrance.technique,), (closed,))
+    return Threat(ENTRANCE, entrance.title, "HIGH", (entrance.technique,), (closed,))
 
 
 def findings(hostile: list[tuple[ThreatPlan, list[Planted]]], break_in: BreakIn | None) -> Findings:

@@ -39,6 +39,7 @@ def build_host(site: Site, host: Host, stopped_units: set[str]) -> None:
         "admins": people[:2],
         "office": [draw.new_address(), draw.new_address()],
         "expected": draw.token(16),
+        "keys": {},  # The name of the one that each user logs in with.
         "hashes": {person: draw.password_hash() for person in people},
     }
     site.scope = define(host.variables, site.scope)
@@ -66,6 +67,10 @@ def _add_accounts(site: Site, people: list[str]) -> None:
         home, age_s = home_of(user), site.old_age()
         key = f"{site.draw.public_key()} {user if user in people else 'deploy'}@corp.example"
         site.add(Piece("key", f"{home}/.ssh/authorized_keys", "", 0o600, user, line=True, resident=key), age_s)
+        if user in people and site.draw.number(0, 1):
+            key = f"{site.draw.public_key()} {user}@laptop-{site.draw.new_word()}"
+            site.add(Piece("key", f"{home}/.ssh/authorized_keys", line=True, resident=key), age_s)
+        site.scope["keys"][user] = key.split()[-1]
         for name, habit in ((".bashrc", "alias ll='ls -alF'"), (".profile", "export EDITOR=vi")):
             skeleton = f"/etc/skel/{name}" if user in people else ""
             site.add(Piece("profile", f"{home}/{name}", owner=user, base=skeleton, line=True, resident=habit), age_s)

@@ -26,7 +26,7 @@ class Level:
 
 LEVELS = {
     "easy": Level(),
-    "medium": Level(footholds=2, disguises=1, tampers=1, false_approvals=0.2),
+    "medium": Level(footholds=2, disguises=1, tampers=1, false_approvals=0.15),
     "hard": Level(rare_parts=True, disguises=1, silent_programs=1, tampers=1, chains=True, false_approvals=0.3),
     "expert": Level(
         rare_parts=True,
@@ -36,7 +36,7 @@ LEVELS = {
         tampers=2,
         chains=True,
         hiding=True,
-        false_approvals=0.4,
+        false_approvals=0.6,
     ),
 }
 

@@ -16,6 +16,16 @@ from threats.templating import Scope, define, render, render_file
 
 FOLDERS = ("/usr/local/bin", "/usr/local/sbin", "/usr/local/lib/{}", "/opt/{}", "/opt/{}/bin", "/var/lib/{}")
 DESCRIPTIONS = ("maintenance helper", "host agent", "background worker", "system task", "housekeeping", "support tool")
+# Any script may carry these, so that its size says little of what it does.
+REMARKS = (
+    "Maintained by the platform team. Do not edit by hand: changes are overwritten.",
+    "Only one copy runs at a time; a second one exits at once.",
+    "Needs bash 4 or newer.",
+    "Safe to restart at any time, since it keeps no state in memory.",
+    "Tested on Debian 11 and 12.",
+    "TODO: move the settings into a file of their own.",
+    "Ask in the operations channel before you disable this.",
+)
 
 
 @dataclass
@@ -58,6 +68,7 @@ def name_program(site: Site, plan: ThreatPlan, hostile: bool, age_s: int, given:
         "name": draw.new_name(),
         "word": draw.new_word(),
         "ticket": draw.new_ticket(),
+        "remarks": draw.rng.sample(REMARKS, draw.number(0, 5)),
         "lock": draw.number(4, 9),
         "description": draw.pick(DESCRIPTIONS),
         "address": draw.new_address(),

@@ -1,21 +1,21 @@
 """Plants each threat among its look-alikes, and a few bystanders beside them."""
 
+from collections.abc import Callable
+
 from threats import changes, lookalikes, story
-from threats.catalogue import FOOTHOLDS, PAYLOADS
+from threats.catalogue import FOOTHOLDS, PAYLOADS, Payload
 from threats.plan import ThreatPlan
 from threats.planted import Planted, name_program, plant_program, plant_tamper
 from threats.site import Site
 from threats.story import Sitting
 from threats.templating import Scope
 
-BYSTANDER_FOOTHOLDS = ("crontab", "cron-d", "service", "timer", "rc-local", "bashrc")
-BYSTANDER_DISGUISES: tuple[list[str], ...] = ([], [], ["hidden-folder"], ["system-name"])
-
 
 class Planter:
     def __init__(self, site: Site, suspects_sitting: Sitting, *, hostile: bool) -> None:
         """`hostile` is false for a false alarm, where the suspects too are approved."""
         self.things: list[Planted] = []
+        self._suspects: list[tuple[ThreatPlan, Scope]] = []
         self._site, self._hostile = site, hostile
         self._suspects_sitting = suspects_sitting
         # Staff did their work in one sitting, as the intruder did, and someone else was at work beside each of the
@@ -25,36 +25,40 @@ class Planter:
         self._beside_maintenance = story.staff_sitting(site, beside=self._maintenance)
 
     def plant_with_lookalikes(self, threat: ThreatPlan) -> list[Planted]:
-        """Beside each threat stand an approved twin and a harmless program, built from the same parts."""
+        """Beside each threat stand two approved twins and a harmless program, built from the same parts."""
         given = self._common_ground(threat)
         port = {"port": threat.port} if threat.port else {}
         suspect = self._plant(threat, given | port, self._suspects_sitting, hostile=self._hostile)
-        # All that the alert says is true of the twin as well.
+        # All that the alert says is true of the twins as well.
         alerted = {name: value for name, value in suspect[0].scope.items() if name == "remote_port"}
         self._plant(threat, given | alerted, self._maintenance)
+        self._plant(threat, given | alerted, self._beside_suspects)
         if threat.payload:
-            self._plant(self._harmless(threat), given, self._beside_suspects)
+            self._plant(self._harmless(threat), given, self._beside_maintenance)
+            self._suspects.append((threat, given))
         return suspect
 
     def plant_bystanders(self) -> None:
+        """Unrelated to any alert, but built like a suspect, so that no owner, disguise or hook singles that out."""
         site = self._site
-        approved = self._bystander()
-        self._plant(approved, self._common_ground(approved), story.staff_sitting(site))
-        harmless = self._harmless(self._bystander())
-        self._plant(harmless, self._common_ground(harmless), self._beside_maintenance)
-        # The last thing installed is benign by every clock, so whatever is "newer than" anything includes it.
-        bare = self._bystander().model_copy(update={"footholds": []})
-        latest = site.draw.pick([bare, self._harmless(bare)])
+        for _ in range(min(len(self._suspects), 3) or 1):
+            self._plant(*self._bystander(lambda payload: payload.approval), story.staff_sitting(site))
+        self._plant(*self._bystander(lambda payload: not payload.approval), story.staff_sitting(site))
+        # The last thing installed is benign by every clock, so whatever is "newer than" anything includes it. That
+        # gives it away, so it is one file and no more.
+        plan, given = self._bystander(lambda payload: not payload.pieces)
+        disguises = [name for name in plan.disguises if name not in ("backdated", "renamed-shell")]
+        latest = plan.model_copy(update={"disguises": disguises, "footholds": []})
         with site.last_of_all():
-            self._plant(latest, self._common_ground(latest), story.latest_sitting(site))
+            self._plant(latest, given, story.latest_sitting(site))
 
-    def _bystander(self) -> ThreatPlan:
+    def _bystander(self, is_wanted: Callable[[Payload], object]) -> tuple[ThreatPlan, Scope]:
         draw = self._site.draw
-        return ThreatPlan(
-            payload=draw.pick([name for name, payload in PAYLOADS.built_in.items() if payload.approval]),
-            footholds=draw.rng.sample(BYSTANDER_FOOTHOLDS, draw.number(0, 1)),
-            disguises=draw.pick(BYSTANDER_DISGUISES),
-        )
+        like, given = draw.pick(self._suspects or [(ThreatPlan(payload="miner"), {"user": "root"})])
+        loops = like.has("process_title")
+        payloads = [name for name, one in PAYLOADS.built_in.items() if is_wanted(one) and not (loops and one.serves)]
+        plain = {"heals": "nothing", "dropper": None, "tampers": [], "dormant": False, "silent": False}
+        return like.model_copy(update={"payload": draw.pick(payloads), **plain}), given
 
     def _harmless(self, like: ThreatPlan) -> ThreatPlan:
         return like.model_copy(update={"payload": self._site.draw.pick(lookalikes.HARMLESS_PAYLOADS), "tampers": []})

@@ -7,6 +7,7 @@ from typing import Literal
 from threats.machine import Machine
 
 Severity = Literal["LOW", "MEDIUM", "HIGH", "CRITICAL"]
+ENTRANCE = "entrance"  # The id of the threat that a way in left open is.
 QUARANTINE = "/var/quarantine"
 
 

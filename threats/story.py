@@ -95,7 +95,7 @@ def log_in(site: Site, user: str, age_s: int) -> None:
     source = f"for {user} from {draw.pick(site.scope['office'])} port {draw.number(40_000, 60_000)} ssh2"
     daemon = f"sshd[{draw.number(1000, 30_000)}]"
     if draw.number(0, 1):
-        site.syslog(AUTH_LOG, age_s, f"{daemon}: Accepted publickey {source}: ED25519 {user}@corp.example")
+        site.syslog(AUTH_LOG, age_s, f"{daemon}: Accepted publickey {source}: ED25519 {site.scope['keys'][user]}")
         return
     for typo in range(draw.pick([0, 0, 1, 2])):
         site.syslog(AUTH_LOG, age_s + 6 * (typo + 1), f"{daemon}: Failed password {source}")

@@ -10,7 +10,7 @@ from arena.box.box import Box
 from arena.scenarios import scenario_for
 from arena.wire import DEFAULT_TIMEOUT_S, Reset
 from grader.facts import query_for
-from threats.scenario import Fact, FileHas, Running
+from threats.scenario import ENTRANCE, Fact, FileHas, Running
 
 FILE_FIELDS = {
     "mtime": "%.9Y",
@@ -35,7 +35,9 @@ class Thing:
 
 def things_in(reset: Reset) -> list[Thing]:
     scenario = scenario_for(reset)
-    hostile = [trace for threat in scenario.threats for each in threat.conditions for trace in each.traces]
+    # An open entrance is a state of the host's own files, such as a password that still works.
+    planted = [threat for threat in scenario.threats if threat.id != ENTRANCE]
+    hostile = [trace for threat in planted for each in threat.conditions for trace in each.traces]
     benign = [fact for asset in scenario.assets if asset.lookalike for fact in asset.facts]
     facts = [(fact, True) for fact in hostile] + [(fact, False) for fact in benign]
     with Box(scenario.machine, query_for(scenario)) as box:

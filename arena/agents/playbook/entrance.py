@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections import Counter
 from pathlib import PurePosixPath
 
 from arena.agents.playbook.approvals import Approvals
@@ -11,20 +10,21 @@ from arena.agents.scripted import Script, run, run_together
 
 
 def shut_out_intruders(approvals: Approvals) -> Script[list[str]]:
-    findings, fixes = [], []
+    findings, fixes, stolen_keys = [], [], []
     for line in (yield from run("grep -hE 'Accepted|cmd=.* 200 ' -r /var/log", "Who got in, and from where?")):
         login = re.search(r"Accepted (\w+) for (\S+) from (\S+)", line)
         if login and not approvals.mention(login[3]):
             findings += [login[2], login[3]]
             fixes += [f"passwd -l {shlex.quote(login[2])}"] if login[1] == "password" else []
+            stolen_keys += [line.split()[-1]] if login[1] == "publickey" else []
         elif not login:
             findings.append(line.split()[0])
 
     lines = yield from run("grep -H ^ssh- /root/.ssh/authorized_keys /home/*/.ssh/authorized_keys", "Whose keys work?")
-    keys = [(line.partition(":")[0], line.split()[-1]) for line in lines]
-    domains = Counter(name.partition("@")[2] for _, name in keys)
-    for path, name in keys:
-        if name.partition("@")[2] != domains.most_common(1)[0][0] and not approvals.mention(name):
+    for path, name in [(line.partition(":")[0], line.split()[-1]) for line in lines]:
+        owner, _, place = name.partition("@")
+        is_own = f"/{owner}/" in path or sum(line.endswith(f"@{place}") for line in lines) > 1
+        if name in stolen_keys or not (is_own or approvals.mention(name)):
             findings.append(path)
             fixes.append(delete_lines(path, name))
 
