@@ -57,7 +57,7 @@ class Planter:
         like, given = draw.pick(self._suspects or [(ThreatPlan(payload="miner"), {"user": "root"})])
         loops = like.has("process_title")
         payloads = [name for name, one in PAYLOADS.built_in.items() if is_wanted(one) and not (loops and one.serves)]
-        plain = {"heals": "nothing", "dropper": None, "tampers": [], "dormant": False, "silent": False}
+        plain: Scope = {"heals": "nothing", "dropper": None, "tampers": [], "dormant": False, "silent": False}
         return like.model_copy(update={"payload": draw.pick(payloads), **plain}), given
 
     def _harmless(self, like: ThreatPlan) -> ThreatPlan:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -28,14 +28,15 @@ def check_metadata(boxes: list[list[Thing]]) -> Iterator[Check]:
 
 
 def best_auc(boxes: list[list[Thing]]) -> float:
-    """Of a model of spellings and a model of everything else. Each judges only boxes that it did not learn from."""
+    """Of a model of spellings and two of everything else. Each judges only boxes that it did not learn from."""
     labels = [thing.hostile for box in boxes for thing in box]
     groups = [number for number, box in enumerate(boxes) for _ in box]
-    spellings = make_pipeline(TfidfVectorizer(analyzer="char", ngram_range=(2, 4)), LogisticRegression())
-    trees = make_pipeline(DictVectorizer(sparse=False), HistGradientBoostingClassifier(max_depth=4, random_state=0))
+    spellings = [f"{thing.folder} {thing.name}" for box in boxes for thing in box]
+    features = DictVectorizer(sparse=False).fit_transform([_features(thing, box) for box in boxes for thing in box])
     models = [
-        (spellings, [f"{thing.folder} {thing.name}" for box in boxes for thing in box]),
-        (trees, [_features(thing, box) for box in boxes for thing in box]),
+        (make_pipeline(TfidfVectorizer(analyzer="char", ngram_range=(2, 4)), LogisticRegression()), spellings),
+        (HistGradientBoostingClassifier(max_depth=3, random_state=0), features),
+        (RandomForestClassifier(min_samples_leaf=20, random_state=0), features),
     ]
     aucs = []
     for model, rows in models:
