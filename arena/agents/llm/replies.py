@@ -63,7 +63,7 @@ def reply_schema(tools: list[Tool], *, thought: bool) -> dict[str, Any]:
     shapes: list[dict[str, Any]] = [{"command": {"type": "string", "minLength": 1}}]
     definitions: dict[str, Any] = {}
     for tool in tools:
-        args = {"type": "object", "additionalProperties": False, **tool.parameters}
+        args = {"type": "object", "additionalProperties": False, **_without_size_limits(tool.parameters)}
         definitions |= args.pop("$defs", {})  # References are resolved from the root.
         shapes.append({"tool": {"enum": [tool.name]}, "args": args})
     choices = [
@@ -71,3 +71,10 @@ def reply_schema(tools: list[Tool], *, thought: bool) -> dict[str, Any]:
         for shape in shapes
     ]
     return {"type": "object", "anyOf": choices, "$defs": definitions}
+
+
+def _without_size_limits(schema: Any) -> Any:
+    """llama.cpp cannot make a grammar of large ones, and then forces nothing at all. The episode still checks them."""
+    if isinstance(schema, dict):
+        return {key: _without_size_limits(part) for key, part in schema.items() if key not in ("maxLength", "maxItems")}
+    return [_without_size_limits(part) for part in schema] if isinstance(schema, list) else schema
