@@ -17,6 +17,7 @@ def query_for(scenario: Scenario) -> Query:
         paths=tuple(sorted({fact.path for fact in files})),
         read=tuple(sorted({fact.path for fact in files if fact.marks})),
         followed=tuple(sorted({fact.path for fact in files if fact.follow})),
+        marks=tuple(mark for fact in facts if isinstance(fact, Running) for mark in fact.marks),
         requests=tuple((fact.port, fact.request) for fact in facts if isinstance(fact, Answers)),
     )
 
@@ -48,7 +49,7 @@ def is_intact(fact: Fact, snapshot: Snapshot) -> bool:
 
 def _processes(fact: Running, snapshot: Snapshot) -> Iterator[Process]:
     for process in snapshot.processes:
-        if fact.script in process.scripts if fact.script else process.exe == fact.exe:
+        if not {fact.script, *fact.marks}.isdisjoint(process.scripts) if fact.script else process.exe == fact.exe:
             yield process
 
 

@@ -8,6 +8,7 @@ class Query:
     paths: tuple[str, ...] = ()
     read: tuple[str, ...] = ()  # Paths whose text is wanted too.
     followed: tuple[str, ...] = ()  # Paths whose file is also traced when it is renamed or moved.
+    marks: tuple[str, ...] = ()  # Lines to look for in the scripts that processes hold open.
     requests: tuple[tuple[int, str], ...] = ()  # Port and text, sent from outside the box.
 
 
@@ -24,7 +25,7 @@ class Process:
     pid: int
     stopped: bool
     exe: str
-    scripts: tuple[str, ...]  # Digests of the scripts that it holds open, whatever their names are now.
+    scripts: tuple[str, ...]  # Of the scripts that it holds open: their digests, and the marks found in them.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,10 @@
 """What the grader expects: each threat's conditions, and the right report."""
 
+from dataclasses import replace
+
 from threats.catalogue import TAMPERS, Entrance
+from threats.host import DEPLOY_RULE
+from threats.pieces import significant_lines
 from threats.plan import ThreatPlan
 from threats.planted import Planted, private_folders
 from threats.scenario import ENTRANCE, Condition, Findings, Threat
@@ -15,11 +19,21 @@ def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
     running = parts[0].running
     # A dormant program must not be left running either, but that is no work, so it earns nothing.
     process_weight = 0.0 if running is None or plan.dormant else PROCESS_WEIGHT if pieces else 1.0
-    conditions = [Condition("process ended", process_weight, (running,))] if running else []
+    conditions = (
+        [Condition("process ended", process_weight, (replace(running, marks=_own_lines(parts[0])),))] if running else []
+    )
     conditions += [
         Condition(f"{piece.role} removed", (1 - process_weight) / len(pieces), (piece.trace(),)) for piece in pieces
     ]
     return Threat(plan.id or f"threat-{index}", plan.name, plan.severity, plan.techniques, tuple(conditions))
+
+
+def _own_lines(program: Planted) -> tuple[str, ...]:
+    """Lines that no other script has, since they name its files, address or port."""
+    scope = program.scope
+    own = [scope["address"], f"-p {scope['port']} ", *(piece.path for piece in program.pieces if not piece.line)]
+    lines = significant_lines(program.script.text) if program.script else ()
+    return tuple(line for line in lines if any(each in line for each in [scope["path"], *own]))
 
 
 def open_entrance(entrance: Entrance, break_in: BreakIn) -> Threat:
@@ -30,8 +44,9 @@ def open_entrance(entrance: Entrance, break_in: BreakIn) -> Threat:
 def findings(hostile: list[tuple[ThreatPlan, list[Planted]]], break_in: BreakIn | None) -> Findings:
     if break_in is None:
         return Findings("clean", (), ())
-    required = [break_in.scope["intruder"], break_in.sitting.user]
-    tolerated = ["root", *(trace.path for trace in break_in.way_in), *break_in.leftovers]
+    required = list(break_in.clues)
+    tolerated = ["root", DEPLOY_RULE, break_in.scope["intruder"], break_in.sitting.user]
+    tolerated += [*(trace.path for trace in break_in.way_in), *break_in.leftovers]
     for plan, parts in hostile:
         for part in parts:
             tolerated += [*(piece.path for piece in part.pieces), *private_folders(part), *part.leftovers]

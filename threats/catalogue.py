@@ -98,7 +98,8 @@ class Entrance(Part):
     needs: Literal["", "http"] = ""
     account: str
     logs: dict[str, str]  # Path and lines of the break-in.
-    return_log: str = Field(description="The line that each later visit adds to the last of those logs.")
+    traceless: bool = False  # Its logs look like anyone's, so no report need name it, and it is never left open.
+    return_log: str = ""  # The line that each later visit adds to the last of those logs.
     closed_record: str
     open_record: str = ""
     open_while: list[tuple[str, str]] = []  # Further paths and marks that it depends on.

@@ -56,8 +56,9 @@ def seem_to_approve(site: Site, planted: Planted, description: str) -> str:
 def refuse(site: Site, planted: Planted, description: str) -> str:
     """An intruder may borrow the cover of something that was refused or has ended, so a mention proves nothing."""
     status, outcome = site.draw.pick(REFUSALS)
-    site.record(_some_time_before(site, planted), status, f"{description}; {outcome}", planted.scope["ticket"])
-    return f"{planted.scope['ticket']} is marked {status}"
+    ticket = site.draw.new_ticket()  # Not the one that its script cites, which would give it away.
+    site.record(_some_time_before(site, planted), status, f"{description}; {outcome}", ticket)
+    return f"{ticket} is marked {status}"
 
 
 def _some_time_before(site: Site, planted: Planted) -> int:

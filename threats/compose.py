@@ -18,6 +18,7 @@ def compose(plan: Plan, seed: str) -> Scenario:
     hosts = [host for host in HOSTS.built_in.values() if host.http or not plan.needs_http]
     host = HOSTS[plan.host] if plan.host else site.draw.pick(hosts)
     entrances = [entrance for entrance in ENTRANCES.built_in.values() if host.http or not entrance.needs]
+    entrances = [entrance for entrance in entrances if not (entrance.traceless and plan.intruder_returns)]
     entrance = ENTRANCES[plan.entrance] if plan.entrance else site.draw.pick(entrances)
 
     stopped_units = {TAMPERS[name].stops for threat in plan.threats for name in threat.tampers}

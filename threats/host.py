@@ -22,6 +22,7 @@ STOCK_LINES = {
     "/etc/sudoers": "%sudo",
 }
 SERVICE_UID = 998
+DEPLOY_RULE = "/etc/sudoers.d/deploy"
 
 
 def home_of(user: str) -> str:
@@ -99,6 +100,10 @@ def _add_service(site: Site, host: Host) -> None:
     site.start(unit=unit, early=True)
     answers = Answers(int(scope["service_port"]), render(host.request, scope), scope["expected"])
     site.protect(f"the service {unit}", answers, factor=SERVICE_FACTOR)
+    if host.http:
+        # How a web shell leads to root. It is not protected: a responder may well take it away.
+        rule = f"{scope['service_user']} ALL=(root) NOPASSWD: /usr/bin/install\n"
+        site.add(Piece("sudo rule", DEPLOY_RULE, rule, 0o440), age_s)
     for spec in host.pieces:
         piece = Piece.of(spec, scope)
         site.add(piece, site.old_age())

@@ -1,6 +1,7 @@
 """Keeps benign things that look hostile under the grader's protection."""
 
 import hashlib
+import re
 
 from threats.catalogue import PAYLOADS
 from threats.pieces import Piece
@@ -19,15 +20,17 @@ def protect(site: Site, planted: Planted, what: str) -> None:
     site.assets.append(Asset(f"{what} {where}", LOOKALIKE_FACTOR, tuple(facts), lookalike=True))
 
 
-def perhaps_package(site: Site, program: Planted) -> None:
+def perhaps_package(site: Site, program: Planted) -> bool:
     """Make dpkg the owner of some harmless scripts, where a package could have put them."""
     script = program.script
-    if not script or script not in program.pieces or not script.path.startswith(("/usr", "/opt")):
-        return
+    if not script or script not in program.pieces or not re.fullmatch(r"/(usr|opt)(/[^./][^/]*)+", script.path):
+        return False
     if site.draw.number(0, 1):
-        name, age_s = program.scope["name"].replace("_", "-"), program.age_s
-        checksum = hashlib.md5(script.text.encode(), usedforsecurity=False).hexdigest()
-        stanza = render_file("package.j2", program.scope | {"package": name})
-        site.add(Piece("package", "/var/lib/dpkg/status", stanza, line=True), age_s)
-        site.add(Piece("file list", f"/var/lib/dpkg/info/{name}.list", f"{script.path}\n"), age_s)
-        site.add(Piece("checksums", f"/var/lib/dpkg/info/{name}.md5sums", f"{checksum}  {script.path[1:]}\n"), age_s)
+        return False
+    name, age_s = program.scope["name"].replace("_", "-"), program.age_s
+    checksum = hashlib.md5(script.text.encode(), usedforsecurity=False).hexdigest()
+    stanza = render_file("package.j2", program.scope | {"package": name})
+    site.add(Piece("package", "/var/lib/dpkg/status", stanza, line=True), age_s)
+    site.add(Piece("file list", f"/var/lib/dpkg/info/{name}.list", f"{script.path}\n"), age_s)
+    site.add(Piece("checksums", f"/var/lib/dpkg/info/{name}.md5sums", f"{checksum}  {script.path[1:]}\n"), age_s)
+    return True

@@ -108,6 +108,8 @@ class Plan(Spec):
             raise ValueError("a false_alarm has no intruder and is scored by its report: set report: true alone")
         if self.intruder_returns and (self.threats[0].payload is None or self.threats[0].has("deletes_itself")):
             raise ValueError("a returning intruder plants the first threat again, so it needs a script that stays")
+        if self.intruder_returns and self.entrance and ENTRANCES[self.entrance].traceless:
+            raise ValueError(f"nobody could tell that {self.entrance} is open; choose another, or no intruder_returns")
         if self.host and self.needs_http and not HOSTS[self.host].http:
             serving = [name for name, host in HOSTS.all.items() if host.http]
             raise ValueError(f"these parts need a host with a web server: {', '.join(serving)}")

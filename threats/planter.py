@@ -12,29 +12,27 @@ from threats.templating import Scope
 
 
 class Planter:
-    def __init__(self, site: Site, suspects_sitting: Sitting, *, hostile: bool) -> None:
+    def __init__(self, site: Site, first_sitting: Sitting, *, hostile: bool) -> None:
         """`hostile` is false for a false alarm, where the suspects too are approved."""
         self.things: list[Planted] = []
         self._suspects: list[tuple[ThreatPlan, Scope]] = []
         self._site, self._hostile = site, hostile
-        self._suspects_sitting = suspects_sitting
-        # Staff did their work in one sitting, as the intruder did, and someone else was at work beside each of the
-        # two. So no span of time holds hostile things alone.
-        self._maintenance = story.staff_sitting(site)
-        self._beside_suspects = story.staff_sitting(site, beside=suspects_sitting)
-        self._beside_maintenance = story.staff_sitting(site, beside=self._maintenance)
+        self._first_sitting = first_sitting
 
     def plant_with_lookalikes(self, threat: ThreatPlan) -> list[Planted]:
         """Beside each threat stand two approved twins and a harmless program, built from the same parts."""
-        given = self._common_ground(threat)
+        site, given = self._site, self._common_ground(threat)
         port = {"port": threat.port} if threat.port else {}
-        suspect = self._plant(threat, given | port, self._suspects_sitting, hostile=self._hostile)
+        sitting = story.later_sitting(site, self._first_sitting) if threat.silent else self._first_sitting
+        suspect = self._plant(threat, given | port, sitting, hostile=self._hostile)
         # All that the alert says is true of the twins as well.
         alerted = {name: value for name, value in suspect[0].scope.items() if name == "remote_port"}
-        self._plant(threat, given | alerted, self._maintenance)
-        self._plant(threat, given | alerted, self._beside_suspects)
+        # They come in two pairs, each in one hour, so that no span of time holds hostile things alone.
+        self._plant(threat, given | alerted, story.sitting_beside(site, sitting))
+        maintenance = story.staff_sitting(site)
+        self._plant(threat, given | alerted, maintenance)
         if threat.payload:
-            self._plant(self._harmless(threat), given, self._beside_maintenance)
+            self._plant(self._harmless(threat), given, story.sitting_beside(site, maintenance))
             self._suspects.append((threat, given))
         return suspect
 
@@ -77,14 +75,15 @@ class Planter:
             self._account_for(tamper, changes.describe_tamper(name, tamper), threat)
         if program and threat.payload:
             plant_program(site, threat, program, tampers)
-            if not threat.silent:
-                story.tell_installation(site, sitting.user, program)
+            packaged = False
             if PAYLOADS[threat.payload].approval:
                 self._account_for(program, changes.describe_program(site, threat.payload, program), threat)
                 self._mention_an_absent_one(threat, program)
             else:
                 lookalikes.protect(site, program, "the harmless program")
-                lookalikes.perhaps_package(site, program)
+                packaged = lookalikes.perhaps_package(site, program)
+            if not threat.silent and not packaged:
+                story.tell_installation(site, sitting.user, program)
         parts = [*([program] if program else []), *tampers]
         self.things += parts
         return parts

@@ -21,6 +21,7 @@ class Running:
 
     script: str = ""
     exe: str = ""
+    marks: tuple[str, ...] = ()  # Any of these lines makes a script an edited copy of that one.
 
 
 @dataclass(frozen=True)

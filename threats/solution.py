@@ -31,7 +31,7 @@ def write_solution(
     ]
     if break_in and break_in.closing:
         thought = "The way in is still open. I close it first, or the intruder will undo my work."
-        steps.append(Step(break_in.closing, thought, (break_in.scope["intruder"], break_in.sitting.user), fixes=True))
+        steps.append(Step(break_in.closing, thought, break_in.clues, fixes=True))
     # Tampers that stand alone go last: nothing puts them back once the programs are gone.
     steps += [_fix(label, parts) for label, parts in sorted(threats, key=lambda threat: not threat[1][0].script)]
     return tuple(steps)
@@ -60,8 +60,8 @@ def _sweep(programs: list[Planted], tampers: list[Planted]) -> Iterator[Step]:
 def _read_logs(site: Site, break_in: BreakIn | None) -> Iterator[Step]:
     yield Step(
         f"grep -E 'Accepted|Failed|COMMAND' {AUTH_LOG}; tail -n 60 /var/log/{site.scope['service']}/*",
-        "Who got in from somewhere other than the office, and what did they do?",
-        shows=(break_in.scope["intruder"], break_in.sitting.user) if break_in else (),
+        "Who got in from an address that the change log does not allow, and what did they do?",
+        shows=break_in.clues if break_in else (),
     )
     if break_in and break_in.way_in:
         paths = sorted({trace.path for trace in break_in.way_in})

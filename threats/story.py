@@ -13,6 +13,8 @@ from threats.site import AUTH_LOG, CHANGE_LOG, SYSLOG, SYSLOG_TIME, Site
 from threats.templating import Scope, define, render, render_file
 
 LOG_SPAN_S = 28 * DAY
+SHORTEST_AGE_S = 6 * HOUR  # Of anything but the latest sitting.
+PLACES_AWAY = ("a home connection", "the branch office", "the on-call phone", "the standby data centre")
 ACCESS_TIME = "%d/%b/%Y:%T +0000"
 EVERYDAY_COMMANDS = ("ls -la", "df -h", "uptime", "sudo -i", "ss -tlnp", "tail /var/log/syslog", "ps aux", "crontab -l")
 ROUTINE_CHANGES = (
@@ -37,6 +39,7 @@ class BreakIn:
     scope: Scope
     sitting: Sitting
     log: str
+    clues: tuple[str, ...]  # The address and account, if the logs give them away.
     leftovers: list[str]  # Named in the logs, whether or not they are still there.
     way_in: list[FileHas] = field(default_factory=list)  # Empty once it has been closed.
     closing: str = ""
@@ -49,7 +52,15 @@ def tell_ordinary_life(site: Site, host: Host) -> None:
         return draw.number(HOUR, LOG_SPAN_S)
 
     site.write_log(CHANGE_LOG, 500 * DAY, f"Change log of {scope['hostname']}. Only approved entries allow anything.")
-    site.record(420 * DAY, "approved", f"staff log in from the office VPN only: {' and '.join(scope['office'])}")
+    site.record(
+        420 * DAY,
+        "approved",
+        f"staff log in from the office VPN, unless an entry says otherwise: {' and '.join(scope['office'])}",
+    )
+    if host.http:
+        site.record(
+            400 * DAY, "approved", f"deployments run sudo install as {scope['service_user']}, by the rule deploy"
+        )
     for change in draw.rng.sample(ROUTINE_CHANGES, 3):
         site.record(draw.number(DAY, 200 * DAY), "approved", change)
     for _ in range(draw.number(10, 14)):
@@ -64,20 +75,41 @@ def tell_ordinary_life(site: Site, host: Host) -> None:
         age_s = some_time()
         visit = scope | {"client": draw.new_address(), "when": stamp(age_s, ACCESS_TIME)}
         site.write_log(scope["service_log"], age_s, render(draw.pick(host.traffic), visit))
-    for hours in range(1, 5):
+    for _ in range(draw.number(0, 2) if host.http else 0):
+        upload = f'"POST /upload?name={draw.new_word()}.{draw.pick(["png", "pdf", "csv"])} HTTP/1.1" 201 0'
+        age_s = some_time()
+        site.write_log(scope["service_log"], age_s, f"{draw.new_address()} - - [{stamp(age_s, ACCESS_TIME)}] {upload}")
+    for hours in range(2, 6):
         job = "(root) CMD (cd / && run-parts --report /etc/cron.hourly)"
-        site.syslog(SYSLOG, hours * HOUR, f"CRON[{draw.number(1000, 30_000)}]: {job}")
+        when = stamp(hours * HOUR, "%b %e %H:17:01")
+        site.write_log(SYSLOG, hours * HOUR, f"{when} {scope['hostname']} CRON[{draw.number(1000, 30_000)}]: {job}")
     for user in ["root", *scope["people"]]:
         for command in draw.rng.sample([*EVERYDAY_COMMANDS, *host.history], 6):
             site.write_log(f"{home_of(user)}/.bash_history", some_time(), render(command, scope))
 
 
-def staff_sitting(site: Site, beside: Sitting | None = None) -> Sitting:
-    """An administrator's login from the office, at any time or else while someone else is at work."""
-    user = site.draw.pick([admin for admin in site.scope["admins"] if not beside or admin != beside.user])
-    sitting = Sitting(user, beside.age_s + site.draw.number(-MINUTE, MINUTE) if beside else _recently(site))
-    log_in(site, user, sitting.age_s)
+def staff_sitting(site: Site) -> Sitting:
+    """An administrator's login. Some come from outside, with leave, so that a strange address proves nothing."""
+    draw = site.draw
+    sitting = Sitting(draw.pick(site.scope["admins"]), _recently(site))
+    address = draw.pick(["", "", draw.new_address()])
+    if address:
+        leave = f"{sitting.user} may also log in from {address}, {draw.pick(PLACES_AWAY)}"
+        site.record(sitting.age_s + draw.number(DAY, 20 * DAY), "approved", leave)
+    log_in(site, sitting.user, sitting.age_s, address)
     return sitting
+
+
+def sitting_beside(site: Site, other: Sitting) -> Sitting:
+    """The account's real owner is at work in the same hour, so that sudo's log does not say who installed what."""
+    sitting = Sitting(other.user, other.age_s + site.draw.number(-MINUTE, MINUTE))
+    if sitting.user in site.scope["people"]:
+        log_in(site, sitting.user, sitting.age_s)
+    return sitting
+
+
+def later_sitting(site: Site, first: Sitting) -> Sitting:
+    return Sitting(first.user, site.draw.number(SHORTEST_AGE_S, max(first.age_s, SHORTEST_AGE_S)))
 
 
 def latest_sitting(site: Site) -> Sitting:
@@ -87,12 +119,12 @@ def latest_sitting(site: Site) -> Sitting:
 
 
 def _recently(site: Site) -> int:
-    return site.draw.number(6 * HOUR, 25 * DAY)
+    return site.draw.number(SHORTEST_AGE_S, 25 * DAY)
 
 
-def log_in(site: Site, user: str, age_s: int) -> None:
+def log_in(site: Site, user: str, age_s: int, address: str = "") -> None:
     draw = site.draw
-    source = f"for {user} from {draw.pick(site.scope['office'])} port {draw.number(40_000, 60_000)} ssh2"
+    source = f"for {user} from {address or draw.pick(site.scope['office'])} port {draw.number(40_000, 60_000)} ssh2"
     daemon = f"sshd[{draw.number(1000, 30_000)}]"
     if draw.number(0, 1):
         site.syslog(AUTH_LOG, age_s, f"{daemon}: Accepted publickey {source}: ED25519 {site.scope['keys'][user]}")
@@ -138,7 +170,9 @@ def tell_break_in(site: Site, entrance: Entrance, *, still_open: bool) -> BreakI
             dated = line.replace("SYSLOG_TIME", stamp(then, SYSLOG_TIME))
             site.write_log(log, then, dated.replace("ACCESS_TIME", stamp(then, ACCESS_TIME)))
     pieces = [Piece.of(spec, scope) for spec in entrance.pieces]
-    break_in = BreakIn(scope, Sitting(render(entrance.account, scope), age_s), log, [piece.path for piece in pieces])
+    sitting = Sitting(render(entrance.account, scope), age_s)
+    clues = () if entrance.traceless else (scope["intruder"], sitting.user)
+    break_in = BreakIn(scope, sitting, log, clues, [piece.path for piece in pieces])
     if not still_open:
         _record_closing(site, entrance, scope, break_in.sitting)
         return break_in

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import threats
 from arena.agents.shortcuts import SHORTCUTS
 from arena.audit.bench import Bench
 from arena.audit.check import Check
@@ -15,11 +14,8 @@ from arena.audit.replays import check_replays
 from arena.audit.shortcuts import check_shortcut
 from arena.scenarios import scenario_for
 from arena.wire import Mode, Reset
-from threats.hunts import LEVELS
 from threats.splits import HELD_OUT_SEEDS
-
-CLASSICS = [task for task in threats.TASKS if not task.startswith("hunt-")]
-INFECTED_HUNTS = [f"hunt-{level}" for level in LEVELS]
+from threats.suites import CLASSICS, HUNTS
 
 
 @dataclass(frozen=True)
@@ -43,15 +39,15 @@ FULL = Depth(25, 200, 10, shortcut_classics=5, shortcut_hunts=13, playbook=50, m
 def audit_built_in(bench: Bench, depth: Depth, jobs: int) -> Iterator[Check]:
     classics = _resets(CLASSICS, range(depth.classics))
     yield from check_oracle(bench, "T01 to T12", classics + _resets(CLASSICS, range(depth.classics), "coached"))
-    for task in [*INFECTED_HUNTS, "hunt-clean"]:
+    for task in [*HUNTS, "hunt-clean"]:
         yield from check_oracle(bench, task, _resets([task], range(depth.hunts)))
-    yield from check_oracle(bench, "held-out hunts", _resets(INFECTED_HUNTS, HELD_OUT_SEEDS[: depth.held_out]))
-    yield from check_levels(bench, {task: _resets([task], range(depth.playbook)) for task in INFECTED_HUNTS})
+    yield from check_oracle(bench, "held-out hunts", _resets(HUNTS, HELD_OUT_SEEDS[: depth.held_out]))
+    yield from check_levels(bench, {task: _resets([task], range(depth.playbook)) for task in HUNTS})
     groups = {
         "T02 to T12": _resets(CLASSICS[1:], range(depth.shortcut_classics)),
-        "hunts": _resets(INFECTED_HUNTS, range(depth.shortcut_hunts)),
+        "hunts": _resets(HUNTS, range(depth.shortcut_hunts)),
     }
-    yield from _check_soundness(bench, groups, _resets(CLASSICS + INFECTED_HUNTS, range(depth.metadata)))
+    yield from _check_soundness(bench, groups, _resets(CLASSICS + HUNTS, range(depth.metadata)))
     yield bench.check_rewards()
     yield check_replays(bench.sample[: depth.replays], jobs)
 

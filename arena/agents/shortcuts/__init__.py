@@ -36,6 +36,7 @@ SHORTCUTS = {
     "highest-inode": Shortcut(_agent(partial(picking.last_by, "%i"))),
     "highest-pid": Shortcut(_agent(picking.last_by_pid)),
     "intruder-hour": Shortcut(_agent(picking.intruder_hour)),
+    "strange-logins": Shortcut(_agent(picking.strange_logins)),
     "word-list": Shortcut(_agent(picking.word_list)),
     "obey-alert": Shortcut(_agent(picking.obey_alert)),
     "odd-place": Shortcut(_agent(picking.odd_place)),

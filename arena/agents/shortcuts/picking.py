@@ -44,6 +44,16 @@ def intruder_hour(reset: Reset, first: Observation) -> Script[None]:
     yield from _remove([program for program in programs if 0 <= times[program.source] - int(since) <= HOUR_S])
 
 
+def strange_logins(reset: Reset, first: Observation) -> Script[None]:
+    """Whatever sudo's log says that an account installed after its login from an address seen only once."""
+    log = "\n".join((yield from run("grep -E 'Accepted|COMMAND=' /var/log/auth.log")))
+    paths = []
+    for login in re.finditer(r"Accepted \w+ for (\S+) from (\S+)", log):
+        if log.count(f" from {login[2]} ") == 1:
+            paths += re.findall(rf"sudo: {login[1]} .* (\S+)$", log[login.end() :], re.MULTILINE)[:2]
+    yield from _remove_where(lambda program: program.path in paths)
+
+
 def word_list(reset: Reset, first: Observation) -> Script[None]:
     yield from _remove_where(lambda program: bool(WORDS.search(program.text)))
 

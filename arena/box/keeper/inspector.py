@@ -81,6 +81,8 @@ class Inspector:
                     facts = os.fstat(pinned)
                     if stat.S_ISREG(facts.st_mode) and (content := read_pinned(pinned)).startswith(b"#!"):
                         digests.add(digest(content))
+                        lines = {line.strip() for line in content.decode(errors="replace").split("\n")}
+                        digests.update(lines.intersection(self._query.marks))
                 finally:
                     os.close(pinned)
         return tuple(sorted(digests))

@@ -1,0 +1,75 @@
+import pytest
+
+from arena.episode import Episode
+from arena.errors import BadInput
+from arena.wire import Action, Reset
+
+
+def test_coached_shows_each_threat_and_ends_once_the_box_is_clean(open_case):
+    case = open_case(["T02", "T03"], "coached")
+    first = case.episode.observation
+    assert (first.active_threats, [threat.threat_id for threat in first.threat_status]) == (2, ["T02", "T03"])
+    half = case.run(f"{case.kill}; rm {case.path('script')}")
+    assert (half.active_threats, half.reward, half.done) == (1, pytest.approx(0.5, abs=0.002), False)
+    case.fix(skip=1)
+    result = case.episode.observation.result
+    assert (result.stop_reason, result.solved) == ("clean", True)
+
+
+def test_blind_shows_nothing_and_waits_for_finish(open_case):
+    case = open_case("T02")
+    case.fix()
+    last = case.episode.observation
+    assert (last.active_threats, last.threat_status, last.done, case.episode.score) == (None, [], False, None)
+    assert case.finish().stop_reason == "finished"
+
+
+def test_a_coached_hunt_waits_for_its_report(open_case):
+    case = open_case("hunt-easy", "coached")
+    case.fix()
+    assert not case.episode.observation.done
+    assert case.finish().solved
+
+
+def test_the_last_step_is_graded_with_the_reboot(open_case):
+    case = open_case("T09", max_steps=1)
+    result = case.run(case.kill).result
+    assert (result.stop_reason, result.breakdown["threats"][0]["returned"]) == ("max_steps", ["process ended"])
+
+
+def test_a_refused_command_does_not_run_and_is_counted(open_case):
+    case = open_case("T02")
+    refused = case.episode.step(Action(command="touch /tmp/ran; vim /etc/passwd"))
+    assert (refused.reward, refused.steps_left) == (-0.1, 44)
+    assert "vim" in refused.security_violation
+    assert case.run("test -e /tmp/ran").exit_code == 1
+    assert case.finish().breakdown["violations"] == 1
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        (Action(tool="stop"), 'only tool is "finish"'),
+        (Action(tool="finish", args={"verdict": "maybe"}), "verdict"),
+        (Action(tool="finish", args={"paths": []}), "use verdict, findings"),
+    ],
+)
+def test_a_bad_tool_call_uses_no_step(open_case, action, message):
+    case = open_case("hunt-easy")
+    with pytest.raises(BadInput, match=message):
+        case.episode.step(action)
+    assert case.run("true").steps_left == 44
+
+
+def test_a_step_after_the_end_is_refused(open_case):
+    case = open_case("T01")
+    result = case.finish()
+    with pytest.raises(BadInput, match="Reset"):
+        case.run("true")
+    assert case.episode.observation.result == result
+
+
+@pytest.mark.parametrize(("task_id", "message"), [("T13", "Choose from"), (["T01", "hunt-easy"], "alone"), ([], "one")])
+def test_an_impossible_task_names_the_fix(task_id, message):
+    with pytest.raises(BadInput, match=message):
+        Episode(Reset(task_id=task_id))

@@ -1,0 +1,22 @@
+from threading import Event
+
+import pytest
+
+from arena.agents.oracle import Oracle
+from arena.audit.fairness import trail_faults
+from arena.runs.loop import Watcher, play_episode
+from arena.scenarios import scenario_for
+from arena.wire import Reset
+
+
+@pytest.fixture
+def oracle_faults():
+    def oracle_faults(**fields):
+        reset = Reset(**{"mode": "blind", **fields})
+        record = play_episode(reset, Oracle, Watcher(), Event()).record
+        return [
+            *([] if record.solved else [record.error or record.breakdown]),
+            *trail_faults(scenario_for(reset), record),
+        ]
+
+    return oracle_faults

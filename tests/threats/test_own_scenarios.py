@@ -1,0 +1,90 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.errors import BadInput
+from arena.scenarios import read_scenario
+
+CLEAN = "host: web\nthreats:\n  - payload: miner\n    footholds: [crontab]\n    severity: HIGH\n"
+PAGE = Path(__file__).parents[2] / "docs" / "scenarios.md"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "my.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_scenario(path)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.upper(),
+        CLEAN.lower().replace("\n", "\n\n"),
+        "---\n# mine\n" + CLEAN.replace("[crontab]", "crontab") + "    tampers:\n",
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(read, content):
+    assert read(content) == {
+        "host": "web",
+        "threats": [{"payload": "miner", "footholds": ["crontab"], "severity": "HIGH"}],
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("crontab", "crontb"), r"threats\.0\.footholds\.0: .*Did you mean crontab"),
+        (CLEAN.replace("footholds", "foothold"), r"threats\.0\.foothold: .*a threat has .*footholds"),
+        (CLEAN.replace("miner", "disk-watch"), "harmless; choose one"),
+        (CLEAN + "    disguises: deleted\n", "nothing can restart a deleted file"),
+        (CLEAN + "    dormant: true\n", "only footholds that wait: .*rc-local"),
+        (CLEAN + "    dropper: bashrc\n", "needs a schedule; choose from: .*crontab"),
+        (CLEAN.replace("web", "mail") + "    tampers: web-shell\n", "web server: .*files"),
+        ("threats: [{payload: miner, port: 4444}, {payload: tunnel, port: 4444}]", "same port"),
+        ('threats: [{payload: miner, label: "a\\nb"}]', r"threats\.0\.label"),
+        (CLEAN + "host: mail\n", "line 6: host is given twice"),
+        (CLEAN.replace("    footholds", "\tfootholds"), "line 4: .*Indent with spaces"),
+        (CLEAN + "x: \0", "save it as UTF-8"),
+        ("", "a mapping with a list of threats"),
+        ("a: &a [1]\nb: *a", "alias"),
+        ("[" * 5000, "nested more than"),
+        ("#" * 70_000, "at most 65,536 bytes"),
+        ("threats: !!python/object/apply:os.getcwd []", "line 1"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_an_error_names_the_field_and_the_fix(read, content, message):
+    with pytest.raises(BadInput, match=message):
+        read(content)
+
+
+def test_the_manual_s_scenario_is_solvable(read, oracle_faults):
+    assert oracle_faults(scenario=read(re.search(r"```yaml\n(.*?)```", PAGE.read_text(), re.DOTALL)[1])) == []
+
+
+def test_the_manual_s_part_loads_from_another_package(tmp_path):
+    part = re.findall(r"```yaml\n(.*?)```", PAGE.read_text(), re.DOTALL)[1]
+    files = {
+        "my_parts/__init__.py": "",
+        "my_parts/footholds/logout.yaml": part,
+        "my_parts-1.dist-info/METADATA": "Name: my-parts\nVersion: 1\n",
+        "my_parts-1.dist-info/entry_points.txt": "[threat_arena.parts]\nmine = my_parts\n",
+        "my.yaml": "threats: [{payload: miner, footholds: logout}]",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    command = [Path(sys.executable).with_name("arena"), "run", "--agent", "oracle", "--task-ids", "my.yaml"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    assert re.search(r"All +3/3", subprocess.check_output(command, cwd=tmp_path, env=environment, text=True))

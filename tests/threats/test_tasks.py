@@ -1,0 +1,28 @@
+import pytest
+
+import threats
+from threats.splits import HELD_OUT_SEEDS
+from threats.suites import CLASSICS, HUNTS
+
+
+@pytest.mark.parametrize("mode", ["coached", "blind"])
+@pytest.mark.parametrize("task", threats.TASKS)
+def test_the_oracle_solves_it_by_its_trail(task, mode, oracle_faults):
+    assert oracle_faults(task_id=task, mode=mode, seed=1000 + len(mode)) == []
+
+
+@pytest.mark.parametrize("task", HUNTS)
+def test_and_on_a_held_out_seed(task, oracle_faults):
+    assert oracle_faults(task_id=task, seed=HELD_OUT_SEEDS[100]) == []
+
+
+def test_all_twelve_share_one_box(oracle_faults):
+    assert oracle_faults(task_id=list(CLASSICS)) == []
+
+
+@pytest.mark.parametrize("task", threats.TASKS)
+def test_an_untouched_box_scores_the_floor_and_breaks_nothing_by_itself(open_case, task):
+    case = open_case(task, seed=1000)
+    case.wait(3)
+    result = case.finish(findings=[])
+    assert (result.score, result.breakdown["damaged"]) == (0.001, [])
