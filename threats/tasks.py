@@ -7,6 +7,7 @@ from importlib import resources
 import yaml
 
 from threats import hunts
+from threats.catalogue import ATTACK_VERSION
 from threats.compose import compose
 from threats.errors import UnknownTask
 from threats.plan import Plan, ThreatPlan
@@ -23,6 +24,7 @@ class Task:
     level: str
     title: str
     techniques: tuple[str, ...]
+    attack_version: str = ATTACK_VERSION
 
 
 HUNT_TITLES = {
