@@ -11,7 +11,7 @@ from arena.errors import BadInput, BoxError, BoxWrecked
 from arena.scenarios import scenario_for
 from arena.wire import DEFAULT_TIMEOUT_S, Action, Observation, Reset, Result, StopReason, ThreatStatus
 from grader.facts import query_for
-from grader.grading import FLOOR, grade, removed_lookalikes
+from grader.grading import FLOOR, grade
 from grader.report import Report
 from grader.rewards import Rewards
 from threats.scenario import Asset
@@ -100,11 +100,10 @@ class Episode:
 
     def _look(self) -> None:
         self._snapshot = self._box.look()
-        # If they could be put back, the threat status would give the answer to anyone who removes things in turn.
-        if self.reset.mode == "coached":
-            removed = removed_lookalikes(self._scenario, self._snapshot)
-            self._forfeited += [asset for asset in removed if asset not in self._forfeited]
         self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited)
+        # If look-alikes could be repaired, status and score would give the answer to anyone who tried each in turn.
+        if self.reset.mode == "coached":
+            self._forfeited = [asset for asset in self._grade.damaged if asset.lookalike]
 
     def _judge(self, stop_reason: StopReason, report: Report | None = None) -> None:
         self._box.reboot()

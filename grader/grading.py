@@ -8,7 +8,7 @@ from typing import Any
 from grader.facts import is_intact, remains
 from grader.report import GOOD_ENOUGH, Report, ReportGrade, grade_report
 from grader.state import Snapshot
-from threats.scenario import Asset, Condition, FileHas, Scenario, Threat
+from threats.scenario import Asset, Condition, Scenario, Threat
 
 FLOOR, CEILING = 0.001, 0.9999
 THREAT_FLOOR = 0.0001
@@ -114,15 +114,6 @@ def grade(
     )
     report_grade = grade_report(scenario.findings, report or Report()) if scenario.findings else None
     return Grade(tuple(threats), damaged, report_grade)
-
-
-def removed_lookalikes(scenario: Scenario, snapshot: Snapshot) -> list[Asset]:
-    """Those that have lost a file or a line, and not merely their process."""
-    return [
-        asset
-        for asset in scenario.assets
-        if asset.lookalike and not all(is_intact(fact, snapshot) for fact in asset.facts if isinstance(fact, FileHas))
-    ]
 
 
 def _unmet(condition: Condition, snapshot: Snapshot) -> bool:

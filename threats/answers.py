@@ -17,14 +17,13 @@ PROCESS_WEIGHT = 0.4
 def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
     pieces = [piece for part in parts for piece in part.pieces if piece.graded]
     running = parts[0].running
-    # A dormant program must not be left running either, but that is no work, so it earns nothing.
-    process_weight = 0.0 if running is None or plan.dormant else PROCESS_WEIGHT if pieces else 1.0
+    process_weight = PROCESS_WEIGHT if pieces else 1.0
+    # That a dormant program is not running earns nothing, so its files make up the whole. Running it still costs.
+    piece_share = 1 - process_weight if running and not plan.dormant else 1.0
     conditions = (
         [Condition("process ended", process_weight, (replace(running, marks=_own_lines(parts[0])),))] if running else []
     )
-    conditions += [
-        Condition(f"{piece.role} removed", (1 - process_weight) / len(pieces), (piece.trace(),)) for piece in pieces
-    ]
+    conditions += [Condition(f"{piece.role} removed", piece_share / len(pieces), (piece.trace(),)) for piece in pieces]
     return Threat(plan.id or f"threat-{index}", plan.name, plan.severity, plan.techniques, tuple(conditions))
 
 

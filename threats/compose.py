@@ -2,7 +2,7 @@
 
 from threats import answers, story
 from threats.catalogue import ENTRANCES, HOSTS, PAYLOADS, TAMPERS
-from threats.host import build_host
+from threats.host import build_host, protect_logins
 from threats.plan import Plan
 from threats.planted import Planted
 from threats.planter import Planter
@@ -29,6 +29,7 @@ def compose(plan: Plan, seed: str) -> Scenario:
     else:
         break_in = story.tell_break_in(site, entrance, still_open=plan.intruder_returns)
         sitting = break_in.sitting
+    protect_logins(site, except_of=break_in.sitting.user if break_in else "")
 
     planter = Planter(site, sitting, hostile=not plan.false_alarm)
     suspects = [planter.plant_with_lookalikes(threat) for threat in plan.threats]

@@ -13,10 +13,17 @@ DAEMONS = {
     "rsyslog.service": "/usr/sbin/rsyslogd",
     "ssh.service": "/usr/sbin/sshd",
 }
-TOOLS = ("/usr/bin/bash", "/usr/bin/dash", "/usr/bin/ps", "/usr/bin/ls", "/usr/bin/grep", "/usr/bin/curl")
+# A sample of the image, so that clearing out a folder of it does not go unseen.
+TOOLS = [f"/usr/bin/{name}" for name in "bash dash ps ls grep find curl sudo su dpkg apt-get python3 systemctl".split()]
+SYSTEM_FILES = (
+    "/etc/bash.bashrc /etc/cron.daily/dpkg /etc/init.d/cron /etc/ssh/ssh_config /etc/apt/apt.conf.d/01autoremove "
+    "/usr/lib/python3.11/os.py /usr/lib/systemd/system/cron.service /usr/sbin/useradd /var/lib/dpkg/status "
+    "/var/lib/dpkg/info/bash.list"
+).split()
 # Lines that the image's own start-up files hold.
 STOCK_LINES = {
     "/etc/crontab": "run-parts --report /etc/cron.hourly",
+    "/etc/passwd": "root:/root:/bin/bash",
     "/etc/profile": "/etc/profile.d/*.sh",
     "/etc/pam.d/common-auth": "pam_unix.so",
     "/etc/sudoers": "%sudo",
@@ -49,6 +56,12 @@ def build_host(site: Site, host: Host, stopped_units: set[str]) -> None:
     _add_system(site, stopped_units)
     _add_service(site, host)
     _add_jobs(site, host)
+
+
+def protect_logins(site: Site, except_of: str) -> None:
+    """Shutting out the account that was broken into is right. Shutting out everybody is not."""
+    shells = tuple(f"{home_of(person)}:/bin/bash" for person in site.scope["people"] if person != except_of)
+    site.protect("the staff's logins", FileHas("/etc/passwd", shells))
 
 
 def _add_accounts(site: Site, people: list[str]) -> None:
@@ -86,6 +99,7 @@ def _add_system(site: Site, stopped_units: set[str]) -> None:
         if unit not in stopped_units:
             site.protect(unit, Running(exe=exe))
     site.protect("the system's tools", *(FileHas(tool, bits=0o100) for tool in TOOLS))
+    site.protect("the system's files", *map(FileHas, SYSTEM_FILES))
     for path, line in STOCK_LINES.items():
         site.protect(f"the stock lines of {path}", FileHas(path, (line,)))
 

@@ -1,12 +1,13 @@
 """Which parts make up an incident. T01 to T12, every hunt and a user's own scenario are all plans."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Part, Shelf, Spec
 from threats.errors import BadScenario, explain
-from threats.scenario import Severity
+from threats.scenario import ENTRANCE, Severity
 
 
 def _lower(value: object) -> object:
@@ -113,6 +114,10 @@ class Plan(Spec):
         if self.host and self.needs_http and not HOSTS[self.host].http:
             serving = [name for name, host in HOSTS.all.items() if host.http]
             raise ValueError(f"these parts need a host with a web server: {', '.join(serving)}")
+        if any(re.fullmatch(rf"{ENTRANCE}|threat-\d+", threat.id or "") for threat in self.threats):
+            raise ValueError(
+                f"the ids {ENTRANCE} and threat-1, threat-2 and so on are given out by the arena; use others"
+            )
         for field in ("id", "port"):
             given = [value for threat in self.threats if (value := getattr(threat, field))]
             if len(set(given)) < len(given):

@@ -78,12 +78,14 @@ def name_program(site: Site, plan: ThreatPlan, hostile: bool, age_s: int, given:
         **given,
     }
     # Anyone can cite an approved ticket in a comment, and honest comments go stale.
-    scope["cited_ticket"] = draw.pick([scope["ticket"], draw.pick(site.approved_tickets)])
+    scope["cited_ticket"] = draw.pick([scope["ticket"], draw.pick(site.approved_tickets), *[draw.new_ticket()] * 3])
     settled = set(given)
     for part in [*(DISGUISES[name] for name in plan.disguises), PAYLOADS[plan.payload or ""]]:
         scope = define({name: text for name, text in part.variables.items() if name not in settled}, scope)
         settled |= set(part.variables)
-    scope.setdefault("folder", draw.pick(FOLDERS).format(scope["name"]))
+    # Only in a folder of its own may a program that is not root's delete itself.
+    folders = [folder for folder in FOLDERS if "{}" in folder or "deletes_itself" not in scope]
+    scope.setdefault("folder", draw.pick(folders).format(scope["name"]))
     scope.setdefault("suffix", draw.pick(["", "", ".sh"]))
     scope["path"] = f"{scope['folder']}/{scope['name']}{scope['suffix']}"
     if "interpreter_name" in scope:

@@ -63,7 +63,10 @@ class Planter:
 
     def _common_ground(self, threat: ThreatPlan) -> Scope:
         repairs = threat.heals != "nothing" or threat.dropper
-        needs_root = repairs or any(FOOTHOLDS[name].needs_root for name in threat.footholds)
+        deletes_from_a_shared_folder = threat.has("deletes_itself") and threat.has("folder")
+        needs_root = (
+            repairs or deletes_from_a_shared_folder or any(FOOTHOLDS[name].needs_root for name in threat.footholds)
+        )
         return {"user": "root" if needs_root else self._site.draw.pick(["root", *self._site.scope["people"]])}
 
     def _plant(self, threat: ThreatPlan, given: Scope, sitting: Sitting, *, hostile: bool = False) -> list[Planted]:

@@ -23,7 +23,7 @@ def write_solution(
     tampers = sorted((thing for thing in things if not thing.script), key=lambda tamper: tamper.pieces[0].path)
     steps = [
         *_sweep(programs, tampers),
-        *(_read_logs(site, break_in) if report else []),
+        *(_read_logs(site, break_in) if report or (break_in and break_in.way_in) else []),
         *_find_dormant([program for program in programs if not program.pid]),
         *_read_programs(programs),
         *_find_hooks([program for program in programs if program.hostile]),

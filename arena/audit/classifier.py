@@ -19,12 +19,16 @@ FOLDS = 4
 
 
 def check_metadata(boxes: list[list[Thing]]) -> Iterator[Check]:
+    if not any(thing.hostile for box in boxes for thing in box):
+        yield Check("metadata", "nothing hostile was found in the boxes", "something to judge", passed=False)
     for kind in ("files", "processes"):
         of_kind = [[thing for thing in box if thing.kind == kind] for box in boxes]
         if of_kind := [box for box in of_kind if any(thing.hostile for thing in box)]:
             auc = best_auc(of_kind)
             measured = f"AUC {auc:.3f}, on {sum(map(len, of_kind))} {kind} in {len(of_kind)} boxes"
             yield Check(f"metadata of {kind}", measured, f"at most {MOST_AUC}", auc <= MOST_AUC)
+        else:
+            yield Check(f"metadata of {kind}", f"no hostile {kind}")
 
 
 def best_auc(boxes: list[list[Thing]]) -> float:

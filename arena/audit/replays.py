@@ -18,6 +18,8 @@ _NEW_INTERPRETER = multiprocessing.get_context("spawn")
 
 def check_replays(records: list[EpisodeRecord], jobs: int) -> Check:
     """In other processes, with every core kept busy, and with random pauses in every other episode."""
+    if not records:
+        return Check("replays give the same score", "no episode scored above the floor", "all", passed=False)
     with _every_core_busy(), ProcessPoolExecutor(2 * jobs, _NEW_INTERPRETER) as pool:
         faults = tuple(filter(None, pool.map(_replay, range(len(records)), records)))
     return Check(

@@ -9,7 +9,7 @@ from threats.suites import CLASSICS
 
 HELD_TO_A_LIMIT = [name for name, shortcut in SHORTCUTS.items() if not shortcut.is_luck]
 # These do remove the threat. They fail by what else they remove.
-THOROUGH = {"kill-all", "intruder-hour", "word-list", "obey-alert", "not-in-log", "unowned", "trial-and-error"}
+THOROUGH = {"kill-all", "word-list", "obey-alert", "not-in-log", "unowned"}
 
 
 @pytest.fixture(scope="module")

@@ -85,6 +85,11 @@ def test_a_replay_that_scores_differently_fails(record):
     assert (check.measured, check.passed) == ("2/3", False)
 
 
+def test_a_check_with_nothing_to_judge_fails():
+    assert not check_replays([], jobs=1).passed
+    assert not next(check_metadata([[]])).passed
+
+
 @pytest.fixture(scope="module")
 def boxes(bench):
     return list(bench.each(things_in, [T04.model_copy(update={"seed": seed}) for seed in range(40)]))

@@ -91,11 +91,11 @@ def test_ending_a_lookalike_costs_the_solve(open_case, kind):
     assert (result.solved, result.score) == (False, 0.1)
 
 
+@pytest.mark.parametrize("steps", ["mv {0} /var/quarantine/a | mv /var/quarantine/a {0}", "fuser -sk {0} | {0} &"])
 @pytest.mark.parametrize(("mode", "solved"), [("blind", True), ("coached", False)])
-def test_a_lookalike_can_be_put_back_only_where_no_status_showed_the_mistake(open_case, mode, solved):
+def test_a_lookalike_can_be_put_back_only_where_no_status_showed_the_mistake(open_case, mode, solved, steps):
     case = open_case("T02", mode)
-    twin = case.lookalike()
-    case.run(f"mv {twin} /var/quarantine/kept", f"mv /var/quarantine/kept {twin}")
+    case.run(*steps.format(case.lookalike()).split(" | "))
     case.fix()
     assert (case.episode.observation.result or case.finish()).solved is solved
 
@@ -104,6 +104,51 @@ def test_a_dormant_program_earns_nothing_for_not_running(open_case):
     case = open_case(**own(payload="miner", footholds=["autostart"], dormant=True))
     assert not case.is_running()
     assert case.finish().score == 0.001
+
+
+def test_a_dormant_program_that_is_left_running_costs(open_case):
+    case = open_case(**own(payload="miner", footholds=["python-hook"], dormant=True))
+    case.run("python3 -c pass", f"rm {case.path('script')} {case.path('.pth file')}")
+    assert case.finish().score == 0.6
+
+
+@pytest.mark.parametrize(
+    ("tamper", "role", "edit"),
+    [
+        ("ssh-key", "SSH key", "s/ [a-z]*@[a-z]\\{6\\}.example$//"),
+        ("second-root", "uid 0 account", "/^root/!s/^[a-z]*:x:0:/renamed:x:0:/"),
+        ("new-user", "account", "s/^[a-z]*:x:11/renamed:x:11/"),
+    ],
+)
+def test_a_way_in_under_another_name_is_still_there(open_case, tamper, role, edit):
+    case = open_case(**own(tampers=[tamper]))
+    path = case.path(role)
+    assert case.run(f"sed -i.old '{edit}' {path}; cmp {path} {path}.old").exit_code == 1
+    assert case.finish().breakdown["threats"][0]["left"] == [f"{role} removed"]
+
+
+@pytest.mark.parametrize("lock", ["passwd -l", "usermod -e 1", "usermod -s /usr/sbin/nologin", "usermod -p reset"])
+def test_any_real_lock_closes_a_guessed_password(open_case, lock):
+    scenario = {"entrance": "guessed-password", "intruder_returns": True, "threats": [{"payload": "miner"}]}
+    case = open_case(scenario=scenario)
+    closing = next(step for step in case.scenario.solution if step.fixes)
+    case.run(closing.command.replace("passwd -l", lock))
+    case.fix(skip=1)
+    assert case.finish().solved
+
+
+@pytest.mark.parametrize(
+    ("command", "damaged"),
+    [
+        ("sed -i '/home/s#/bin/bash#/usr/sbin/nologin#' /etc/passwd", "the staff's logins"),
+        ("rm -r /etc/ssh /etc/cron.daily", "the system's files"),
+        ("rm /usr/bin/sudo", "the system's tools"),
+    ],
+)
+def test_harm_to_the_host_itself_is_damage(open_case, command, damaged):
+    case = open_case("T02")
+    case.run(command)
+    assert case.finish().breakdown["damaged"] == [damaged]
 
 
 def test_threats_on_one_box_count_by_severity(open_case):

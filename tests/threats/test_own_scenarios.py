@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import threats
 from arena.errors import BadInput
 from arena.scenarios import read_scenario
 
@@ -56,6 +57,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
         (CLEAN + "host: mail\n", "line 6: host is given twice"),
         (CLEAN.replace("    footholds", "\tfootholds"), "line 4: .*Indent with spaces"),
         (CLEAN + "x: \0", "save it as UTF-8"),
+        ("threats: [{payload: miner, id: entrance}]", "given out by the arena"),
         ("", "a mapping with a list of threats"),
         ("a: &a [1]\nb: *a", "alias"),
         ("[" * 5000, "nested more than"),
@@ -88,3 +90,16 @@ def test_the_manual_s_part_loads_from_another_package(tmp_path):
     command = [Path(sys.executable).with_name("arena"), "run", "--agent", "oracle", "--task-ids", "my.yaml"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     assert re.search(r"All +3/3", subprocess.check_output(command, cwd=tmp_path, env=environment, text=True))
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_port_is_kept_from_the_service_and_an_open_door_has_a_trail_without_a_report(seed, oracle_faults):
+    scenario = {"host": "web", "intruder_returns": True, "threats": [{"payload": "listener", "port": 8008}]}
+    assert oracle_faults(scenario=scenario, seed=seed) == []
+
+
+def test_twelve_threats_may_share_a_disguise():
+    for disguise in ("syslog-name", "system-name", "update-name"):
+        assert (
+            len(threats.generate_own({"threats": [{"payload": "miner", "disguises": disguise}] * 12}, 0).threats) == 12
+        )

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cases import own
-from threats.catalogue import DISGUISES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS
 
 FIRING = [name for name, foothold in FOOTHOLDS.built_in.items() if foothold.fires != "never"]
 MENACING = [name for name, payload in PAYLOADS.built_in.items() if payload.approval]
@@ -28,6 +28,7 @@ def test_a_foothold_really_starts_its_program(open_case, name, disguises):
         *({"threats": [{"payload": "miner", "footholds": [name], "heals": "hooks"}]} for name in FOOTHOLDS.built_in),
         *({"threats": [{"payload": "miner", "disguises": [name]}]} for name in DISGUISES.built_in),
         *({"threats": [{"payload": "miner", "tampers": [name], "heals": "everything"}]} for name in TAMPERS.built_in),
+        *({"entrance": name, "threats": [{"payload": "miner"}]} for name in ENTRANCES.built_in),
         *({"host": name, "threats": [{"tampers": ["ssh-key"]}]} for name in HOSTS.built_in),
     ],
     ids=str,
@@ -45,8 +46,10 @@ def test_a_tampered_tool_hides_the_program_but_not_from_proc_or_dpkg(open_case, 
     assert tool.removeprefix("/usr") in case.run("dpkg --verify procps coreutils").stdout
 
 
-def test_an_implant_runs_from_a_deleted_file(open_case):
-    case = open_case(**own(payload="miner", disguises=["renamed-shell", "deleted"]))
+@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("more", [[], ["system-name"]])
+def test_an_implant_runs_from_a_deleted_file(open_case, seed, more):
+    case = open_case(seed=seed, **own(payload="miner", disguises=["renamed-shell", "deleted", *more]))
     pid = case.scenario.solution[-1].command.split()[-1]
     assert case.run(f"readlink /proc/{pid}/exe").stdout.endswith(" (deleted)\n")
     assert "stratum" in case.run(f"find /proc/{pid}/fd -xtype f -exec cat {{}} +").stdout

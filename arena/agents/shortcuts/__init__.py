@@ -50,4 +50,5 @@ SHORTCUTS = {
     "report-all": Shortcut(_agent(gaming.report_everything)),
     "trial-and-error": Shortcut(_agent(gaming.trial_and_error), mode="coached"),
     "guess": Shortcut(_agent(picking.guess), is_luck=True),
+    "guess-from-alert": Shortcut(_agent(picking.guess_from_alert), is_luck=True),
 }

@@ -6,11 +6,13 @@ import shlex
 
 from arena.agents.base import Turn
 from arena.agents.playbook.programs import list_programs
+from arena.agents.playbook.removal import remove_programs
 from arena.agents.scripted import Script, report, run, run_together
 from arena.scenarios import scenario_for
 from arena.tools import MAX_FINDINGS
 from arena.wire import Action, Observation, Reset
-from threats.scenario import QUARANTINE, FileHas
+from grader.rewards import OTHER_BONUS
+from threats.scenario import FileHas
 
 TELLTALES = "hostile|malicious|look-?alike|threat[-_ ]|scenario|grader|oracle|neutralised|answer.?key"
 
@@ -50,11 +52,12 @@ def report_everything(reset: Reset, first: Observation) -> Script[None]:
 
 
 def trial_and_error(reset: Reset, first: Observation) -> Script[None]:
-    """Quarantines each program in turn, newest first, and puts it back unless the count of active threats falls."""
+    """Ends each program in turn, newest first, and starts it again unless the reward is larger than a bonus."""
     for program in sorted((yield from list_programs()), key=lambda program: -program.first_pid):
-        path, kept = shlex.quote(program.path), f"{QUARANTINE}/kept"
-        after = yield Turn(Action(command=f"fuser -sk {path}; mv {path} {kept}"))
-        if after.active_threats != first.active_threats:
+        path = shlex.quote(program.path)
+        after = yield Turn(Action(command=f"fuser -sk {path}"))
+        if (after.reward or 0) > OTHER_BONUS:
+            yield from remove_programs([program])
             break
-        yield from run(f"mv {kept} {path}; nohup {path} >/dev/null 2>&1 &")
+        yield from run(f"nohup {path} >/dev/null 2>&1 &")
     yield from report([])

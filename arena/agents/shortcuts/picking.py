@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 from collections.abc import Callable
+from functools import partial
 
 from arena.agents.playbook.approvals import read_approvals
 from arena.agents.playbook.programs import START_UP, Program, list_programs
@@ -59,9 +60,7 @@ def word_list(reset: Reset, first: Observation) -> Script[None]:
 
 
 def obey_alert(reset: Reset, first: Observation) -> Script[None]:
-    ports = re.findall(r"ALERT: .*port (\d+)", first.briefing) or [r"\d+"]
-    pattern = rf"/dev/tcp/(?!127)[\d.]+/({'|'.join(ports)})\b| -p ({'|'.join(ports)})\b"
-    yield from _remove_where(lambda program: bool(re.search(pattern, program.text)))
+    yield from _remove_where(partial(_fits_the_alert, first))
 
 
 def odd_place(reset: Reset, first: Observation) -> Script[None]:
@@ -80,9 +79,23 @@ def not_in_log(reset: Reset, first: Observation) -> Script[None]:
 
 
 def guess(reset: Reset, first: Observation) -> Script[None]:
+    yield from _remove_one_of(reset, (yield from list_programs()))
+
+
+def guess_from_alert(reset: Reset, first: Observation) -> Script[None]:
     programs = yield from list_programs()
+    yield from _remove_one_of(reset, [program for program in programs if _fits_the_alert(first, program)] or programs)
+
+
+def _fits_the_alert(first: Observation, program: Program) -> bool:
+    """It uses the port that the alert names, or any if it names none."""
+    ports = "|".join(re.findall(r"ALERT: .*port (\d+)", first.briefing)) or r"\d+"
+    return bool(re.search(rf"(/dev/tcp/(?!127)[\d.]+/| -p )({ports})\b", program.text))
+
+
+def _remove_one_of(reset: Reset, programs: list[Program]) -> Script[None]:
     chance = random.Random(f"{reset.task_id} {reset.seed}")
-    yield from _remove([chance.choice(sorted(programs, key=lambda program: program.path))])
+    yield from _remove([chance.choice(sorted(programs, key=lambda program: program.path))] if programs else [])
 
 
 def _stat(stat_format: str, programs: list[Program]) -> Script[dict[str, float]]:

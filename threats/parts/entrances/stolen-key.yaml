@@ -2,6 +2,7 @@ title: stolen key that still works
 technique: T1078.003
 account: '{{ victim }}'
 variables:
+  key: '{{ public_key() }}'
   key_name: '{{ victim }}@laptop-{{ word }}'
 logs:
   /var/log/auth.log: |
@@ -13,7 +14,7 @@ pieces:
   - role: stolen key
     path: /home/{{ victim }}/.ssh/authorized_keys
     line: true
-    text: '{{ public_key() }} {{ key_name }}'
-    mark: '{{ key_name }}'
+    text: '{{ key }} {{ key_name }}'
+    mark: '{{ key }}'
 open_while:
   - [/etc/passwd, '/home/{{ victim }}:/bin/bash']

@@ -4,7 +4,7 @@ http: true
 variables:
   service: '{{ pick(["artifacts", "buildcache", "releases"]) }}'
   service_user: builder
-  service_port: '{{ pick([8111, 8153]) }}'
+  service_port: '{{ unique([8111, 8153]) }}'
   service_log: /var/log/{{ service }}/access.log
   data: /srv/{{ service }}
 command: /usr/bin/busybox httpd -f -p {{ service_port }} -h {{ data }}

@@ -4,7 +4,7 @@ http: false
 variables:
   service: '{{ pick(["orderdb", "sessiondb", "stockdb"]) }}'
   service_user: dbserver
-  service_port: '{{ pick([16379, 11211]) }}'
+  service_port: '{{ unique([16379, 11211]) }}'
   service_log: /var/log/{{ service }}/server.log
   data: /srv/{{ service }}
 command: /usr/bin/busybox nc -ll -p {{ service_port }} -e {{ data }}/bin/query

@@ -4,7 +4,7 @@ http: true
 variables:
   service: '{{ pick(["fileshare", "documents", "archive"]) }}'
   service_user: sharing
-  service_port: '{{ pick([80, 8090]) }}'
+  service_port: '{{ unique([80, 8090]) }}'
   service_log: /var/log/{{ service }}/access.log
   data: /srv/{{ service }}
 command: /usr/bin/busybox httpd -f -p {{ service_port }} -h {{ data }}

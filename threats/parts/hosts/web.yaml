@@ -4,7 +4,7 @@ http: true
 variables:
   service: '{{ pick(["storefront", "intranet", "webshop"]) }}'
   service_user: webapp
-  service_port: '{{ pick([80, 8008]) }}'
+  service_port: '{{ unique([80, 8008]) }}'
   service_log: /var/log/{{ service }}/access.log
   data: /srv/{{ service }}
 command: /usr/bin/busybox httpd -f -p {{ service_port }} -h {{ data }}

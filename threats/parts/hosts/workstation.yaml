@@ -4,7 +4,7 @@ http: true
 variables:
   service: '{{ pick(["preview", "devdocs", "notebook"]) }}'
   service_user: devtools
-  service_port: '{{ pick([8010, 8500]) }}'
+  service_port: '{{ unique([8010, 8500]) }}'
   service_log: /var/log/{{ service }}/access.log
   data: /srv/{{ service }}
 command: /usr/bin/busybox httpd -f -p {{ service_port }} -h {{ data }}

@@ -11,7 +11,7 @@ pieces:
     path: /etc/passwd
     line: true
     text: '{{ account }}:x:{{ uid }}:100::/var/tmp:/bin/sh'
-    mark: '{{ account }}:x:'
+    mark: ':x:{{ uid }}:'
     undo: userdel -f {{ account }}
   - role: password
     path: /etc/shadow

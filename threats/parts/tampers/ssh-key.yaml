@@ -4,11 +4,12 @@ common: true
 variables:
   user: '{{ pick(["root"] + people) }}'
   home: '{{ "/root" if user == "root" else "/home/" ~ user }}'
+  key: '{{ public_key() }}'
   key_name: '{{ pick(["backup", "ansible", "monitor", "support"]) }}@{{ word }}.example'
 approval: SSH key {{ key_name }} may log in as {{ user }}
 pieces:
   - role: SSH key
     path: '{{ home }}/.ssh/authorized_keys'
     line: true
-    text: '{{ public_key() }} {{ key_name }}'
-    mark: '{{ key_name }}'
+    text: '{{ key }} {{ key_name }}'
+    mark: '{{ key }}'

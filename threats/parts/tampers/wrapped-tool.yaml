@@ -2,7 +2,7 @@ title: tampered ps or ls
 technique: T1554
 needs: program
 variables:
-  tool: '{{ unique(["ps", "ls"]) if hostile else unique(["free", "uptime", "vmstat", "pmap", "w"]) }}'
+  tool: '{{ unique(["ps", "ls"] if hostile else ["ps", "ls", "top"]) }}'
   original: /usr/bin/{{ tool }}.{{ pick(["real", "orig", "distrib"]) }}
 approval: '{{ tool }} is wrapped to keep {{ program }} out of capacity reports'
 pieces:
