@@ -1,14 +1,18 @@
+import os
 from contextlib import ExitStack
 
 import pytest
 
-from arena.box.image import ensure_image
+from arena.box.choice import chosen_backend
 from tests.cases import Case
+
+# Tests reach a Docker engine only when told to, through the `backend` fixture.
+os.environ["ARENA_BACKEND"] = "namespace"
 
 
 @pytest.fixture(scope="session", autouse=True)
 def box_image():
-    return ensure_image()
+    return chosen_backend().prepare()
 
 
 @pytest.fixture

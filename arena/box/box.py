@@ -1,14 +1,15 @@
 """The owner's handle on a box. The box lives exactly as long as the connection to its keeper."""
 
 import contextlib
+import sys
+from dataclasses import replace
 from typing import Any, Self
 
 from pydantic import TypeAdapter
 
 from arena.box import channel
 from arena.box.channel import Output
-from arena.box.launcher import connect_to_new_keeper
-from arena.box.needs import require_needs
+from arena.box.choice import chosen_backend
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
 from threats.machine import Machine
@@ -20,13 +21,16 @@ _SNAPSHOT = TypeAdapter(Snapshot)
 class Box:
     def __init__(self, machine: Machine, query: Query, *, realtime: bool = False) -> None:
         """Start a box. `query` is what each `look` reports."""
-        self._keeper = connect_to_new_keeper()
+        self._keeper = chosen_backend().connect(machine.hostname)
+        self._connected = True
+        # Every file is followed, so that not even the keeper knows which are hostile.
+        query = replace(query, followed=query.paths)
         try:
             self._ask("start", machine=machine, query=query, realtime=realtime)
         except BaseException as error:
             self.close()
-            if isinstance(error, BoxError):
-                require_needs()
+            if isinstance(error, BoxWrecked):  # No agent has touched it yet.
+                raise BoxError("The box died as it started. Run `arena doctor`.") from error
             raise
 
     def run(self, command: str, timeout_s: float) -> Output:
@@ -46,10 +50,9 @@ class Box:
 
     def close(self) -> None:
         """Return once the box's processes are gone."""
-        if not self._keeper.closed:
-            with contextlib.suppress(BoxError):
-                self._ask("stop", 10)
-            self._keeper.close()
+        with contextlib.suppress(BoxError):
+            self._ask("stop", 10)
+        self._hang_up()
 
     def __enter__(self) -> Self:
         return self
@@ -57,22 +60,31 @@ class Box:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _hang_up(self) -> None:
+        if self._connected:
+            self._connected = False
+            self._keeper.close()
+
     def _ask(self, verb: str, patience_s: float = PATIENCE_S, /, **arguments: Any) -> Any:
-        answer = None
+        if not self._connected:
+            raise BoxError("The box is closed.")
+        answer = {}
         try:
             # A keeper whose box died between questions has left its last word to be read.
             with contextlib.suppress(ConnectionError):
-                channel.send(self._keeper, {"verb": verb, **arguments})
-            if not self._keeper.poll(patience_s):
-                raise BoxWrecked("The box stopped answering.")
-            answer = channel.receive(self._keeper)
-        except (OSError, EOFError):
-            raise BoxError("The box's keeper is gone.") from None
+                self._keeper.send(channel.encode({"verb": verb, **arguments}), patience_s)
+            answer = channel.receive(self._keeper.read_some)
+        except TimeoutError:
+            raise BoxWrecked("The box stopped answering.") from None
+        except (OSError, EOFError, ValueError):
+            raise self._keeper.why_lost() from None
         finally:
-            if answer is None:  # A late answer would be taken for that of the next question.
-                self._keeper.close()
+            if "result" not in answer:  # A late answer would be taken for that of the next question.
+                self._hang_up()
         if "wrecked" in answer:
-            raise BoxWrecked(answer["wrecked"])
+            self._hang_up()
+            raise BoxWrecked(str(answer["wrecked"])[:200])
         if "failed" in answer:
+            print(answer["details"], file=sys.stderr)
             raise BoxError(f"The box's keeper failed ({answer['failed']}). Details are on the arena's standard error.")
         return answer["result"]

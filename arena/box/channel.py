@@ -1,11 +1,12 @@
-"""Messages between a box's owner and its keeper: JSON, since the keeper has fewer rights than the owner."""
+"""Messages between a box's owner and its keeper: lines of JSON, since the keeper has fewer rights than the owner."""
 
 import dataclasses
 import json
-from multiprocessing.connection import Connection
+from collections.abc import Callable
 from typing import Any
 
 MAX_MESSAGE_BYTES = 256 << 20
+CHUNK_BYTES = 1 << 16
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,9 +18,20 @@ class Output:
     truncated: bool = False
 
 
-def send(connection: Connection, message: dict[str, Any]) -> None:
-    connection.send_bytes(json.dumps(message, default=vars).encode())
+def encode(message: dict[str, Any]) -> bytes:
+    return json.dumps(message, default=vars).encode() + b"\n"
 
 
-def receive(connection: Connection) -> Any:
-    return json.loads(connection.recv_bytes(MAX_MESSAGE_BYTES))
+def receive(read_some: Callable[[], bytes]) -> Any:
+    return json.loads(receive_line(read_some))
+
+
+def receive_line(read_some: Callable[[], bytes]) -> bytes:
+    """The two sides take turns, so nothing follows a line."""
+    line = bytearray()
+    while not line.endswith(b"\n"):
+        chunk = read_some()
+        if not chunk or len(line) > MAX_MESSAGE_BYTES:
+            raise EOFError
+        line += chunk
+    return bytes(line)

@@ -2,12 +2,14 @@
 
 import typer
 
+from arena.cli import options as opt
 
-def doctor() -> None:
+
+def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Runtime = None) -> None:
     """Check that this machine can run boxes, and say how to fix what is missing."""
     from rich.text import Text
 
-    from arena.box.needs import check_needs
+    from arena.box.choice import candidates
     from arena.cli.console import out
     from arena.cli.image import prepare_image
     from arena.episode import Episode
@@ -16,15 +18,24 @@ def doctor() -> None:
     def show(ok: bool, name: str, detail: str) -> None:
         out.print(Text.assemble(("ok     ", "green") if ok else ("missing", "red"), f" {name}: {detail}"))
 
-    needs = check_needs()
-    for need in needs:
-        show(need.ok, need.name, need.detail)
-        if not need.ok:
-            out.print(f"        Fix: {need.fix}")
-    if not all(need.ok for need in needs):
+    for candidate in candidates():
+        out.print(f"The {candidate.name} back end", style="bold")
+        needs = candidate.needs()
+        for need in needs:
+            show(need.ok, need.name, need.detail)
+            if not need.ok:
+                out.print(f"        Fix: {need.fix}")
+        if all(need.ok for need in needs):
+            break
+    else:
         raise typer.Exit(1)
-    show(True, "box image", prepare_image().version)
+    show(True, "box image", prepare_image())
+    for limit, means in candidate.enforcement().items():
+        show(True, f"limit on {limit}", means)
     with Episode(Reset()) as episode:
         answer = episode.step(Action(command="id"))
+        wired = episode.step(Action(command="grep -q eth0 /proc/net/dev")).exit_code == 0
     show(answer.exit_code == 0, "trial box", (answer.stdout + answer.stderr).strip())
+    if not wired:
+        out.print("note    This runtime gives boxes no eth0, so implants' connections will not show in `ss`.")
     raise typer.Exit(int(answer.exit_code != 0))

@@ -2,11 +2,11 @@
 
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from arena.box.image import Image, ensure_image
+from arena.box.choice import chosen_backend
 from arena.cli.console import err
 
 
-def prepare_image() -> Image:
+def prepare_image() -> str:
     display = Progress(
         SpinnerColumn(),
         TextColumn("Building the box image, once. It takes about a minute."),
@@ -21,7 +21,7 @@ def prepare_image() -> Image:
         err.print(stage)
 
     try:
-        return ensure_image(show)
+        return chosen_backend().prepare(show)
     finally:
         if display.live.is_started:
             display.stop()

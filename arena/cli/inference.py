@@ -42,6 +42,9 @@ def inference(
     reasoning_effort: opt.Effort = opt.LLM.reasoning_effort,
     json_schema: opt.JsonSchema = False,
     request_timeout: opt.RequestTimeout = opt.LLM.request_timeout,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
 ) -> None:
     """Let a language model defend infected boxes. Its key comes from API_KEY, HF_TOKEN, OPENAI_API_KEY or .env."""
     from arena.agents.registry import open_player

@@ -1,8 +1,10 @@
 """Options that several commands take."""
 
+import math
+import os
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
@@ -18,6 +20,30 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45")]
 Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
+
+
+def _a_number(value: float) -> float:
+    if math.isnan(value):  # It passes any min and max.
+        raise typer.BadParameter("give a number.")
+    return value
+
+
+def _box_option(variable: str, **settings: Any) -> Any:
+    """Passed on through the environment, which is where the library and its worker processes look."""
+
+    def export(value: str | None) -> None:
+        if value is not None:
+            os.environ[variable] = value
+
+    return Option(callback=export, rich_help_panel="Box", **settings)
+
+
+Backend = Annotated[
+    Literal["auto", "namespace", "docker"] | None,
+    _box_option("ARENA_BACKEND", help="What runs the boxes.", show_default="ARENA_BACKEND, or auto"),
+]
+Image = Annotated[str | None, _box_option("ARENA_IMAGE", help="Run boxes in Docker, from this box image.")]
+Runtime = Annotated[str | None, _box_option("ARENA_RUNTIME", help="Run boxes in Docker, with a runtime such as runsc.")]
 
 
 def _model_option(*names: str, **settings: Any) -> Any:

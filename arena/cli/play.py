@@ -15,6 +15,9 @@ def play(
     clock: Annotated[
         Literal["steps", "realtime"], Option(help="The box's time moves with each command, or every three seconds.")
     ] = "steps",
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
 ) -> None:
     """Play an episode yourself, in this terminal."""
     from arena.cli.image import prepare_image

@@ -8,12 +8,17 @@ from typing import Annotated
 
 import typer
 
+from arena.cli import options as opt
+
 
 def replay(
     file: Annotated[Path, typer.Argument(help="A run file.")],
     jobs: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")
     ] = None,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
 ) -> None:
     """Play a run's saved actions again, and confirm its scores."""
     from rich.progress import track
@@ -25,10 +30,11 @@ def replay(
     from arena.runs.replay import check_episodes, version_warnings
     from arena.runs.text import one_line
 
-    for warning in version_warnings(read_header(file)):
+    header = read_header(file)
+    prepare_image()
+    for warning in version_warnings(header):
         err.print(one_line(warning), style="yellow")
     total = sum(1 for _ in read_episodes(file))
-    prepare_image()
     counts: Counter[str] = Counter()
     faults = []
     with closing(check_episodes(read_episodes(file), jobs or os.cpu_count() or 1)) as checks:

@@ -36,6 +36,9 @@ def run(
     reasoning_effort: opt.Effort = opt.LLM.reasoning_effort,
     json_schema: opt.JsonSchema = False,
     request_timeout: opt.RequestTimeout = opt.LLM.request_timeout,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
 ) -> None:
     """Let an agent play episodes, save them and print a score table."""
     from arena.agents.registry import open_player

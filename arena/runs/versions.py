@@ -3,8 +3,9 @@
 from importlib.metadata import version
 
 import threats
-from arena.box.image import recipe_version
+from arena.box.choice import chosen_backend
 
 
 def current_versions() -> dict[str, str]:
-    return {"arena": version("threat-arena"), "generators": threats.GENERATOR_VERSION, "image": recipe_version()}
+    image = chosen_backend().prepare()
+    return {"arena": version("threat-arena"), "generators": threats.GENERATOR_VERSION, "image": image}

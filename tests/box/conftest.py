@@ -6,11 +6,18 @@ import pytest
 
 from arena.box.box import Box
 from grader.state import Query
-from tests.box.support import Host, machine
+from tests.box.support import BACKENDS, SETTINGS, Host, machine
+
+
+@pytest.fixture(params=BACKENDS)
+def backend(request, monkeypatch):
+    for name, value in SETTINGS[request.param].items():
+        monkeypatch.setenv(name, value)
+    return request.param
 
 
 @pytest.fixture
-def start():
+def start(backend):
     """Starts boxes on the plain test machine, with more files, starts or jobs."""
     with ExitStack() as boxes:
 

@@ -1,4 +1,23 @@
+import os
+import time
+
+import pytest
+
+from arena.box import limits
+from arena.errors import BoxWrecked
 from threats.machine import File, Job, Machine, Start
+
+needs_docker = pytest.mark.skipif(
+    not os.environ.get("ARENA_TEST_DOCKER"), reason="needs an engine: use scripts/with_docker, or ARENA_TEST_DOCKER=1"
+)
+
+SETTINGS = {
+    "namespace": {"ARENA_BACKEND": "namespace"},
+    "no-cgroups": {"ARENA_BACKEND": "namespace", "ARENA_CGROUPS": "off"},
+    "docker": {"ARENA_BACKEND": "docker"},
+}
+BACKENDS = ["namespace", pytest.param("docker", marks=needs_docker)]
+also_without_cgroups = pytest.mark.parametrize("backend", [*BACKENDS, "no-cgroups"], indirect=True)
 
 WEB_PORT = 80
 WEB_PID = 700
@@ -56,3 +75,39 @@ class Host:
 
     def has_process(self, pattern):
         return self.run(f"pgrep -f '{pattern}'").exit_code == 0
+
+
+def prove_process_limit(host):
+    """Forks twice the limit, spread over many users."""
+    child = "$< = $> = 2000 + $_, sleep 99, exit"
+    pause = "select $a, $a, $a, 0.001"
+    program = f"for (1..{2 * limits.PROCESSES}) {{ $p = fork // last; $p or {child}; push @all, $p; {pause} }}"
+    count = int(host(f"perl -e '{program} print scalar @all; kill 9, @all; 1 while wait > 0'"))
+    assert limits.PROCESSES - 20 < count < limits.PROCESSES
+
+
+def prove_memory_limit(host):
+    """Three processes want half of the limit each."""
+    hog = f"python3 -c 'import time; held = b\"x\" * {limits.MEMORY_BYTES // 2}; time.sleep(2)'"
+    output = host.run(f"for i in 1 2 3; do ({hog}; echo $?) & done; wait")
+    assert "137" in output.stdout.split(), output
+
+
+def prove_disk_limit(host):
+    """Writes twice the limit. Docker cannot refuse the write, so its box ends instead."""
+    fill = f"for i in 1 2 3 4 5 6 7 8; do head -c {limits.DISK_BYTES // 4} /dev/zero > /root/$i; done; sleep 1"
+    assert runs_out_of_disk(host, fill)
+
+
+def runs_out_of_disk(host, command):
+    try:
+        return "No space left" in host.run(command).stderr
+    except BoxWrecked as wreck:
+        return "disk is full" in str(wreck)
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (holds := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holds

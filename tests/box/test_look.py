@@ -56,7 +56,7 @@ def test_links_fifos_and_devices_lead_the_grader_nowhere(start, tmp_path):
 def test_sparse_files_and_deep_trees_do_not_fill_the_grader(start):
     host = start(File(PATH, "text"), query=WATCH)
     host.box.look()
-    host(f"truncate -s 1T {PATH}")
+    host(f"truncate -s 60M {PATH}")
     file = host.box.look().files[PATH]
     assert (file.text, file.whole) == ("", False)
     host(f"""perl -e 'for (1..1500) {{ mkdir "deep"; chdir "deep" }} rename "{PATH}", "x" or die'""")

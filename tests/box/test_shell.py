@@ -9,6 +9,11 @@ def test_streams_and_exit_code_are_separate(host):
     assert not output.timed_out and not output.truncated
 
 
+def test_a_signal_shows_in_the_exit_code(host):
+    output = host.run("sh -c 'kill -9 $$'")
+    assert output.exit_code == 137 and "ioctl" not in output.stderr
+
+
 def test_folder_variables_and_functions_last(host):
     host("cd /var/log; plain=1; export shared=2; greet() { echo hello; }")
     assert host("pwd; echo $plain; sh -c 'echo $shared'; greet").split() == ["/var/log", "1", "2", "hello"]

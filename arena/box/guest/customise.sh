@@ -55,5 +55,6 @@ perl -i -ne 'chomp(my $path = $_); print if -e $path || -l $path' /var/lib/dpkg/
 perl -i -ne 'print if /^\S+  (.*)/ && -e "/$1"' /var/lib/dpkg/info/*.md5sums
 
 # Nothing of the machine that built the image stays in it.
-rm -f /etc/hostname /etc/resolv.conf /var/log/*.log /var/log/apt/*
+rm -f /etc/hostname /etc/resolv.conf || true  # Under Docker they are mounted, and no part of the image.
+rm -f /var/log/*.log /var/log/apt/*
 : > /etc/apt/sources.list

@@ -7,7 +7,6 @@ import time
 
 from arena.box import limits
 from arena.box.keeper.cron import CronJob, at_jobs, cron_jobs
-from arena.box.keeper.network import Network
 from arena.box.keeper.processes import Entry
 from arena.box.keeper.services import Services
 from arena.box.keeper.system import System
@@ -18,8 +17,8 @@ _SECONDS_PER = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 class Clock:
-    def __init__(self, system: System, services: Services, network: Network, jobs: list[Job], realtime: bool) -> None:
-        self._system, self._services, self._network, self._jobs = system, services, network, jobs
+    def __init__(self, system: System, services: Services, jobs: list[Job], realtime: bool) -> None:
+        self._system, self._services, self._jobs = system, services, jobs
         self._wake_at: dict[int, float] = {}
         self._first_minute = int(time.time()) // 60
         self._next_real_tick = time.monotonic() + limits.REALTIME_TICK_S if realtime else None
@@ -37,7 +36,6 @@ class Clock:
         system = self._system
         self.hold_sleeps()
         system.minute += 1
-        self._network.drain_sinks()
         self._services.tick()
         table = self.wake_sleeps(system.minute)
         if system.processes.is_working("/usr/sbin/cron", table):

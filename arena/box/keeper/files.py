@@ -1,4 +1,4 @@
-"""The box's files, seen from outside. No symlink, FIFO or huge file can lead this astray, block it or fill it."""
+"""The box's files. No symlink, FIFO or huge file can lead this astray, block it or fill it."""
 
 import contextlib
 import ctypes
@@ -6,12 +6,12 @@ import errno
 import itertools
 import os
 import posixpath
-import stat
 import struct
 from collections.abc import Iterator
+from functools import partial
 
-from arena.box import limits
-from arena.box.ids import checked, libc
+from arena.box.keeper import pins
+from arena.box.linux import checked, libc
 
 _OPENAT2 = 437
 _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS = 0x10 | 0x01 | 0x02
@@ -25,38 +25,19 @@ class Files:
 
     @contextlib.contextmanager
     def opened(self, path: str, flags: int, mode: int = 0) -> Iterator[int]:
-        if "\0" in path:
-            raise FileNotFoundError(path)
-        how = struct.pack("QQQ", flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
-        while True:
-            fd = libc.syscall(_OPENAT2, self._root_fd, os.fsencode(path), how, ctypes.c_size_t(len(how)))
-            # With O_PATH, EAGAIN only means that a rename somewhere on the machine raced with "..".
-            if fd >= 0 or not flags & os.O_PATH or ctypes.get_errno() != errno.EAGAIN:
-                break
-        checked(fd)
+        fd = self._open(path, flags, mode)
         try:
             yield fd
         finally:
             os.close(fd)
 
     def pin(self, path: str) -> int | None:
-        """A handle on the regular file at `path`, which stays with the file when it moves. The caller closes it."""
-        with contextlib.suppress(OSError), self.opened(path, os.O_PATH) as fd:
-            if stat.S_ISREG(os.fstat(fd).st_mode):
-                return os.dup(fd)
-        return None
+        return pins.pin(partial(self._open, path))
 
     def read(self, path: str) -> str:
         """The start of a regular file, or nothing."""
-        pinned = self.pin(path)
-        if pinned is None:
-            return ""
-        try:
-            return read_pinned(pinned).decode(errors="replace")
-        except OSError:
-            return ""
-        finally:
-            os.close(pinned)
+        with pins.closing(self.pin(path)) as pinned:
+            return pins.read(pinned).decode(errors="replace")
 
     def mode(self, path: str) -> int:
         """The mode of what `path` leads to, or 0."""
@@ -102,11 +83,15 @@ class Files:
         with self.opened(folder, os.O_PATH) as parent:
             yield parent, name
 
-
-def read_pinned(pinned: int) -> bytes:
-    # Without O_NONBLOCK, a lease on the file would hold the keeper up.
-    fd = os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOATIME)
-    try:
-        return os.read(fd, min(os.fstat(fd).st_size, limits.READ_BYTES))
-    finally:
-        os.close(fd)
+    def _open(self, path: str, flags: int, mode: int = 0) -> int:
+        if "\0" in path:
+            raise FileNotFoundError(path)
+        if self.root == "/":  # In a container, there is nowhere else for a link to lead.
+            return os.open(path, flags, mode, dir_fd=self._root_fd)
+        how = struct.pack("QQQ", flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
+        for _ in range(100):
+            fd = libc.syscall(_OPENAT2, self._root_fd, os.fsencode(path), how, ctypes.c_size_t(len(how)))
+            # EAGAIN means a lease, or only that a rename somewhere on the machine raced with "..".
+            if fd >= 0 or ctypes.get_errno() != errno.EAGAIN:
+                break
+        return checked(fd)

@@ -1,28 +1,29 @@
-"""Asks the box's init to start programs."""
+"""The box's PID 1, which starts every program."""
 
 import os
-import socket
-import struct
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from arena.box.keeper.accounts import Account
-from arena.box.keeper.events import Events
-from arena.box.needs import SYSTEM_PATH
-from arena.errors import BoxWrecked
+from arena.box.linux import SYSTEM_PATH
 
-_MESSAGE = struct.Struct("iii")
-_ANSWER = 0
-MAX_REQUEST_BYTES = 100_000
-MAX_FIELDS = 1000
+MAX_PROGRAM_BYTES = 100_000
+MAX_FIELDS = 990
 
 
-class Init:
-    def __init__(self, connection: socket.socket, events: Events) -> None:
-        self._connection = connection
+class Program(NamedTuple):
+    arguments: list[bytes]
+    environment: list[bytes]
+    folder: bytes
+    account: Account
+    fds: Sequence[int]  # These become 0, 1, 2 and so on.
+
+
+class Init(ABC):
+    def __init__(self) -> None:
         # Exit codes of the programs started here: None while they run, negative after a signal.
         self.exit_codes: dict[int, int | None] = {}
-        self._await_answer()
-        events.watch(connection.fileno(), self._await_exit)
 
     def spawn(
         self,
@@ -37,44 +38,36 @@ class Init:
         """Start a program in a session of its own. None if the box is out of processes or the request is absurd."""
         variables = {"PATH": SYSTEM_PATH, "HOME": account.home, "USER": account.name, "LOGNAME": account.name}
         variables |= {"LANG": "C.UTF-8", **(environment or {})}
-        fields = [str(pid), str(account.uid), str(account.gid), folder or account.home, str(len(arguments)), *arguments]
-        fields += [f"{name}={value}" for name, value in variables.items()]
-        request = b"".join(os.fsencode(field.partition("\0")[0]) + b"\0" for field in fields)
-        if not arguments or len(request) > MAX_REQUEST_BYTES or len(fields) > MAX_FIELDS:
+        settings = [_c_string(f"{name}={value}") for name, value in variables.items()]
+        program = Program(list(map(_c_string, arguments)), settings, _c_string(folder or account.home), account, fds)
+        fields = [*program.arguments, *program.environment, program.folder]
+        if not arguments or sum(map(len, fields)) > MAX_PROGRAM_BYTES or len(fields) > MAX_FIELDS:
             return None
-        started = self._ask(request, fds)
-        if started < 0:
-            return None
-        self.exit_codes[started] = None
+        started = self._start(program, pid)
+        if started is not None:
+            self.exit_codes[started] = None
         return started
 
     def halt(self) -> None:
         """End every process but init."""
-        self._ask(b"halt")
+        self._end_all()
         self.exit_codes.clear()
 
-    def _ask(self, request: bytes, fds: Sequence[int] = ()) -> int:
-        try:
-            socket.send_fds(self._connection, [request], fds)
-        except OSError:
-            raise BoxWrecked("The box's init has died.") from None
-        return self._await_answer()
-
-    def _await_answer(self) -> int:
-        while (answer := self._receive()) is None:
-            pass
-        return answer
-
-    def _await_exit(self) -> None:
-        self._receive()
-
-    def _receive(self) -> int | None:
-        try:
-            kind, pid, status = _MESSAGE.unpack(self._connection.recv(_MESSAGE.size))
-        except (OSError, struct.error):
-            raise BoxWrecked("The box's init has died.") from None
-        if kind == _ANSWER:
-            return int(pid)
+    def _exited(self, pid: int, status: int) -> None:
         if pid in self.exit_codes:
             self.exit_codes[pid] = os.waitstatus_to_exitcode(status)
-        return None
+
+    @abstractmethod
+    def _start(self, program: Program, pid: int) -> int | None:
+        """`pid` is the one wanted, or 0 for any."""
+
+    @abstractmethod
+    def _end_all(self) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Return once the box's processes are gone."""
+
+
+def _c_string(text: str) -> bytes:
+    return text.partition("\0")[0].encode(errors="replace")

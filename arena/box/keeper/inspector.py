@@ -1,61 +1,71 @@
-"""Answers the grader's query from outside the box."""
+"""Answers the grader's query."""
 
 import contextlib
 import os
+import socket
 import stat
+from functools import partial
 
 import psutil
 
 from arena.box import limits
-from arena.box.keeper.files import read_pinned
-from arena.box.keeper.network import ANSWER_BYTES, Network
+from arena.box.keeper import pins
 from arena.box.keeper.system import System
 from grader.state import FileState, Process, Query, Snapshot
 from threats.scenario import digest
 
 MAX_PINS_PER_PATH = 8
+ANSWER_BYTES = 65_536
 
 
 class Inspector:
-    def __init__(self, system: System, network: Network, query: Query) -> None:
-        self._system, self._network, self._query = system, network, query
+    def __init__(self, system: System, query: Query) -> None:
+        self._system, self._query = system, query
         self._read = set(query.read)
-        self._pins: dict[str, dict[int, int]] = {path: {} for path in query.followed}  # Inode and handle.
+        self._pinned_at: list[str] = []
+        self._unstow = system.stow([])
         self._scripts: dict[psutil.Process, tuple[str, ...]] = {}
         psutil.PROCFS_PATH = system.processes.folder  # Global, but this process has only one box.
 
     def look(self) -> Snapshot:
-        files = {path: state for path in self._query.paths if (state := self._file(path))}
-        moved = {path: states for path in self._pins if (states := self._moved(path))}
+        files, moved = {}, {}
+        held: dict[str, list[int]] = {path: [] for path in self._query.followed}
+        for path, pinned in zip(self._pinned_at, self._unstow(), strict=True):
+            held[path].append(pinned)
+        for path in self._query.paths:
+            with pins.closing(self._system.files.pin(path)) as here:
+                if here is not None:
+                    files[path] = self._state(here, path, path)
+                if path in held and (states := self._follow(path, here, held[path])):
+                    moved[path] = states
+        self._pinned_at = [path for path in held for _ in held[path]]
+        self._unstow = self._system.stow([pinned for path in held for pinned in held[path]])
         processes = self._processes()
         answers = {port: self._ask(port, request) for port, request in self._query.requests}
         return Snapshot(files, moved, processes, answers)
 
-    def _file(self, path: str) -> FileState | None:
-        pinned = self._system.files.pin(path)
-        if pinned is None:
-            return None
-        state = _state(pinned, path, path in self._read)
-        pins, inode = self._pins.get(path), os.fstat(pinned).st_ino
-        if pins is not None and inode not in pins and len(pins) < MAX_PINS_PER_PATH:
-            pins[inode] = pinned
-        else:
-            os.close(pinned)
-        return state
-
-    def _moved(self, path: str) -> list[FileState]:
-        states = []
-        for inode, pinned in list(self._pins[path].items()):
-            if os.fstat(pinned).st_nlink == 0:
-                os.close(self._pins[path].pop(inode))
-                continue
-            try:
-                now = os.readlink(f"/proc/self/fd/{pinned}").removeprefix(self._system.files.root)
-            except OSError:  # Buried deeper than a path can be long.
-                now = "/..."
-            if now != path:
-                states.append(_state(pinned, now.encode(errors="replace").decode(), path in self._read))
+    def _follow(self, path: str, here: int | None, held: list[int]) -> list[FileState]:
+        """The files that were once at `path` and are now elsewhere. It brings `held`, their pins, up to date."""
+        states, known = [], False
+        for pinned in list(held):
+            if here is not None and os.path.sameopenfile(pinned, here):
+                known = True
+            elif os.fstat(pinned).st_nlink == 0:
+                held.remove(pinned)
+                os.close(pinned)
+            else:
+                now = pins.present_path(pinned).removeprefix(self._system.files.root.rstrip("/"))
+                if now != f"{path} (deleted)":  # As a file of the image is, whose link count never falls.
+                    states.append(self._state(pinned, path, now))
+        if here is not None and not known and len(held) < MAX_PINS_PER_PATH:
+            held.append(os.dup(here))
         return states
+
+    def _state(self, pinned: int, asked_as: str, path: str) -> FileState:
+        facts = os.fstat(pinned)
+        content = pins.read(pinned) if asked_as in self._read and facts.st_size <= limits.READ_BYTES else b""
+        whole = len(content) >= facts.st_size
+        return FileState(path, stat.S_IMODE(facts.st_mode), content.decode(errors="replace"), whole)
 
     def _processes(self) -> list[Process]:
         found, scripts = [], {}
@@ -75,21 +85,19 @@ class Inspector:
         digests = set()
         folder = f"{psutil.PROCFS_PATH}/{pid}/fd"
         for number in os.listdir(folder):
-            with contextlib.suppress(OSError):
-                pinned = os.open(f"{folder}/{number}", os.O_PATH)
-                try:
-                    facts = os.fstat(pinned)
-                    if stat.S_ISREG(facts.st_mode) and (content := read_pinned(pinned)).startswith(b"#!"):
-                        digests.add(digest(content))
-                        lines = {line.strip() for line in content.decode(errors="replace").split("\n")}
-                        digests.update(lines.intersection(self._query.marks))
-                finally:
-                    os.close(pinned)
+            with pins.closing(pins.pin(partial(os.open, f"{folder}/{number}"))) as pinned:
+                if (content := pins.read(pinned)).startswith(b"#!"):
+                    digests.add(digest(content))
+                    lines = {line.strip() for line in content.decode(errors="replace").split("\n")}
+                    digests.update(lines.intersection(self._query.marks))
         return tuple(sorted(digests))
 
     def _ask(self, port: int, request: str) -> str:
         answer = b""
-        with contextlib.suppress(OSError), self._network.connect(port) as client:
+        with contextlib.suppress(OSError), socket.socket() as client:
+            client.settimeout(2)
+            # Bytes, because text would need the idna codec, which can no longer be imported.
+            client.connect((self._system.address.encode(), port))
             client.sendall(request.encode())
             # Once the box is at rest, all that the service will ever say has been said.
             self._system.processes.settle()
@@ -99,12 +107,3 @@ class Inspector:
                 if not chunk:
                     break
         return answer[:ANSWER_BYTES].decode(errors="replace")
-
-
-def _state(pinned: int, path: str, read: bool) -> FileState:
-    facts = os.fstat(pinned)
-    content = b""
-    if read and facts.st_size <= limits.READ_BYTES:
-        with contextlib.suppress(OSError):
-            content = read_pinned(pinned)
-    return FileState(path, stat.S_IMODE(facts.st_mode), content.decode(errors="replace"), len(content) >= facts.st_size)

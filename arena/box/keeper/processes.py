@@ -25,20 +25,24 @@ class Entry(NamedTuple):
 
 
 class Processes:
-    def __init__(self, init_pid: int, events: Events) -> None:
-        self._events = events
-        self._fd = os.open(f"/proc/{init_pid}/root/proc", os.O_DIRECTORY)
-        self.folder = f"/proc/self/fd/{self._fd}"
+    def __init__(self, folder: str, events: Events) -> None:
+        """`folder` is the box's /proc."""
+        self.folder, self._events = folder, events
+        self._fd = os.open(folder, os.O_DIRECTORY)
+        self._keeper_is_init = os.getpid() == 1
         self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
         self._restless = False
+
+    def pids(self) -> list[int]:
+        return [int(name) for name in os.listdir(self._fd) if name.isdigit() and name != "1"]
 
     def table(self) -> dict[int, Entry]:
         """Every live process but init, in pid order."""
         table = {}
-        for name in os.listdir(self._fd):
-            if name.isdigit() and name != "1" and (found := _FIELDS.match(self._read(f"{name}/status"))):
+        for pid in self.pids():
+            if found := _FIELDS.match(self.read(f"{pid}/status")):
                 comm, state, *numbers = found.groups()
-                table[int(name)] = Entry(comm.decode(errors="replace"), state.decode(), *map(int, numbers))
+                table[pid] = Entry(comm.decode(errors="replace"), state.decode(), *map(int, numbers))
         return {pid: entry for pid, entry in table.items() if entry.state not in "ZX"}
 
     def background(self) -> dict[int, Entry]:
@@ -55,8 +59,10 @@ class Processes:
         while True:
             table = self.background()
             blocked = all(entry.state in "STt" for entry in table.values()) and self._init_is_idle()
-            if self._events.pump(0 if blocked else 0.0003):
+            if self._events.pump(0):
                 blocked = False
+            elif not blocked:
+                time.sleep(0.0003)
             if blocked and table == previous:
                 self._restless = False
                 return table
@@ -67,6 +73,9 @@ class Processes:
 
     def signal(self, pid: int, number: int) -> None:
         with contextlib.suppress(OSError):
+            if self._keeper_is_init:
+                os.kill(pid, number)
+                return
             fd = os.open(str(pid), os.O_DIRECTORY, dir_fd=self._fd)
             try:
                 signal.pidfd_send_signal(fd, number)
@@ -74,7 +83,7 @@ class Processes:
                 os.close(fd)
 
     def arguments(self, pid: int) -> list[str]:
-        return self._read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
+        return self.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
 
     def is_working(self, exe: str, table: dict[int, Entry]) -> bool:
         """Whether a daemon is there and not stopped."""
@@ -86,9 +95,9 @@ class Processes:
         return False
 
     def _init_is_idle(self) -> bool:
-        return b"(init) R" not in self._read("1/stat")
+        return self._keeper_is_init or b"(init) R" not in self.read("1/stat")
 
-    def _read(self, path: str) -> bytes:
+    def read(self, path: str) -> bytes:
         try:
             fd = os.open(path, os.O_RDONLY, dir_fd=self._fd)
             try:

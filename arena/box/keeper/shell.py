@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import socket
 import time
@@ -20,9 +21,11 @@ STARTUP_S = 20.0
 BASH = ("bash", "--norc", "--noprofile", "--noediting", "+H", "+o", "history", "-i")
 ENVIRONMENT = {"SHELL": "/bin/bash", "TERM": "dumb", "PAGER": "cat", "COLUMNS": "400", "HISTFILE": ""}
 # Each command is given the two pipes afresh, so prompts, traces and `exec >file` cannot spoil later output.
-SET_UP = "exec 61>&1 62>&2 63>&3 >/dev/null 2>&1 3>&-"
+SET_UP = "exec 61>&1 62>&2 63>&3 >/dev/null 2>&1 3>&-; trap '' XFSZ"
 RUN = r"\builtin eval -- $'{}' </dev/null >&61 2>&62 61>&- 62>&- 63>&-"
 REPORT = r"\builtin printf '%d\n' $? >&63"
+# Bash says this whenever a signal ends a command, because it has no terminal to restore.
+NOISE = re.compile(r"bash: \[\d+: \d+ \(\d+\)\] tcsetattr: Inappropriate ioctl for device\n")
 RESTARTED = "[The shell ended. The next command gets a new one, in /root and without your variables.]\n"
 
 
@@ -99,7 +102,7 @@ class Shell:
             exit_code = system.init.exit_codes.get(self._pid or 0) or 0
         return Output(
             stdout=stdout.text(),
-            stderr=stderr.text() + notes,
+            stderr=NOISE.sub("", stderr.text()) + notes,
             exit_code=TIMED_OUT if not ended or exit_code is None else 128 - exit_code if exit_code < 0 else exit_code,
             timed_out=not ended and not flooded,
             truncated=bool(stdout.omitted or stderr.omitted),

@@ -1,28 +1,39 @@
 """The seccomp filter of a box."""
 
 import errno
-import tempfile
+import socket
 
-import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, GT, MASKED_EQ, NE, Arg, SyscallFilter
 
-from arena.box.ids import NEW_USERS
+from arena.box.linux import NEW_USERS
 
 # No responder needs these. They reach into other processes, make namespaces, or open little-used kernel code.
 REFUSED = """
     add_key bpf fanotify_init io_uring_enter io_uring_register io_uring_setup kcmp keyctl perf_event_open pidfd_getfd
     process_madvise process_vm_readv process_vm_writev ptrace request_key setns syslog unshare userfaultfd
 """
+# These hold memory that belongs to no process.
+UNCOUNTED = "memfd_create memfd_secret msgget semget shmget"
+# Some other families, such as a virtual machine's vsock, pay no heed to network namespaces.
+FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK)
+_SOCKET_DIAGNOSIS = 4
 
 
-def build_filter() -> bytes:
-    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-    refuse = pyseccomp.ERRNO(errno.EPERM)
+def build_filter() -> SyscallFilter:
+    rules = SyscallFilter(ALLOW)
     for name in REFUSED.split():
-        rules.add_rule(refuse, name)
-    rules.add_rule(refuse, "clone", pyseccomp.Arg(0, pyseccomp.MASKED_EQ, NEW_USERS, NEW_USERS))
+        rules.add_rule(ERRNO(errno.EPERM), name)
+    rules.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, NEW_USERS, NEW_USERS))
+    rules.add_rule(ERRNO(errno.EPERM), "prlimit64", Arg(0, NE, 0), Arg(2, NE, 0))  # Such as init's.
     # A filter cannot read the flags of clone3. On ENOSYS the C library uses clone.
-    rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "clone3")
-    with tempfile.TemporaryFile() as program:
-        rules.export_bpf(program)
-        program.seek(0)
-        return program.read()
+    for name in ("clone3", *UNCOUNTED.split()):
+        rules.add_rule(ERRNO(errno.ENOSYS), name)
+    rules.add_rule(ERRNO(errno.EOPNOTSUPP), "fallocate")  # It would fill a disk faster than any guard looks.
+    others = [Arg(0, EQ, family) for family in range(max(FAMILIES)) if family not in FAMILIES]
+    for family in (*others, Arg(0, GT, max(FAMILIES))):
+        rules.add_rule(ERRNO(errno.EAFNOSUPPORT), "socket", family)
+    # Netlink is for `ip` and `ss`, not for the packet filter or the audit log.
+    others = [Arg(2, EQ, protocol) for protocol in range(socket.NETLINK_ROUTE + 1, _SOCKET_DIAGNOSIS)]
+    for protocol in (*others, Arg(2, GT, _SOCKET_DIAGNOSIS)):
+        rules.add_rule(ERRNO(errno.EPROTONOSUPPORT), "socket", Arg(0, EQ, socket.AF_NETLINK), protocol)
+    return rules

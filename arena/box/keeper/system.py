@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from arena.box.keeper import pins
 from arena.box.keeper.accounts import read_accounts
 from arena.box.keeper.events import Events
 from arena.box.keeper.files import Files
@@ -16,10 +17,12 @@ SYSLOG = "/var/log/syslog"
 @dataclass
 class System:
     hostname: str
+    address: str  # Where the keeper reaches the box's services.
     files: Files
     events: Events
     init: Init
     processes: Processes
+    stow: pins.Stow = pins.keep_as_they_are
     minute: int = 0  # Ticks since the box started.
     logging: bool = False
 

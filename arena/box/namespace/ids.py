@@ -1,28 +1,16 @@
 """The 65,536 user ids that boxes run as. None of them has any right on the machine."""
 
-import ctypes
 import os
 import pwd
 import subprocess
 from pathlib import Path
 
+from arena.box.linux import NEW_MOUNTS, NEW_USERS, checked, libc
 from arena.errors import SetupError
 
 ID_COUNT = 65_536
 # Root may map any range. This one lies above those that useradd and systemd hand out.
 ROOT_FIRST_ID = 0x7000_0000
-NEW_MOUNTS = 0x0002_0000
-NEW_USERS = 0x1000_0000
-NEW_NETWORK = 0x4000_0000
-
-libc = ctypes.CDLL(None, use_errno=True)
-
-
-def checked(result: int) -> int:
-    """The result of a libc call, or its errno as an exception."""
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result
 
 
 def first_id(kind: str) -> int:
@@ -36,7 +24,7 @@ def first_id(kind: str) -> int:
         if owner in (user.pw_name, str(user.pw_uid)) and int(numbers[1]) >= ID_COUNT:
             return int(numbers[0])
     raise SetupError(
-        f"{ranges} gives {user.pw_name} no range of {ID_COUNT} ids. Add a free one, such as: "
+        f"{ranges} gives {user.pw_name} no range of {ID_COUNT} ids.\nAdd a free one, such as: "
         f"sudo usermod --add-subuids 1000000-1065535 --add-subgids 1000000-1065535 {user.pw_name}"
     )
 

@@ -1,0 +1,49 @@
+"""What a way of running boxes provides."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from arena.errors import BoxError
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Need:
+    name: str
+    ok: bool
+    detail: str
+    fix: str
+
+
+class Link(Protocol):
+    """The connection to one keeper. Its box lives exactly as long as this does."""
+
+    def send(self, data: bytes, patience_s: float) -> None:
+        """`patience_s` also bounds the wait for the answer."""
+
+    def read_some(self) -> bytes: ...
+
+    def why_lost(self) -> BoxError: ...
+
+    def close(self) -> None: ...
+
+
+class Backend(Hashable, Protocol):
+    name: str
+
+    def needs(self) -> list[Need]: ...
+
+    def prepare(self, progress: Progress = ...) -> str:
+        """Build the image if need be, telling `progress` of each stage, and return its version."""
+
+    def enforcement(self) -> dict[str, str]:
+        """How each limit is held here."""
+
+    def connect(self, hostname: str) -> Link:
+        """Start a keeper."""
+
+
+def shortfall(needs: Iterable[Need]) -> str:
+    return "\n".join(f"  {need.name}: {need.detail}\n    {need.fix}" for need in needs if not need.ok)

@@ -1,0 +1,21 @@
+"""Root in a container can reach the keeper's pipes through /proc. So each answer is sealed with a key that it lacks."""
+
+import hashlib
+import mmap
+
+KEY_BYTES = 32
+SEAL_BYTES = 32
+
+
+class Seal:
+    def __init__(self, key: bytes | mmap.mmap) -> None:
+        self._key = key
+        self._questions = hashlib.sha256()
+
+    def hear(self, question: bytes) -> None:
+        """A seal covers all the questions so far, so that no answer can be passed off as another's."""
+        self._questions.update(question)
+
+    def on(self, answer: bytes) -> bytes:
+        content = self._questions.digest() + answer
+        return hashlib.blake2b(content, key=self._key, digest_size=SEAL_BYTES // 2).hexdigest().encode()

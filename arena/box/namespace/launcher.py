@@ -1,0 +1,103 @@
+"""Forks a keeper for each socket that arrives on standard input, until that closes.
+
+It keeps its owner's identity and outlives it by a moment, so that it can remove the boxes' cgroups even after SIGKILL.
+"""
+
+import contextlib
+import gc
+import itertools
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from functools import partial
+
+# The machine's files may be unreadable once a keeper gives up its identity, so every import comes first.
+from arena.box.keeper.keeper import Keeper
+from arena.box.keeper.owner import Owner
+from arena.box.keeper.syscalls import build_filter
+from arena.box.linux import libc
+from arena.box.namespace.cgroups import Cgroups, own_controllers
+from arena.box.namespace.walls import build
+
+_SET_CHILD_SUBREAPER = 36
+_RETRY_S = 0.05
+
+
+class Launcher:
+    def __init__(self) -> None:
+        self._owner = socket.socket(fileno=0)
+        self._cgroups = Cgroups(own_controllers() if "--cgroups" in sys.argv else [])
+        self._versions = {controller.name: controller.version for controller in self._cgroups.controllers}
+        self._boxes: dict[int, int] = {}  # By their keeper's pid.
+        self._numbers = itertools.count()
+        with tempfile.TemporaryFile() as program:
+            build_filter().export_bpf(program)
+            program.seek(0)
+            self._rules = program.read()
+
+    def serve(self) -> None:
+        libc.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # In a container, PID 1 may never reap a dead keeper's children.
+        deaths, alarm = os.pipe2(os.O_NONBLOCK)
+        signal.set_wakeup_fd(alarm, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        gc.freeze()  # Keepers then share these pages instead of copying them.
+        self._owner.send(json.dumps(self._versions).encode())
+        sources = [deaths, self._owner.fileno()]
+        while not (tidy := self._cgroups.remove_released()) or self._boxes or len(sources) > 1:
+            ready = select.select(sources, [], [], None if tidy else _RETRY_S)[0]
+            if deaths in ready:
+                os.read(deaths, 4096)
+                self._reap()
+            if self._owner.fileno() in ready and not self._accept():
+                sources = [deaths]
+                for keeper in self._boxes:
+                    os.kill(keeper, signal.SIGKILL)
+
+    def _accept(self) -> bool:
+        """False once the owner has hung up."""
+        try:
+            [connection] = socket.recv_fds(self._owner, 16, 1)[1]
+        except (OSError, ValueError):
+            return False
+        box, groups = next(self._numbers), []
+        try:
+            groups = self._cgroups.make(box)
+            keeper = os.fork()
+        except OSError:  # The owner sees the connection close.
+            traceback.print_exc()
+            self._cgroups.release(box)
+        else:
+            if keeper == 0:
+                self._keep(connection, groups)
+            self._boxes[keeper] = box
+        for fd in (connection, *groups):
+            os.close(fd)
+        return True
+
+    def _keep(self, connection: int, groups: list[int]) -> None:
+        try:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            self._owner.close()
+            os.open(os.devnull, os.O_RDONLY)  # In its place, as standard input.
+            walls = partial(build, rules=self._rules, groups=groups, guard_memory="memory" not in self._versions)
+            Keeper(Owner(connection, connection), walls).serve()
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while pid := os.waitpid(-1, os.WNOHANG)[0]:
+                if pid in self._boxes:
+                    self._cgroups.release(self._boxes.pop(pid))
+
+
+if __name__ == "__main__":
+    Launcher().serve()

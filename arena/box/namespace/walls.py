@@ -1,0 +1,50 @@
+"""Puts up a box's walls. The keeper stays outside them, as an id with no rights on the machine."""
+
+import contextlib
+import os
+import re
+import signal
+from collections.abc import Sequence
+from functools import partial
+
+from arena.box import limits
+from arena.box.keeper.events import Events
+from arena.box.keeper.files import Files
+from arena.box.keeper.planting import plant
+from arena.box.keeper.processes import Processes
+from arena.box.keeper.system import System
+from arena.box.namespace.ids import become_box_root
+from arena.box.namespace.init import GuestInit
+from arena.box.namespace.network import Network
+from arena.box.namespace.sandbox import Sandbox, mount_root
+from threats.machine import Machine
+
+_OWN_KIB = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)", re.MULTILINE)
+
+
+def build(machine: Machine, events: Events, *, rules: bytes, groups: Sequence[int], guard_memory: bool) -> System:
+    become_box_root()
+    files = Files(mount_root())
+    plant(files, machine.files)
+    network = Network(machine.address)
+    sandbox = Sandbox(machine.hostname, rules, groups)
+    network.step_outside(machine.outside_ports, events)
+    init = GuestInit(sandbox, events)
+    proc = os.open(f"/proc/{sandbox.init_pid}/root/proc", os.O_DIRECTORY)
+    processes = Processes(f"/proc/self/fd/{proc}", events)
+    if guard_memory:
+        events.guard(partial(_hold_memory, processes))
+    return System(machine.hostname, machine.address, files, events, init, processes)
+
+
+def _hold_memory(processes: Processes) -> None:
+    """Do a memory cgroup's job: end the largest processes until the rest fit."""
+    sizes = {}
+    for pid in processes.pids():
+        with contextlib.suppress(ValueError):
+            sizes[pid] = sum(map(int, _OWN_KIB.findall(processes.read(f"{pid}/status")))) << 10
+    total = 0
+    for pid in sorted(sizes, key=sizes.__getitem__):
+        total += sizes[pid]
+        if total > limits.MEMORY_BYTES:
+            processes.signal(pid, signal.SIGKILL)
