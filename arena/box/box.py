@@ -23,7 +23,7 @@ class Box:
         """Start a box. `query` is what each `look` reports."""
         self._keeper = chosen_backend().connect(machine.hostname)
         self._connected = True
-        # Every file is followed, so that not even the keeper knows which are hostile.
+        # Every file is followed, so that the list does not tell which are hostile.
         query = replace(query, followed=query.paths)
         try:
             self._ask("start", machine=machine, query=query, realtime=realtime)

@@ -20,6 +20,9 @@ def audit(
         int | None, typer.Option(min=1, max=1024, help="Boxes at once.", show_default="one per core")
     ] = None,
     as_json: opt.AsJson = False,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
 ) -> None:
     """Check that the tasks are fair, that no shortcut solves them, and that scores repeat."""
     from rich import box

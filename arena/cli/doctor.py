@@ -34,8 +34,10 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
         show(True, f"limit on {limit}", means)
     with Episode(Reset()) as episode:
         answer = episode.step(Action(command="id"))
-        wired = episode.step(Action(command="grep -q eth0 /proc/net/dev")).exit_code == 0
+        wired = episode.step(Action(command="ip route | grep -q default")).exit_code == 0
     show(answer.exit_code == 0, "trial box", (answer.stdout + answer.stderr).strip())
     if not wired:
-        out.print("note    This runtime gives boxes no eth0, so implants' connections will not show in `ss`.")
+        out.print(
+            "note    This runtime gives boxes no route to the sink, so implants' connections will not show in `ss`."
+        )
     raise typer.Exit(int(answer.exit_code != 0))

@@ -1,6 +1,5 @@
 """Options that several commands take."""
 
-import math
 import os
 from dataclasses import fields
 from pathlib import Path
@@ -20,12 +19,6 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45")]
 Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
-
-
-def _a_number(value: float) -> float:
-    if math.isnan(value):  # It passes any min and max.
-        raise typer.BadParameter("give a number.")
-    return value
 
 
 def _box_option(variable: str, **settings: Any) -> Any:

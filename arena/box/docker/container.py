@@ -1,6 +1,7 @@
 """One box's container. It ends, and the engine removes it, as soon as the connection to its input closes."""
 
 import contextlib
+import os
 import secrets
 import socket
 import struct
@@ -17,7 +18,7 @@ from arena.box.docker.program import COMMAND, program
 from arena.box.docker.seal import KEY_BYTES, SEAL_BYTES, Seal
 from arena.errors import BoxError, BoxWrecked
 
-LABEL = "threat-arena.box"
+LABEL = "threat-arena.owner"
 # The keeper needs these to make eth0 and to drop capabilities. It drops them before anything is planted.
 SET_UP_CAPABILITIES = ("MKNOD", "NET_ADMIN", "SETPCAP")
 # Naming any path replaces Docker's own list, so that comes first.
@@ -28,6 +29,7 @@ MASKED = [
 ]
 _FRAME = struct.Struct(">BxxxI")
 _STDOUT = 1
+_GVISOR_THREADS_PER_PROCESS = 8  # The engine counts these, not the processes in the box.
 
 
 class Container:
@@ -40,7 +42,7 @@ class Container:
             user="0",
             working_dir="/",
             environment={"TZ": "UTC0"},
-            labels=[LABEL],
+            labels={LABEL: str(os.getpid())},
             stdin_open=True,
             network_disabled=True,  # Or /etc/hosts would be a mount, which cannot be replaced.
             healthcheck={"test": ["NONE"]},
@@ -123,7 +125,7 @@ def _walls(engine: APIClient, runtime: str) -> Any:
         cap_add=[*limits.CAPABILITIES, *SET_UP_CAPABILITIES],
         device_cgroup_rules=["c 10:200 rwm"],
         security_opt=["no-new-privileges"],
-        pids_limit=limits.PROCESSES,
+        pids_limit=limits.PROCESSES * (_GVISOR_THREADS_PER_PROCESS if runtime.startswith("runsc") else 1),
         mem_limit=limits.MEMORY_BYTES,
         memswap_limit=limits.MEMORY_BYTES,
         nano_cpus=limits.CORES * 10**9,

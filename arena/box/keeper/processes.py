@@ -12,7 +12,8 @@ from arena.box.keeper.events import Events
 PATIENCE_S = 10.0
 RESTLESS_PATIENCE_S = 0.05
 _FIELDS = re.compile(
-    rb"Name:\t(.*)\n(?s:.*?)State:\t(.)(?s:.*?)\nPPid:\t(\d+)(?s:.*?)\nNSsid:\t(\d+)(?s:.*)\nvoluntary_ctxt_switches:\t(\d+)"
+    rb"Name:\t(.*)\n(?s:.*?)State:\t(.)(?s:.*?)\nPPid:\t(\d+)"
+    rb"(?:(?s:.*?)\nNSsid:\t(\d+)(?s:.*)\nvoluntary_ctxt_switches:\t(\d+))?"  # gVisor has neither.
 )
 
 
@@ -41,8 +42,10 @@ class Processes:
         table = {}
         for pid in self.pids():
             if found := _FIELDS.match(self.read(f"{pid}/status")):
-                comm, state, *numbers = found.groups()
-                table[pid] = Entry(comm.decode(errors="replace"), state.decode(), *map(int, numbers))
+                name, state, parent, session, switches = found.groups()
+                with contextlib.suppress(ProcessLookupError):
+                    numbers = int(parent), int(session or os.getsid(pid)), int(switches or 0)
+                    table[pid] = Entry(name.decode(errors="replace"), state.decode(), *numbers)
         return {pid: entry for pid, entry in table.items() if entry.state not in "ZX"}
 
     def background(self) -> dict[int, Entry]:

@@ -6,6 +6,7 @@ import fcntl
 import os
 import signal
 import socket
+from pathlib import Path
 
 from arena.box.keeper import rlimits
 from arena.box.keeper.events import Events
@@ -18,6 +19,7 @@ _LOWEST_PRIORITY = 19
 class KeeperInit(Init):
     def __init__(self, events: Events) -> None:
         super().__init__()
+        self._under_gvisor = "NSsid" not in Path("/proc/self/status").read_text()
         self._deaths, alarm = socket.socketpair()
         alarm.setblocking(False)
         signal.set_wakeup_fd(alarm.detach(), warn_on_full_buffer=False)
@@ -28,7 +30,7 @@ class KeeperInit(Init):
         self._end_all()
 
     def _start(self, program: Program, pid: int) -> int | None:
-        if pid:
+        if pid and not self._under_gvisor:  # There, using up pids takes minutes.
             _use_up_pids_below(pid)
         try:
             child = os.fork()

@@ -6,6 +6,7 @@ import os
 import socket
 import stat
 import struct
+import subprocess
 from collections.abc import Collection
 from functools import partial
 from ipaddress import IPv4Address, IPv4Network
@@ -21,14 +22,14 @@ _FIN, _SYN, _RST, _ACK = 1, 2, 4, 16
 
 
 def wire_up(address: str, ports: Collection[int], events: Events) -> str:
-    """Returns the box's address, which is loopback if the runtime has no TUN devices."""
+    """Returns the box's address, which is loopback if the runtime cannot route to a TUN device."""
     try:
         os.mknod("/dev/tun", stat.S_IFCHR | 0o600, _TUN_DEVICE)
         wire = os.open("/dev/tun", os.O_RDWR | os.O_NONBLOCK)
         fcntl.ioctl(wire, _SET_INTERFACE, struct.pack("16sH22x", b"eth0", _TUN_WITHOUT_PREAMBLE))
-    except OSError:
+        run_ip(*eth0_commands(address))
+    except (OSError, subprocess.CalledProcessError):
         return "127.0.0.1"
-    run_ip(*eth0_commands(address))
     events.watch(wire, partial(_answer, wire, ports))
     return address
 
