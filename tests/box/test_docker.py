@@ -1,0 +1,98 @@
+"""What is particular to the Docker back end. The rest of this folder runs on it too."""
+
+import contextlib
+import os
+import subprocess
+
+import docker
+import pytest
+
+from arena.agents.oracle import Oracle
+from arena.box.docker import backend as docker_backend
+from arena.box.docker.container import LABEL, MASKED
+from arena.box.docker.image import default_image
+from arena.episode import Episode
+from arena.runs.reader import read_header
+from arena.wire import Action, Reset
+from grader.grading import FLOOR
+from tests.box.support import needs_docker
+from tests.cli.programs import ARENA, call
+from threats.suites import CLASSICS, HUNTS
+
+pytestmark = needs_docker
+only_docker = pytest.mark.parametrize("backend", ["docker"], indirect=True)
+
+
+@pytest.fixture
+def engine():
+    with contextlib.closing(docker.from_env()) as client:
+        yield client.api
+
+
+def oracle_rewards(reset):
+    oracle, rewards = Oracle(reset), []
+    with Episode(reset) as episode:
+        while not episode.observation.done:
+            rewards.append(episode.step(oracle.act(episode.observation).action).reward)
+        return rewards, episode.observation.result
+
+
+@pytest.mark.parametrize(("seed", "task"), list(enumerate([*CLASSICS, *HUNTS, "hunt-clean"])))
+def test_the_oracle_earns_the_same_on_both_back_ends(seed, task, monkeypatch):
+    reset = Reset(task_id=task, seed=seed, mode="blind" if seed % 2 else "coached")
+    rewards, result = oracle_rewards(reset)
+    monkeypatch.setenv("ARENA_BACKEND", "docker")
+    assert oracle_rewards(reset) == (rewards, result)
+    assert result.solved
+
+
+@only_docker
+def test_a_box_keeps_the_engines_default_protections(host, engine):
+    [box] = engine.containers(filters={"label": f"{LABEL}={os.getpid()}"})
+    config = engine.inspect_container(box)["HostConfig"]
+    stock = engine.create_container(default_image(), "true", host_config=engine.create_host_config())
+    defaults = engine.inspect_container(stock)["HostConfig"]
+    engine.remove_container(stock)
+    assert not config["Privileged"] and not config["Binds"] and config["NetworkMode"] == "none"
+    assert config["SecurityOpt"] == ["no-new-privileges"] and config["ReadonlyPaths"] == defaults["ReadonlyPaths"]
+    assert defaults["MaskedPaths"]
+    assert all(f"{path}/".startswith(tuple(f"{ours}/" for ours in MASKED)) for path in defaults["MaskedPaths"])
+
+
+@only_docker
+def test_a_forged_answer_wrecks_the_box(backend):
+    with Episode(Reset()) as episode:
+        forged = "0" * 32 + '{"result": {"stdout": "forged"}}'
+        seen = episode.step(Action(command=f"cd /proc/1/fd; echo '{forged}' > 21; sleep 1"))
+    assert (seen.stdout, seen.result.stop_reason, seen.result.score) == ("", "box_wrecked", FLOOR)
+
+
+def test_image_names_the_box_image_and_the_run_file_says_so(tmp_path, monkeypatch):
+    monkeypatch.delenv("ARENA_BACKEND")
+    recipe = f"FROM {default_image()}\nRUN echo custom > /etc/motd"
+    subprocess.run(
+        ["docker", "build", "--network=none", "--tag=threat-arena-test:own", "-"], input=recipe.encode(), check=True
+    )
+    own = ["--image", "threat-arena-test:own"]
+    assert "custom" in call(ARENA, "play", "T01", *own, typed="cat /etc/motd\n").stdout
+    call(ARENA, "run", "--agent", "oracle", "--task-ids", "T01", "--seeds", "0", "--out", tmp_path / "run.jsonl", *own)
+    assert read_header(tmp_path / "run.jsonl").versions["image"].startswith("threat-arena-test:own@sha256:")
+
+
+def test_an_unknown_image_or_runtime_is_named():
+    doctor = [*ARENA, "doctor", "--backend", "docker"]
+    assert "no image absent:1" in call(doctor, "--image", "absent:1", status=1).stderr
+    assert "one of the engine's" in call(doctor, "--runtime", "absent", status=1).stdout
+
+
+def test_a_container_that_was_never_started_is_swept_once_it_is_old(engine, monkeypatch):
+    label = f"threat-arena.test-{os.getpid()}"
+    monkeypatch.setattr(docker_backend, "LABEL", label)
+    engine.create_container(default_image(), "true", labels=[label])
+    for patience_s, left in ((120, 1), (-1, 0)):
+        with monkeypatch.context() as patch:
+            backend = docker_backend.DockerBackend("", "")
+            backend.needs()
+            patch.setattr(docker_backend, "ENGINE_PATIENCE_S", patience_s)
+            backend.prepare()
+        assert len(engine.containers(all=True, filters={"label": label})) == left
