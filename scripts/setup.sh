@@ -79,10 +79,10 @@ make_venv() {
 python_packages() {
     local extra=${1:-} wanted
     # The path counts too: an editable install breaks when the folder moves.
-    wanted=$({ echo "$root"; cat "$root/pyproject.toml" "$root/constraints.txt"; } | sha256sum)
+    wanted=$({ echo "$root"; cat "$root/pyproject.toml" "$root/constraints.txt"; } | cksum)
     [[ -x $venv/bin/python && -x $venv/bin/arena ]] && grep -qsxF "$wanted" "$venv/installed${extra:+-$extra}" && return
     (
-        flock 9 # Two first runs at once take turns.
+        ! command -v flock >/dev/null || flock 9 # Two first runs at once take turns.
         "$venv/bin/python" -m pip --version &>/dev/null || make_venv
         say "Installing the Python packages of pyproject.toml${extra:+, with the $extra extra,} into $venv"
         cd "$root" || exit
@@ -94,8 +94,10 @@ python_packages() {
 }
 
 setup() {
-    [[ $(uname) == Linux ]] || fail "boxes need Linux. On Windows use WSL 2, and on macOS a Linux virtual machine."
-    system_packages
-    subordinate_ids
+    # Under Docker, the engine brings all that boxes need.
+    if [[ $(uname) == Linux && ${ARENA_BACKEND:-} != docker ]]; then
+        system_packages
+        subordinate_ids
+    fi
     python_packages "$@"
 }
