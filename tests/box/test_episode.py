@@ -17,3 +17,17 @@ def test_no_grader_file_or_process_can_be_found(backend):
     )
     with Episode(Reset(task_id="T06", mode="blind")) as episode:
         assert episode.step(Action(command=search)).stdout == "searched\n"
+
+
+def test_a_unit_that_expands_past_the_keepers_memory_wrecks_only_the_box():
+    unit = r"""print("[Service]\nEnvironment=A=" + "a" * 8000 + "\nExecStart=" + "$A" * 100_000)"""
+    with Episode(Reset()) as episode:
+        episode.step(Action(command=f"python3 -c '{unit}' > /etc/systemd/system/big.service"))
+        assert episode.step(Action(command="systemctl start big")).result.stop_reason == "box_wrecked"
+
+
+def test_a_process_with_thousands_of_groups_is_still_seen(open_case):
+    case = open_case("T02")
+    script = case.path("script")
+    case.run(f"{case.kill}; setpriv --groups $(seq -s, 5000 9000) {script} &", f"rm {script}")
+    assert case.finish().breakdown["threats"][0]["left"] == ["process ended"]

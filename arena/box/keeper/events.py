@@ -11,7 +11,7 @@ class Events:
     def __init__(self) -> None:
         self._handlers: dict[int, Callable[[], None]] = {}
         self._poll = select.poll()
-        self._guard: Callable[[], None] | None = None
+        self._guards: list[Callable[[], None]] = []
         self._guard_due = 0.0
 
     def watch(self, fd: int, handler: Callable[[], None]) -> None:
@@ -24,13 +24,14 @@ class Events:
 
     def guard(self, check: Callable[[], None]) -> None:
         """Call `check` ten times a second, to hold a limit that the kernel does not."""
-        self._guard = check
+        self._guards.append(check)
 
     def pump(self, wait_s: float | None) -> bool:
         """Handle one readable source, and say whether there was any. It may return before `wait_s` is up."""
-        if self._guard:
+        if self._guards:
             if time.monotonic() >= self._guard_due:
-                self._guard()
+                for check in self._guards:
+                    check()
                 self._guard_due = time.monotonic() + GUARD_PERIOD_S
             wait_s = GUARD_PERIOD_S if wait_s is None else min(wait_s, GUARD_PERIOD_S)
         ready = {fd for fd, _ in self._poll.poll(None if wait_s is None else wait_s * 1000)}

@@ -1,5 +1,6 @@
 """Builds one box and does what its owner asks, until the owner hangs up."""
 
+import json
 import os
 import traceback
 from collections.abc import Callable
@@ -30,6 +31,7 @@ class Keeper:
         self._owner, self._build = owner, build
         self._events = Events()
         self._request: dict[str, Any] | None = None
+        self._heard = bytearray()
         self._keep_time: Callable[[], float | None] = lambda: None
         self._verbs: dict[str, Callable[..., object]] = {"start": self._start, "stop": lambda: None}
         self._events.watch(owner.incoming, self._receive)
@@ -45,6 +47,8 @@ class Keeper:
                 answer = {"result": self._verbs[verb](**self._request)}
             except BoxWrecked as wreck:
                 answer = {"wrecked": str(wreck)}
+            except MemoryError:
+                answer = {"wrecked": "The box holds more than its keeper can take in."}
             except Exception as error:
                 answer = {"failed": type(error).__name__, "details": traceback.format_exc()}
             self._owner.write(channel.encode(answer))
@@ -53,8 +57,14 @@ class Keeper:
                 return
 
     def _receive(self) -> None:
+        """One chunk at a time, so that half a line cannot keep the keeper from its guard duty."""
         try:
-            self._request = channel.receive(self._owner.read_some)
+            self._heard += (chunk := self._owner.read_some())
+            if not chunk or len(self._heard) > channel.MAX_MESSAGE_BYTES:
+                raise EOFError
+            if chunk.endswith(b"\n"):
+                self._request = json.loads(self._heard)
+                self._heard.clear()
         except (EOFError, OSError, ValueError):
             os._exit(0)  # At once, even in the middle of a command. The box dies with its keeper.
 

@@ -11,6 +11,7 @@ from arena.box.keeper.events import Events
 
 PATIENCE_S = 10.0
 RESTLESS_PATIENCE_S = 0.05
+_USUAL_BYTES, _MOST_BYTES = 8192, 1 << 20
 _FIELDS = re.compile(
     rb"Name:\t(.*)\n(?s:.*?)State:\t(.)(?s:.*?)\nPPid:\t(\d+)"
     rb"(?:(?s:.*?)\nNSsid:\t(\d+)(?s:.*)\nvoluntary_ctxt_switches:\t(\d+))?"  # gVisor has neither.
@@ -104,7 +105,9 @@ class Processes:
         try:
             fd = os.open(path, os.O_RDONLY, dir_fd=self._fd)
             try:
-                return os.read(fd, 8192)
+                start = os.read(fd, _USUAL_BYTES)
+                # A long list of groups would otherwise push the rest of a status out of sight.
+                return start + os.read(fd, _MOST_BYTES) if len(start) == _USUAL_BYTES else start
             finally:
                 os.close(fd)
         except OSError:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import resource
 import signal
 from collections.abc import Sequence
 from functools import partial
@@ -34,6 +35,8 @@ def build(machine: Machine, events: Events, *, rules: bytes, groups: Sequence[in
     processes = Processes(f"/proc/self/fd/{proc}", events)
     if guard_memory:
         events.guard(partial(_hold_memory, processes))
+    # The keeper is outside the box's limits, yet reads what the agent writes. Init has started, so only it is bound.
+    resource.setrlimit(resource.RLIMIT_AS, (limits.KEEPER_MEMORY_BYTES, limits.KEEPER_MEMORY_BYTES))
     return System(machine.hostname, machine.address, files, events, init, processes)
 
 
