@@ -96,3 +96,20 @@ def test_a_container_that_was_never_started_is_swept_once_it_is_old(engine, monk
             patch.setattr(docker_backend, "ENGINE_PATIENCE_S", patience_s)
             backend.prepare()
         assert len(engine.containers(all=True, filters={"label": label})) == left
+
+
+@only_docker
+@pytest.mark.parametrize(
+    "command",
+    [
+        "exec 9> /proc/1/fd/20; sleep 5",
+        "printf x > /proc/1/fd/20; for n in 1 2 3; do head -c 60M /dev/zero > /tmp/$n; done; sleep 5",
+        """python3 -c 'print("0" * 32 + "{\\"wrecked\\": " + "[" * 50000)' > /proc/1/fd/21; sleep 5""",
+    ],
+    ids=["held open", "half a line", "deep last word"],
+)
+def test_meddling_with_the_keepers_pipes_wrecks_the_box_at_once(backend, command):
+    with Episode(Reset()) as episode:
+        seen = episode.step(Action(command=command))
+    assert (seen.result.stop_reason, seen.result.score) == ("box_wrecked", FLOOR)
+    assert "stopped answering" not in seen.stderr

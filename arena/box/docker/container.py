@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import socket
 import struct
@@ -71,10 +72,13 @@ class Container:
     def read_some(self) -> bytes:
         line = channel.receive_line(self._read_frame)
         seal, answer = line[:SEAL_BYTES], line[SEAL_BYTES:]
-        # A keeper's last word may cross with a question. Forging that gains nothing.
-        if not (secrets.compare_digest(seal, self._seal.on(answer)) or answer.startswith(b'{"wrecked": ')):
-            raise BoxWrecked("Something in the box has written to its init's pipes.")
-        return answer
+        if secrets.compare_digest(seal, self._seal.on(answer)):
+            return answer
+        # A keeper's last word may cross with a question, and so fail its seal. It may be forged, so it is not parsed.
+        last_word = re.match(rb'{"wrecked": "([\w .,\']{1,200})"', answer)
+        raise BoxWrecked(
+            last_word[1].decode() if last_word else "Something in the box has written to its init's pipes."
+        )
 
     def why_lost(self) -> BoxError:
         try:

@@ -5,6 +5,7 @@ import os
 import signal
 import struct
 import sys
+from functools import partial
 from pathlib import Path
 
 from arena.box import limits
@@ -29,11 +30,12 @@ _CAPABILITY_VERSION = 0x2008_0522
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # PID 1 gets only the signals that it handles.
-    Keeper(SealedOwner(), _build).serve()
+    owner = SealedOwner()
+    Keeper(owner, partial(_build, owner)).serve()
     os._exit(0)
 
 
-def _build(machine: Machine, events: Events) -> System:
+def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     os.umask(0o022)
     address = wire_up(machine.address, machine.outside_ports, events)
     _drop_capabilities()
@@ -43,6 +45,7 @@ def _build(machine: Machine, events: Events) -> System:
     files = Files("/")
     files.remove("/.dockerenv")
     events.guard(DiskGuard().check)
+    events.guard(owner.check_pipe)
     plant(files, machine.files)
     processes = Processes("/proc", events)
     return System(machine.hostname, address, files, events, KeeperInit(events), processes, Pocket().stow)
