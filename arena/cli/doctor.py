@@ -37,7 +37,6 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
         wired = episode.step(Action(command="ip route | grep -q default")).exit_code == 0
     show(answer.exit_code == 0, "trial box", (answer.stdout + answer.stderr).strip())
     if not wired:
-        out.print(
-            "note    This runtime gives boxes no route to the sink, so implants' connections will not show in `ss`."
-        )
+        out.print("note    This runtime gives boxes no route to the sink, so evidence will be missing from them.")
+        out.print("        Trust no score from it until `arena audit` passes with the same options.")
     raise typer.Exit(int(answer.exit_code != 0))

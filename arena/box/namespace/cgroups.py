@@ -105,8 +105,10 @@ def _hand_down(controller: Controller) -> None:
         (parent / "launcher").mkdir(exist_ok=True)
         _set(parent / "launcher/cgroup.procs", 0)
     is_root = not (parent / "cgroup.type").exists()
-    if not is_root and (parent / "cgroup.procs").read_text():
-        raise OSError("The group is shared.")
+    if is_root and controller.name in (parent / "cgroup.subtree_control").read_text().split():
+        return
+    if is_root or (parent / "cgroup.procs").read_text():
+        raise OSError("The group is not ours to change.")
     _set(parent / "cgroup.subtree_control", f"+{controller.name}")
 
 
