@@ -23,6 +23,9 @@ class Link(Protocol):
     def send(self, data: bytes, patience_s: float) -> None:
         """`patience_s` also bounds the wait for the answer."""
 
+    def interrupt(self) -> None:
+        """Send Ctrl-C, while another thread waits for an answer."""
+
     def read_some(self) -> bytes: ...
 
     def why_lost(self) -> BoxError: ...

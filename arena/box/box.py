@@ -2,13 +2,14 @@
 
 import contextlib
 import sys
+import threading
 from dataclasses import replace
 from typing import Any, Self
 
 from pydantic import TypeAdapter
 
 from arena.box import channel
-from arena.box.channel import Output
+from arena.box.channel import ListedProcess, Output
 from arena.box.choice import chosen_backend
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
@@ -16,13 +17,15 @@ from threats.machine import Machine
 
 PATIENCE_S = 120.0
 _SNAPSHOT = TypeAdapter(Snapshot)
+_LISTING = TypeAdapter(list[ListedProcess])
 
 
 class Box:
     def __init__(self, machine: Machine, query: Query, *, realtime: bool = False) -> None:
         """Start a box. `query` is what each `look` reports."""
         self._keeper = chosen_backend().connect(machine.hostname)
-        self._connected = True
+        self._lost: BoxError | None = None
+        self._sending = threading.Lock()
         # Every file is followed, so that the list does not tell which are hostile.
         query = replace(query, followed=query.paths)
         try:
@@ -36,6 +39,15 @@ class Box:
     def run(self, command: str, timeout_s: float) -> Output:
         """Run a command in the box's lasting root shell."""
         return Output(**self._ask("run", PATIENCE_S + timeout_s, command=command, timeout_s=timeout_s))
+
+    def interrupt(self) -> None:
+        """Press Ctrl-C, from any thread. With no command running, it does nothing."""
+        with self._sending, contextlib.suppress(OSError):
+            if not self._lost:
+                self._keeper.interrupt()
+
+    def processes(self) -> list[ListedProcess]:
+        return _LISTING.validate_python(self._ask("processes"))
 
     def tick(self) -> None:
         """Move the box's clock on by a minute, and wait for all that this sets off."""
@@ -52,7 +64,7 @@ class Box:
         """Return once the box's processes are gone."""
         with contextlib.suppress(BoxError):
             self._ask("stop", 10)
-        self._hang_up()
+        self._hang_up(BoxError("The box is closed."))
 
     def __enter__(self) -> Self:
         return self
@@ -60,29 +72,33 @@ class Box:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _hang_up(self) -> None:
-        if self._connected:
-            self._connected = False
-            self._keeper.close()
+    def _hang_up(self, why: BoxError) -> None:
+        with self._sending:
+            if not self._lost:
+                self._lost = why
+                self._keeper.close()
 
     def _ask(self, verb: str, patience_s: float = PATIENCE_S, /, **arguments: Any) -> Any:
-        if not self._connected:
-            raise BoxError("The box is closed.")
-        answer = {}
+        # Whoever finds the box wrecked, even an onlooker, the next step must hear the same.
+        if self._lost:
+            raise self._lost
+        try:
+            return self._exchange(channel.encode({"verb": verb, **arguments}), patience_s)
+        except BaseException as error:  # A late answer would be taken for that of the next question.
+            self._hang_up(error if isinstance(error, BoxError) else BoxError("The box is closed."))
+            raise
+
+    def _exchange(self, question: bytes, patience_s: float) -> Any:
         try:
             # A keeper whose box died between questions has left its last word to be read.
-            with contextlib.suppress(ConnectionError):
-                self._keeper.send(channel.encode({"verb": verb, **arguments}), patience_s)
+            with self._sending, contextlib.suppress(ConnectionError):
+                self._keeper.send(question, patience_s)
             answer = channel.receive(self._keeper.read_some)
         except TimeoutError:
             raise BoxWrecked("The box stopped answering.") from None
         except (OSError, EOFError, ValueError):
             raise self._keeper.why_lost() from None
-        finally:
-            if "result" not in answer:  # A late answer would be taken for that of the next question.
-                self._hang_up()
         if "wrecked" in answer:
-            self._hang_up()
             raise BoxWrecked(str(answer["wrecked"])[:200])
         if "failed" in answer:
             print(answer["details"], file=sys.stderr)

@@ -7,6 +7,8 @@ from typing import Any
 
 MAX_MESSAGE_BYTES = 256 << 20
 CHUNK_BYTES = 1 << 16
+# Ctrl-C, the one thing that an owner may say out of turn. JSON never holds this byte.
+INTERRUPT = b"\x03"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -16,6 +18,14 @@ class Output:
     exit_code: int = 0
     timed_out: bool = False
     truncated: bool = False
+
+
+@dataclasses.dataclass(frozen=True)
+class ListedProcess:
+    pid: int
+    parent: int
+    user: str
+    command: str
 
 
 def encode(message: dict[str, Any]) -> bytes:

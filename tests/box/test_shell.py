@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 
 from arena.box import limits
@@ -101,3 +103,35 @@ def test_no_command_spoils_the_next(host):
     ]:
         assert not host.run(command, 10).timed_out, command
         assert host("echo next") == "next", command
+
+
+def test_ctrl_c_ends_a_command_and_keeps_the_shell(host):
+    host("kept=yes")
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(host.run, "trap '' INT; sleep 999", 60)
+        while not wait([running], timeout=0.3).done:
+            host.box.interrupt()
+    assert (running.result().exit_code, running.result().timed_out) == (130, False)
+    assert not host.has_process("^sleep 999")
+    assert host("echo $kept") == "yes"
+
+
+def test_ctrl_c_between_commands_does_not_reach_the_next(host):
+    host.box.interrupt()
+    assert host("python3 -c 'import time; time.sleep(0.2); print(1)'") == "1"
+
+
+def test_ctrl_c_at_any_moment_leaves_the_box_in_step(host):
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(lambda: [host.run("true").exit_code for _ in range(15)])
+        while not wait([running], timeout=0.005).done:
+            host.box.interrupt()
+    assert set(running.result()) <= {0, 130}
+    assert [host("echo one"), host("echo two")] == ["one", "two"]
+
+
+def test_an_onlooker_sees_each_process_with_its_user_and_parent(host):
+    shell = int(host.run("sleep 777 & echo $$").stdout)
+    listed = {process.command: process for process in host.box.processes()}
+    assert (listed["sleep 777"].parent, listed["sleep 777"].user) == (shell, "root")
+    assert listed["/usr/bin/busybox httpd -f -p 80 -h /srv"].user == "ada"

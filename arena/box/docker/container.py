@@ -69,6 +69,9 @@ class Container:
         self._socket.settimeout(patience_s)
         self._socket.sendall(data)
 
+    def interrupt(self) -> None:
+        self._socket.sendall(channel.INTERRUPT)
+
     def read_some(self) -> bytes:
         line = channel.receive_line(self._read_frame)
         seal, answer = line[:SEAL_BYTES], line[SEAL_BYTES:]

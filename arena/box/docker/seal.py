@@ -3,6 +3,8 @@
 import hashlib
 import mmap
 
+from arena.box.channel import INTERRUPT
+
 KEY_BYTES = 32
 SEAL_BYTES = 32
 
@@ -14,7 +16,7 @@ class Seal:
 
     def hear(self, question: bytes) -> None:
         """A seal covers all the questions so far, so that no answer can be passed off as another's."""
-        self._questions.update(question)
+        self._questions.update(question.replace(INTERRUPT, b""))  # It may cross with an answer.
 
     def on(self, answer: bytes) -> bytes:
         content = self._questions.digest() + answer

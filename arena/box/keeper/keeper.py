@@ -10,6 +10,7 @@ from arena.box import channel
 from arena.box.keeper.clock import Clock
 from arena.box.keeper.events import Events
 from arena.box.keeper.inspector import Inspector
+from arena.box.keeper.listing import list_processes
 from arena.box.keeper.manager_socket import ManagerSocket
 from arena.box.keeper.owner import Owner
 from arena.box.keeper.reboot import reboot
@@ -32,6 +33,7 @@ class Keeper:
         self._events = Events()
         self._request: dict[str, Any] | None = None
         self._heard = bytearray()
+        self._interrupted = False
         self._keep_time: Callable[[], float | None] = lambda: None
         self._verbs: dict[str, Callable[..., object]] = {"start": self._start, "stop": lambda: None}
         self._events.watch(owner.incoming, self._receive)
@@ -59,10 +61,12 @@ class Keeper:
     def _receive(self) -> None:
         """One chunk at a time, so that half a line cannot keep the keeper from its guard duty."""
         try:
-            self._heard += (chunk := self._owner.read_some())
+            chunk = self._owner.read_some()
+            self._heard += chunk.replace(channel.INTERRUPT, b"")
             if not chunk or len(self._heard) > channel.MAX_MESSAGE_BYTES:
                 raise EOFError
-            if chunk.endswith(b"\n"):
+            self._interrupted = chunk.endswith(channel.INTERRUPT)  # One that came too late is undone by the next line.
+            if self._heard.endswith(b"\n"):
                 self._request = json.loads(self._heard)
                 self._heard.clear()
         except (EOFError, OSError, ValueError):
@@ -85,9 +89,10 @@ class Keeper:
         clock.hold_sleeps()
         self._keep_time = clock.keep_real_time
         self._verbs = {
-            "run": Shell(system, clock.keep_real_time).run,
+            "run": Shell(system, clock.keep_real_time, lambda: self._interrupted).run,
             "tick": clock.tick,
             "look": Inspector(system, Query(**query)).look,
+            "processes": lambda: list_processes(system),
             "reboot": lambda: reboot(system, services, clock, jobs),
             "stop": system.init.close,
         }

@@ -16,6 +16,7 @@ from arena.box.keeper.system import System
 from arena.errors import BoxWrecked
 
 TIMED_OUT = 124
+INTERRUPTED = 128 + signal.SIGINT
 STARTUP_S = 20.0
 # Interactive, because only then does an interrupt abandon the command and spare the shell.
 BASH = ("bash", "--norc", "--noprofile", "--noediting", "+H", "+o", "history", "-i")
@@ -54,10 +55,11 @@ class Capture:
 
 
 class Shell:
-    def __init__(self, system: System, keep_time: Callable[[], float | None]) -> None:
+    def __init__(self, system: System, keep_time: Callable[[], float | None], interrupted: Callable[[], bool]) -> None:
         """`keep_time` gives any real-time tick that is due, and says how long it is until the next."""
         self._system = system
         self._keep_time = keep_time
+        self._interrupted = interrupted
         self._pid: int | None = None
         self._control: socket.socket | None = None
         self._unsent = b""
@@ -75,13 +77,18 @@ class Shell:
         for (pipe, _), capture in zip(self._pipes, captures, strict=True):
             system.events.watch(pipe, partial(_read_some, pipe, capture))
         system.processes.foreground_session = self._pid
+
+        def pressed() -> bool:
+            return self._interrupted() and not self._unsent  # Half a line would swallow the next command.
+
         try:
             quoted = "".join(
                 chr(byte) if chr(byte).isascii() and chr(byte).isalnum() else f"\\x{byte:02x}"
                 for byte in command.encode()
             )
             self._send(RUN.format(quoted))
-            ended = self._wait(timeout_s, lambda: stdout.size + stderr.size > limits.FLOOD_BYTES)
+            ended = self._wait(timeout_s, lambda: stdout.size + stderr.size > limits.FLOOD_BYTES or pressed())
+            interrupted = not ended and pressed()
             flooded = not ended and stdout.size + stderr.size > limits.FLOOD_BYTES
             if not ended:
                 self._interrupt({entry.session for entry in earlier.values()}, set(earlier))
@@ -94,17 +101,19 @@ class Shell:
                 _read_some(pipe, capture)
         notes = ""
         if not ended:
-            cause = "printing too much" if flooded else f"{timeout_s:g} s"
+            cause = "printing too much" if flooded else "Ctrl-C" if interrupted else f"{timeout_s:g} s"
             notes = f"[Stopped after {cause}, with everything that it had started.]\n"
         exit_code = self._exit_code
         if not self._alive:
             notes += RESTARTED
             exit_code = system.init.exit_codes.get(self._pid or 0) or 0
+        if not ended or exit_code is None:
+            exit_code = INTERRUPTED if interrupted else TIMED_OUT
         return Output(
             stdout=stdout.text(),
             stderr=NOISE.sub("", stderr.text()) + notes,
-            exit_code=TIMED_OUT if not ended or exit_code is None else 128 - exit_code if exit_code < 0 else exit_code,
-            timed_out=not ended and not flooded,
+            exit_code=128 - exit_code if exit_code < 0 else exit_code,
+            timed_out=not (ended or flooded or interrupted),
             truncated=bool(stdout.omitted or stderr.omitted),
         )
 

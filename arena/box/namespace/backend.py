@@ -65,6 +65,9 @@ class KeeperSocket:
         self._socket.settimeout(patience_s)
         self._socket.sendall(data)
 
+    def interrupt(self) -> None:
+        self._socket.sendall(channel.INTERRUPT)
+
     def read_some(self) -> bytes:
         return self._socket.recv(channel.CHUNK_BYTES)
 
