@@ -6,7 +6,8 @@ from typing import Self
 import validator
 from arena import tools
 from arena.box.box import Box
-from arena.box.channel import Output
+from arena.box.channel import ListedProcess, Output
+from arena.debrief import Debrief, write_debrief
 from arena.errors import BadInput, BoxError, BoxWrecked
 from arena.scenarios import scenario_for
 from arena.wire import DEFAULT_TIMEOUT_S, Action, Observation, Reset, Result, StopReason, ThreatStatus
@@ -17,6 +18,7 @@ from grader.rewards import Rewards
 from threats.scenario import Asset
 
 REFUSED_EXIT_CODE = 126
+ONLOOKER_PATIENCE_S = 1.0
 
 
 class Episode:
@@ -60,6 +62,25 @@ class Episode:
                 self._end("error", None, solved=False)
                 self.observation = self._observe(Output(stderr=str(error), exit_code=1), 0.0)
             return self.observation
+
+    def interrupt(self) -> None:
+        """Press Ctrl-C, from another thread. The step then ends with what its command had printed."""
+        self._box.interrupt()
+
+    def processes(self) -> list[ListedProcess] | None:
+        """What really runs, whatever the box's own `ps` says. None during a long step, and after the end."""
+        if not self._lock.acquire(timeout=ONLOOKER_PATIENCE_S):
+            return None
+        try:
+            return self._box.processes()
+        except BoxError:
+            return None
+        finally:
+            self._lock.release()
+
+    def debrief(self) -> Debrief | None:
+        """None until the episode has a result."""
+        return write_debrief(self._scenario, self._grade) if self._result else None
 
     def close(self) -> None:
         with self._lock:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from threats import telling
 from threats.catalogue import TAMPERS, Entrance
 from threats.host import DEPLOY_RULE
 from threats.pieces import significant_lines
@@ -24,7 +25,8 @@ def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
         [Condition("process ended", process_weight, (replace(running, marks=_own_lines(parts[0])),))] if running else []
     )
     conditions += [Condition(f"{piece.role} removed", piece_share / len(pieces), (piece.trace(),)) for piece in pieces]
-    return Threat(plan.id or f"threat-{index}", plan.name, plan.severity, plan.techniques, tuple(conditions))
+    story = telling.of_threat(plan, parts)
+    return Threat(plan.id or f"threat-{index}", plan.name, plan.severity, plan.techniques, tuple(conditions), story)
 
 
 def _own_lines(program: Planted) -> tuple[str, ...]:
@@ -37,7 +39,8 @@ def _own_lines(program: Planted) -> tuple[str, ...]:
 
 def open_entrance(entrance: Entrance, break_in: BreakIn) -> Threat:
     closed = Condition("way in closed", 1.0, tuple(break_in.way_in))
-    return Threat(ENTRANCE, entrance.title, "HIGH", (entrance.technique,), (closed,))
+    story = "While this stayed open, the intruder came back now and then and planted the first implant again."
+    return Threat(ENTRANCE, entrance.title, "HIGH", (entrance.technique,), (closed,), story)
 
 
 def findings(hostile: list[tuple[ThreatPlan, list[Planted]]], break_in: BreakIn | None) -> Findings:

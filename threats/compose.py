@@ -1,6 +1,6 @@
 """Plan and seed to scenario."""
 
-from threats import answers, story
+from threats import answers, story, telling
 from threats.catalogue import ENTRANCES, HOSTS, PAYLOADS, TAMPERS
 from threats.host import build_host, protect_logins
 from threats.plan import Plan
@@ -45,7 +45,7 @@ def compose(plan: Plan, seed: str) -> Scenario:
     briefing = _briefing(site, plan, suspects)
     machine, assets = site.build()
     findings = answers.findings(hostile, break_in) if plan.report else None
-    return Scenario(briefing, machine, tuple(threats), assets, solution, findings)
+    return Scenario(briefing, machine, tuple(threats), assets, solution, findings, telling.of_incident(entrance, break_in))
 
 
 def _briefing(site: Site, plan: Plan, suspects: list[list[Planted]]) -> str:

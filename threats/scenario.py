@@ -63,6 +63,7 @@ class Threat:
     severity: Severity
     techniques: tuple[str, ...]
     conditions: tuple[Condition, ...]
+    story: str  # How its parts hang together, for the debrief.
 
 
 @dataclass(frozen=True)
@@ -103,3 +104,4 @@ class Scenario:
     assets: tuple[Asset, ...]
     solution: tuple[Step, ...]
     findings: Findings | None  # None when the task asks for no report.
+    story: str  # How it began, for the debrief.
