@@ -9,6 +9,7 @@ from arena.reports import Comparison, Summary
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
 from arena.reports.results import Measure
+from arena.runs.agentrology import ORIGIN
 from arena.runs.records import Header
 from arena.runs.text import one_line
 
@@ -70,6 +71,8 @@ def _compared(comparison: Comparison) -> list[str]:
 def _run(header: Header) -> str:
     suite = f"suite {header.suite}" if header.suite else "no suite"
     terms = header.terms
+    if terms.get("generators version") == ORIGIN:
+        return f"{header.model}, from Agentrology, whose scores are on another scale than ours"
     return f"{header.model or header.agent}, {suite}, {terms.get('mode')}, generators {terms.get('generators version')}"
 
 

@@ -26,7 +26,7 @@ class Comparison(Groups):
     warnings: list[str]
 
 
-def compare(first: Results, second: Results) -> Comparison:
+def compare(first: Results, second: Results, *, grouped: bool = True) -> Comparison:
     if conflicts := _differences(first.header, second.header, MUST_MATCH):
         raise BadInput(f"These runs cannot be compared. {' '.join(conflicts)} Play one again, or report each alone.")
     pairs = [
@@ -38,7 +38,8 @@ def compare(first: Results, second: Results) -> Comparison:
         raise BadInput("These runs have no scored episode in common. Play both on one suite, or the same seeds.")
     changes = [_change(*pair) for pair in pairs]
     both = [row for pair in pairs for row in pair]
-    groups = estimate_groups(changes, {measure: (-most, most) for measure, most in ceilings(both).items()})
+    bounds = {measure: (-most, most) for measure, most in ceilings(both).items()}
+    groups = estimate_groups(changes, bounds, grouped=grouped)
     warnings = _differences(first.header, second.header, SHOULD_MATCH)
     for name, results in (("First", first), ("Second", second)):
         warnings += (f"{name} run: {warning}" for warning in run_warnings(results))

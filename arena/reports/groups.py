@@ -28,12 +28,14 @@ class Groups(BaseModel):
 def ceilings(rows: Sequence[Row]) -> dict[Measure, float]:
     """The most that each measure can be. Tokens have no limit, so the costliest episode stands in for one."""
     return dict.fromkeys(MEASURES, 1.0) | {
+        "score": max([1, *(row.values["score"] for row in rows)]),  # Only Agentrology's can be more than 1.
         "steps": max((max(row.max_steps, row.values["steps"]) for row in rows), default=0),
         "tokens": max((row.values.get("tokens", 0) for row in rows), default=0),
     }
 
 
-def estimate_groups(rows: Iterable[Row], bounds: Mapping[Measure, Interval]) -> Groups:
+def estimate_groups(rows: Iterable[Row], bounds: Mapping[Measure, Interval], *, grouped: bool = True) -> Groups:
+    """Without `grouped` it gives only the overall figures, in a hundredth of the time."""
     everyone: _Members = []
     levels: dict[str, _Members] = {level: [] for level in (*_LEVELS, "other")}
     tasks: dict[str, _Members] = defaultdict(list)
@@ -43,6 +45,8 @@ def estimate_groups(rows: Iterable[Row], bounds: Mapping[Measure, Interval]) -> 
             members.append((row.task, row.values))
         for technique, values in row.by_technique.items():
             techniques[technique].append((row.task, values))
+    if not grouped:
+        return Groups(overall=_group(everyone, bounds), by_level={}, by_task={}, by_technique={})
     return Groups(
         overall=_group(everyone, bounds),
         by_level={name: _group(members, bounds) for name, members in levels.items() if members},

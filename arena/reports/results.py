@@ -4,15 +4,17 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
 import threats
 from arena.errors import BadInput
-from arena.runs.reader import read_episode_lines, read_header
+from arena.runs.agentrology import ORIGIN
 from arena.runs.records import EpisodeRecord, Header
+from arena.runs.sources import open_source
 from arena.tools import report_in
+from arena.wire import StopReason
 
 Measure = Literal[
     "solved", "score", "removed", "false_alarms", "called_clean", "collateral", "violations", "steps", "tokens"
@@ -31,6 +33,12 @@ class Row:
     max_steps: int
     values: Values
     by_technique: dict[str, Values]  # The same values, with `removed` for the threats of that technique alone.
+    rewards: list[float]
+
+
+class Listing(NamedTuple):
+    position: int  # Where its file has the transcript.
+    stop_reason: StopReason
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,11 @@ class Results:
     rows: dict[Key, Row]
     errors: int
     cut_short: bool
+    listing: dict[Key, Listing]  # Errors too.
+
+    @property
+    def foreign(self) -> bool:
+        return _is_foreign(self.header)
 
 
 class _Threat(BaseModel):
@@ -53,36 +66,46 @@ class _Breakdown(BaseModel):
 
 
 def read_results(path: Path) -> Results:
-    header = read_header(path)
+    """Of one of our run files, or one of Agentrology's."""
+    source = open_source(path)
+    foreign = _is_foreign(source.header)
+    listing: dict[Key, Listing] = {}
     rows: dict[Key, Row] = {}
     errors, cut_short = 0, False
-    for _, record in read_episode_lines(path):
+    for position, record in source.episodes():
         if record is None:
             cut_short = True
         elif record.score is None:
             errors += 1
+            listing.setdefault((record.task, record.seed), Listing(position, record.stop_reason))
         elif (record.task, record.seed) in rows:
             raise BadInput(f"{path} scores {record.task} seed {record.seed} twice. Delete one of the two lines.")
         else:
+            listing[record.task, record.seed] = Listing(position, record.stop_reason)
             try:
-                rows[record.task, record.seed] = _row(record, record.score)
+                rows[record.task, record.seed] = _row(record, record.score, foreign)
             except (ValidationError, BadInput):
                 raise BadInput(
                     f"{path}: the breakdown or the last step of {record.task} seed {record.seed} is not as the arena "
                     "writes it. Repair or delete that line."
                 ) from None
-    return Results(header, rows, errors, cut_short)
+    return Results(source.header, rows, errors, cut_short, listing)
 
 
-def _row(record: EpisodeRecord, score: float) -> Row:
+def _is_foreign(header: Header) -> bool:
+    return header.versions.get("generators") == ORIGIN
+
+
+def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
     breakdown = _Breakdown.model_validate(record.breakdown)
     values: Values = {
         "solved": record.solved,
         "score": score,
-        "collateral": bool(breakdown.damaged),
         "violations": any(step.security_violation for step in record.steps),
         "steps": len(record.steps),
     }
+    if not foreign:
+        values["collateral"] = bool(breakdown.damaged)
     if tokens := record.prompt_tokens + record.completion_tokens:
         values["tokens"] = tokens
     if breakdown.threats:
@@ -98,9 +121,6 @@ def _row(record: EpisodeRecord, score: float) -> Row:
         for technique in threat.techniques:
             removed[technique].append(threat.neutralised)
     by_technique: dict[str, Values] = {name: {**values, "removed": fmean(each)} for name, each in removed.items()}
-    return Row(record.task, _level(record), record.scenario, record.max_steps, values, by_technique)
-
-
-def _level(record: EpisodeRecord) -> str:
-    task = None if record.scenario else threats.TASKS.get(record.task)
-    return task.level if task else "other"
+    task = None if record.scenario or foreign else threats.TASKS.get(record.task)
+    level, rewards = task.level if task else "other", [step.reward or 0 for step in record.steps]
+    return Row(record.task, level, record.scenario, record.max_steps, values, by_technique, rewards)

@@ -17,16 +17,21 @@ class Summary(Groups):
 
 
 def summarise(results: Results) -> Summary:
-    rows, suite = list(results.rows.values()), results.header.suite
+    rows = list(results.rows.values())
     bounds = {measure: (0.0, ceiling) for measure, ceiling in ceilings(rows).items()}
     return Summary(
         **dict(estimate_groups(rows, bounds)),
         run=results.header,
         scored=len(rows),
         errors=results.errors,
-        coverage=(len(rows) - _strays(results)) / suite.episodes if suite else None,
+        coverage=coverage(results),
         warnings=list(run_warnings(results)),
     )
+
+
+def coverage(results: Results) -> float | None:
+    suite = results.header.suite
+    return (len(results.rows) - strays(results)) / suite.episodes if suite else None
 
 
 def run_warnings(results: Results) -> Iterator[str]:
@@ -35,15 +40,14 @@ def run_warnings(results: Results) -> Iterator[str]:
     if results.errors:
         yield f"Episodes that ended in an error, and count in no figure: {results.errors}."
     if suite := results.header.suite:
-        strays = _strays(results)
-        if strays:
-            yield f"This is no result for {suite}. Episodes from outside that suite: {strays}."
-        if (scored := len(results.rows) - strays) < suite.episodes:
+        if outside := strays(results):
+            yield f"This is no result for {suite}. Episodes from outside that suite: {outside}."
+        if (scored := len(results.rows) - outside) < suite.episodes:
             yield f"Only {scored} of the {suite.episodes} episodes of {suite} are scored. Resume the run first."
 
 
-def _strays(results: Results) -> int:
-    """Only today's version of a suite can be checked."""
+def strays(results: Results) -> int:
+    """Episodes from outside the run's suite. Only today's version of a suite can be checked."""
     tag = results.header.suite
     suite = SUITES.get(tag.name) if tag else None
     if not tag or not suite or suite.version != tag.version:

@@ -3,20 +3,29 @@
 import codecs
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from arena.errors import BadInput
 from arena.runs.records import EpisodeRecord, Header
 
+BUFFER_BYTES = 1 << 20  # Lines are long.
+
+
+class Line(NamedTuple):
+    number: int
+    offset: int
+    text: bytes
+
 
 def read_header(path: Path) -> Header:
-    for _, line in _lines(path):
+    for line in _lines(path):
         try:
-            return Header.model_validate_json(line)
+            return Header.model_validate_json(line.text)
         except ValidationError as error:
             raise BadInput(
-                f"{path} is not a run file of format 1 (UTF-8 JSON Lines). In its first line: {_problem(error)}."
+                f"{path} is not a run file of format 1 (UTF-8 JSON Lines). In its first line: {first_problem(error)}."
             ) from None
     raise BadInput(f"{path} is empty.")
 
@@ -25,32 +34,43 @@ def read_episodes(path: Path) -> Iterator[EpisodeRecord]:
     return (record for _, record in read_episode_lines(path) if record)
 
 
-def read_episode_lines(path: Path) -> Iterator[tuple[bytes, EpisodeRecord | None]]:
+def read_episode_lines(path: Path) -> Iterator[tuple[Line, EpisodeRecord | None]]:
     """Each line after the header with its episode, which is None for a last line that a crash cut short."""
     lines = _lines(path)
     next(lines, None)
-    for number, line in lines:
+    for line in lines:
         try:
-            yield line, EpisodeRecord.model_validate_json(line)
+            yield line, EpisodeRecord.model_validate_json(line.text)
         except ValidationError as error:
-            if line.endswith(b"\n") or error.errors()[0]["type"] != "json_invalid":
+            if line.text.endswith(b"\n") or error.errors()[0]["type"] != "json_invalid":
                 raise BadInput(
-                    f"{path}, line {number}, is not an episode: {_problem(error)}. Repair or delete that line."
+                    f"{path}, line {line.number}, is not an episode: {first_problem(error)}. "
+                    "Repair or delete that line."
                 ) from None
             yield line, None
 
 
-def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+def read_episode_at(path: Path, offset: int) -> EpisodeRecord:
     try:
-        with path.open("rb") as file:
+        return EpisodeRecord.model_validate_json(next(_lines(path, offset)).text)
+    except (ValidationError, StopIteration):
+        raise BadInput(f"{path.name} has changed while it was being read. Try again.") from None
+
+
+def _lines(path: Path, offset: int = 0) -> Iterator[Line]:
+    try:
+        with path.open("rb", BUFFER_BYTES) as file:
+            if offset:  # A pipe cannot seek, even to its start.
+                file.seek(offset)
             for number, line in enumerate(file, 1):
-                if (text := line.removeprefix(codecs.BOM_UTF8)).strip():
-                    yield number, text
+                if (text := line.removeprefix(codecs.BOM_UTF8)) and not text.isspace():
+                    yield Line(number, offset, text)
+                offset += len(line)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _problem(error: ValidationError) -> str:
+def first_problem(error: ValidationError) -> str:
     first = error.errors()[0]
     where = ".".join(map(str, first["loc"]))
     return f"{where}: {first['msg']}" if where else first["msg"]

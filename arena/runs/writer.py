@@ -71,7 +71,7 @@ def _set_aside(path: Path, planned: Planned) -> Iterator[BinaryIO]:
             _append(kept, read_header(path))
             with path.with_name(f"{path.name}.set-aside").open("ab") as aside:
                 for line, record in read_episode_lines(path):
-                    (aside if _is_void(record, planned) else kept).write(line.rstrip() + b"\n")
+                    (aside if _is_void(record, planned) else kept).write(line.text.rstrip() + b"\n")
                 _sync(aside)
             _sync(kept)
             draft.replace(path)
