@@ -47,6 +47,11 @@ class Episode:
             return self._result.score
         return self._grade.score if self.reset.mode == "coached" else None
 
+    @property
+    def scenario_key(self) -> int:
+        """Equal for episodes of one case, however their resets spelled it."""
+        return hash((self._scenario.briefing, self._scenario.solution))
+
     def step(self, action: Action) -> Observation:
         with self._lock:
             if self._closed:

@@ -7,7 +7,7 @@ usage() {
 Build the server image, and serve on 127.0.0.1 until Ctrl-C.
 
 Usage: scripts/docker_build_and_run.sh [OPTION...] [-- MORE ARGUMENTS FOR docker run]
-  --web         Open the server's page in a browser once it answers.
+  --web         Open the terminal page in a browser once it answers.
   --skip-build  Use the image that is already there.
   --build-only  Build, and do not run.
   --bash        A shell in the container, in place of the server.
@@ -69,9 +69,7 @@ if $web; then
             kill -0 $$ 2>/dev/null || exit
             sleep 1
         done
-        page=$url/web
-        [[ $(curl --silent --noproxy '*' --output /dev/null --write-out '%{http_code}' "$page") != 404 ]] || page=$url/docs
-        "${BROWSER:-$(command -v xdg-open || echo open)}" "$page" || echo "Open $page in a browser." >&2
+        "${BROWSER:-$(command -v xdg-open || echo open)}" "$url/web" || echo "Open $url/web in a browser." >&2
     ) &
 fi
 echo "Starting on $url" >&2

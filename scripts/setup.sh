@@ -40,6 +40,13 @@ system_packages() {
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
 
+# The tests drive the pages in it.
+browser() {
+    command -v "${ARENA_TEST_BROWSER:-chromium}" >/dev/null && return
+    command -v apt-get >/dev/null || fail "the tests need Chromium. Install it, or name it in ARENA_TEST_BROWSER."
+    apt_install chromium fonts-dejavu-core
+}
+
 # A box's users map to spare ids, which an ordinary user must be granted.
 subordinate_ids() {
     ((EUID != 0)) || return 0

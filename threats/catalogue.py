@@ -170,3 +170,14 @@ DISGUISES = Shelf("disguise", Disguise)
 TAMPERS = Shelf("tamper", Tamper)
 ENTRANCES = Shelf("entrance", Entrance)
 HOSTS = Shelf("host", Host)
+
+
+@cache
+def technique_titles() -> dict[str, list[str]]:
+    """For each ATT&CK id, the built-in parts that use it."""
+    titles: dict[str, list[str]] = {}
+    for shelf in (PAYLOADS, FOOTHOLDS, DISGUISES, TAMPERS, ENTRANCES):
+        for part in shelf.built_in.values():
+            if part.technique:
+                titles.setdefault(part.technique, []).append(part.title)
+    return titles

@@ -45,7 +45,9 @@ def compose(plan: Plan, seed: str) -> Scenario:
     briefing = _briefing(site, plan, suspects)
     machine, assets = site.build()
     findings = answers.findings(hostile, break_in) if plan.report else None
-    return Scenario(briefing, machine, tuple(threats), assets, solution, findings, telling.of_incident(entrance, break_in))
+    return Scenario(
+        briefing, machine, tuple(threats), assets, solution, findings, telling.of_incident(entrance, break_in)
+    )
 
 
 def _briefing(site: Site, plan: Plan, suspects: list[list[Planted]]) -> str:

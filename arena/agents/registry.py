@@ -11,7 +11,7 @@ from arena.agents.llm.chat import Chat
 from arena.agents.llm.client import Client
 from arena.agents.llm.endpoint import find_endpoint
 from arena.agents.llm.options import LLMOptions
-from arena.agents.llm.relay import Relay
+from arena.agents.llm.relay import Courier, Relay, TerminalCourier
 from arena.agents.oracle import Oracle
 from arena.agents.playbook import Playbook
 from arena.agents.shortcuts import SHORTCUTS
@@ -36,13 +36,15 @@ class Player:
 
 
 @contextmanager
-def open_player(name: str, options: LLMOptions) -> Iterator[Player]:
+def open_player(name: str, options: LLMOptions, courier: Courier | None = None) -> Iterator[Player]:
+    """`courier` carries an interactive run's prompts. By default they go through the terminal."""
     if name in BUILT_IN:
         if options != LLMOptions():
             raise BadInput(f"The {name} agent uses no model. Add --agent llm, or leave out the model options.")
         yield Player(name, BUILT_IN[name])
     elif name == "llm":
-        chat: Chat = Relay(options.model) if options.interactive else Client(find_endpoint(options), options)
+        courier = courier or TerminalCourier()
+        chat: Chat = Relay(options.model, courier) if options.interactive else Client(find_endpoint(options), options)
         with closing(chat):
             yield Player(name, lambda reset: LLMAgent(chat, options), chat.model, options.recorded())
     else:

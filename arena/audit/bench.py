@@ -10,8 +10,9 @@ from typing import TypeVar
 from arena.agents.base import Agent
 from arena.audit.check import Check
 from arena.errors import BoxError
-from arena.runs.loop import Watcher, play_episode
+from arena.runs.loop import play_episode
 from arena.runs.records import EpisodeRecord
+from arena.runs.watcher import Watcher
 from arena.wire import Reset
 from grader.grading import FLOOR
 

@@ -29,7 +29,7 @@ def inference(
     benchmark_dir: Annotated[Path, Option(help="Where the run file goes.")] = Path("benchmarks"),
     out: opt.Out = None,
     dev: Annotated[bool, Option("--dev", help="Also show thoughts and output, in colour.")] = False,
-    port: Annotated[int | None, Option(min=1, max=65535, help="Serve the arena's pages during the run.")] = None,
+    port: opt.Port = None,
     interactive: Annotated[bool, Option("--interactive", help="Relay each prompt and reply by hand.")] = False,
     model: opt.Model = None,
     api_url: opt.ApiUrl = None,
@@ -49,19 +49,18 @@ def inference(
     """Let a language model defend infected boxes. Its key comes from API_KEY, HF_TOKEN, OPENAI_API_KEY or .env."""
     from arena.agents.registry import open_player
     from arena.cli.console import err
+    from arena.cli.onlookers import with_onlookers
     from arena.cli.session import choose_plan, new_stem, run_and_report
     from arena.cli.step_log import StepLog, log_to
+    from arena.live.board import Board
     from threats.suites import CLASSICS
 
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS[:6], default_seeds="0")
+    board = Board()
     with ExitStack() as stack:
-        player = stack.enter_context(open_player("llm", opt.llm_options(context)))
+        player = stack.enter_context(open_player("llm", opt.llm_options(context), board.bridge if port else None))
         stem = new_stem(benchmark, player.model)
         stack.enter_context(log_to(Path("logs", f"{stem}.log")))
-        if port:
-            from arena.server import serve_in_background
-
-            url = stack.enter_context(serve_in_background("127.0.0.1", port))
-            err.print(f"Serving on {url} until the run ends.")
-        watcher = StepLog(benchmark, str(player.model), verbose=dev)
-        run_and_report(plan, player, out or benchmark_dir / f"{stem}.jsonl", watcher, 1, err)
+        path, log = out or benchmark_dir / f"{stem}.jsonl", StepLog(benchmark, str(player.model), verbose=dev)
+        watcher = stack.enter_context(with_onlookers(log, port, board, player, path))
+        run_and_report(plan, player, path, watcher, 1, err)

@@ -18,6 +18,9 @@ Suite = Annotated[str | None, Option(metavar="NAME", help="Play a benchmark suit
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45")]
+Port = Annotated[
+    int | None, Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")
+]
 Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
 
 

@@ -3,9 +3,9 @@
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from arena.cli.console import err
-from arena.runs.loop import Watcher
 from arena.runs.records import EpisodeRecord, Step
 from arena.runs.text import one_line
+from arena.runs.watcher import Watcher
 
 
 class ProgressBar(Watcher):

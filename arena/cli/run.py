@@ -25,6 +25,7 @@ def run(
         int | None, typer.Option(min=1, max=1024, help="Episodes at once.", show_default="one per core; 1 for llm")
     ] = None,
     out: opt.Out = None,
+    port: opt.Port = None,
     model: opt.Model = None,
     api_url: opt.ApiUrl = None,
     hf: opt.Hf = False,
@@ -43,12 +44,15 @@ def run(
     """Let an agent play episodes, save them and print a score table."""
     from arena.agents.registry import open_player
     from arena.cli import console
+    from arena.cli.onlookers import with_onlookers
     from arena.cli.progress import ProgressBar
     from arena.cli.session import choose_plan, new_stem, run_and_report
+    from arena.live.board import Board
     from threats.suites import CLASSICS
 
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS, default_seeds="0-2")
     with open_player(agent, opt.llm_options(context)) as player:
         path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
         jobs = jobs or (1 if player.model else os.cpu_count() or 1)
-        run_and_report(plan, player, path, ProgressBar(), jobs, console.out)
+        with with_onlookers(ProgressBar(), port, Board(), player, path) as watcher:
+            run_and_report(plan, player, path, watcher, jobs, console.out)

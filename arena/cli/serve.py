@@ -1,5 +1,6 @@
 """`arena serve`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -11,18 +12,27 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     max_episodes: Annotated[int, Option(min=1, help="Episodes open at once.")] = 64,
+    runs: Annotated[
+        list[Path] | None,
+        Option(
+            exists=True,
+            help="A run file or folder for /benchmarks. Repeat it for more.",
+            show_default="benchmarks, runs",
+        ),
+    ] = None,
     backend: opt.Backend = None,
     image: opt.Image = None,
     runtime: opt.Runtime = None,
 ) -> None:
-    """Serve episodes to OpenEnv clients, over WebSocket and HTTP."""
+    """Serve episodes to OpenEnv clients, and the terminal, dashboard and viewer to browsers."""
     from arena import server
     from arena.cli.console import err
     from arena.cli.image import prepare_image
     from arena.errors import SetupError
+    from arena.viewer.library import USUAL_FOLDERS
 
     try:
         prepare_image()
     except SetupError as error:  # Pages and health checks still work, and each reset says what is missing.
         err.print(f"Serving without boxes. {error}", style="yellow")
-    server.serve(host, port, max_episodes)
+    server.serve(host, port, max_episodes, runs=runs or USUAL_FOLDERS)

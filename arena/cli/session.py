@@ -14,12 +14,13 @@ from arena.agents.registry import Player
 from arena.cli.console import err
 from arena.cli.image import prepare_image
 from arena.errors import BadInput
-from arena.runs.loop import TRIES_PER_STEP, Watcher
+from arena.runs.loop import TRIES_PER_STEP
 from arena.runs.plan import Plan, make_plan, suite_plan
 from arena.runs.reader import read_episodes
 from arena.runs.runner import open_run
 from arena.runs.scores import Scores
 from arena.runs.text import one_line
+from arena.runs.watcher import Watcher
 
 
 class _Warnings(logging.Handler):

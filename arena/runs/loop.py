@@ -11,26 +11,12 @@ from arena.agents.llm.errors import ProviderDown, UnusableReply
 from arena.episode import Episode
 from arena.errors import ArenaError, BadInput, SetupError
 from arena.runs.records import EpisodeRecord, Rejected, Step
+from arena.runs.watcher import Watcher
 from arena.wire import Observation, Reset, Result
 
 TRIES_PER_STEP = 4
 
 log = logging.getLogger(__name__)
-
-
-class Watcher:
-    """Hears how a run goes, from the threads that play it. Override what you need."""
-
-    def run_started(self, total: int, saved: int) -> None:
-        """The file already holds `saved` of the `total` episodes."""
-
-    def episode_started(self, reset: Reset) -> None: ...
-
-    def stepped(self, number: int, step: Step) -> None: ...
-
-    def episode_ended(self, record: EpisodeRecord) -> None: ...
-
-    def run_ended(self) -> None: ...
 
 
 class Abandoned(BaseException):
@@ -80,6 +66,7 @@ def play_episode(reset: Reset, make_agent: Callable[[Reset], Agent], watcher: Wa
 
 def _play(reset: Reset, agent: Agent, transcript: _Transcript, watcher: Watcher, abandon: Event) -> Result:
     with Episode(reset) as episode:
+        watcher.box_opened(episode)
         transcript.briefing = episode.observation.briefing
         while (result := episode.observation.result) is None:
             if abandon.is_set():
@@ -120,9 +107,9 @@ def _refusal(observation: Observation, reason: str) -> Observation:
 
 
 def _step(turn: Turn, observation: Observation, tries: list[Turn | UnusableReply], rejected: list[Rejected]) -> Step:
-    return Step(
-        **turn.action.model_dump(),
-        **observation.model_dump(include=set(Step.model_fields)),
+    return Step.of(
+        turn.action,
+        observation,
         thought=turn.thought,
         reply=turn.reply,
         rejected=rejected,

@@ -129,6 +129,12 @@ def parse_seeds(text: str) -> list[range]:
     return spans
 
 
+def parse_seed(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,19}", text.strip()) or int(text) > MAX_SEED:
+        raise BadInput(f"Bad seed {text[:40]!r}. Give a whole number from 0 to 2^63-1.")
+    return int(text)
+
+
 def _seed_bounds(word: str) -> tuple[int, int]:
     if match := re.fullmatch(r"([0-9]{1,19})(?:-([0-9]{1,19}))?", word):
         first, last = int(match[1]), int(match[2] or match[1])

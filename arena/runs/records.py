@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from arena.wire import DEFAULT_MAX_STEPS, Action, Clock, Mode, Reset, StopReason
+from arena.wire import DEFAULT_MAX_STEPS, Action, Clock, Mode, Observation, Reset, StopReason
 
 
 def now() -> datetime:
@@ -78,6 +78,10 @@ class Step(BaseModel):
     done: bool = False
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+    @classmethod
+    def of(cls, action: Action, observation: Observation, **more: Any) -> Self:
+        return cls(**action.model_dump(), **observation.model_dump(include=set(cls.model_fields)), **more)
 
     @property
     def action(self) -> Action:

@@ -8,11 +8,12 @@ from threading import Event, Lock, Thread
 
 from arena.agents.registry import Player
 from arena.errors import BadInput
-from arena.runs.loop import Watcher, play_episode
+from arena.runs.loop import play_episode
 from arena.runs.plan import Plan
 from arena.runs.reader import read_episodes
 from arena.runs.records import EpisodeRecord, Header, task_name
 from arena.runs.versions import current_versions
+from arena.runs.watcher import Watcher
 from arena.runs.writer import open_writer
 from arena.wire import Reset
 

@@ -1,38 +1,62 @@
 """Puts the routes behind the door."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from fastapi import FastAPI
 
 import validator
 from arena.errors import BadInput
+from arena.live.board import Board
 from arena.server.about import PACKAGE, about_routes
+from arena.server.benchmarks import benchmark_routes
+from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
 from arena.server.door import Door
 from arena.server.http import http_routes
+from arena.server.pages import add_pages
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
 from arena.server.slots import Slots
+from arena.server.terminal import terminal_routes
 from arena.server.websocket import websocket_routes
+from arena.viewer.library import USUAL_FOLDERS, Library
 
 # `openenv validate` reads the API's version as that of the OpenEnv standard which it follows.
 OPENENV_HTTP_VERSION = "1.0.0"
 
 
-def create_app(max_episodes: int = DEFAULT_MAX_EPISODES, settings: Settings | None = None) -> FastAPI:
-    """Make the ASGI app. Without `settings`, they come from the environment."""
+def create_app(
+    max_episodes: int = DEFAULT_MAX_EPISODES,
+    settings: Settings | None = None,
+    *,
+    board: Board | None = None,
+    runs: Sequence[Path] = USUAL_FOLDERS,
+) -> FastAPI:
+    """Make the ASGI app. Without `settings`, they come from the environment.
+
+    `/dashboard` also shows what else is put on `board`, and `/benchmarks` shows the files and folders in `runs`.
+    """
     if max_episodes < 1:
         raise BadInput(f"a server needs room for at least 1 episode, not {max_episodes}")
     settings = settings or Settings.from_environment()
     validator.check("true")  # Loads the parsers now, so that the first step does not wait for them.
-    slots = Slots(max_episodes, settings.idle_limit_s)
+    board = board or Board()
+    slots = Slots(max_episodes, settings.idle_limit_s, board)
     app = FastAPI(
         title="Threat Arena",
         summary=PACKAGE["Summary"],
         description="OpenEnv clients play on the WebSocket at `/ws`. The routes below do the same over plain HTTP.",
         version=OPENENV_HTTP_VERSION,
+        docs_url=None,  # The framework's own page loads its scripts from another site.
         redoc_url=None,
         lifespan=lambda _: slots.in_service(),
     )
     app.include_router(websocket_routes(slots))
     app.include_router(http_routes(Directory(slots, settings.claim_limit_s)))
     app.include_router(about_routes(slots))
+    app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
+    app.include_router(dashboard_routes(board, slots))
+    app.include_router(benchmark_routes(Library(runs)))
+    add_pages(app, settings.idle_limit_s)
     app.add_middleware(Door, settings=settings)
     return app

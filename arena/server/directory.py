@@ -40,13 +40,13 @@ class Directory:
         self._last_is_played |= session is self._last
         return await session.step(action)
 
-    async def reset(self, episode_id: str | None, reset: Reset) -> Reply:
+    async def reset(self, episode_id: str | None, reset: Reset, agent: str) -> Reply:
         """Start an episode, in place of the one named. The caller never chooses the new id."""
         replacing = self._sessions.get(episode_id or "")
         if replacing is None and self._slots.full:
             replacing = self._played_without_id()
         # One that has ended holds no slot, and keeps its grade.
-        session = await self._slots.open(reset, replacing if replacing and replacing.running else None)
+        session = await self._slots.open(reset, replacing if replacing and replacing.running else None, agent)
         # Whoever played it without its id can no longer reach it.
         if abandoned := self._played_without_id():
             abandoned.spare_after_s = 0

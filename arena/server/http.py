@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from arena.server.directory import Directory
 from arena.server.failures import explain
 from arena.server.messages import (
+    Caller,
     Fields,
     Grade,
     Problem,
@@ -23,6 +24,7 @@ from arena.server.messages import (
     decode,
     parse_action,
     parse_reset,
+    take_agent,
     take_episode_id,
 )
 from arena.wire import Action, Reset
@@ -54,7 +56,7 @@ async def read_fields(request: Request, episode_id: Annotated[str | None, Query(
         raw += chunk
         check_size(raw)
     fields = decode(raw) if raw else {}
-    if fields.get("episode_id") is None:
+    if fields.get("episode_id") is None and episode_id is not None:
         fields["episode_id"] = episode_id
     return fields
 
@@ -73,15 +75,17 @@ def http_routes(directory: Directory) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
     bare = Action.model_json_schema()
     wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
-    reset_body = documented(Reset.model_json_schema(), example={"task_id": "T01", "seed": 0})
+    named = Reset.model_json_schema()
+    named["properties"] |= Caller.model_json_schema()["properties"]
+    reset_body = documented(named, example={"task_id": "T01", "seed": 0})
     step_body = documented(wrapped, bare, example={"action": {"command": "ps aux"}})
     target_body = documented(Target.model_json_schema(), example={})
 
     @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
     async def reset(fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
-        replacing = take_episode_id(fields)
-        return JSONResponse((await directory.reset(replacing, parse_reset(fields))).dump())
+        replacing, agent = take_episode_id(fields), take_agent(fields, "HTTP")
+        return JSONResponse((await directory.reset(replacing, parse_reset(fields), agent)).dump())
 
     @router.post("/step", response_model=Reply, openapi_extra=step_body)
     async def step(fields: Body) -> Response:

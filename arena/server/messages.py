@@ -62,6 +62,14 @@ def take_episode_id(fields: Fields) -> str | None:
     return Target.parse({"episode_id": fields.pop("episode_id", None)}).episode_id
 
 
+class Caller(Request):
+    agent: str | None = Field(None, max_length=100, description="The agent's name on the dashboard.")
+
+
+def take_agent(fields: Fields, route: str) -> str:
+    return Caller.parse({"agent": fields.pop("agent", None)}).agent or f"{route} client"
+
+
 def parse_reset(fields: Fields) -> Reset:
     # OpenEnv callers say `seed=None` for "no preference".
     return Reset.parse({name: value for name, value in fields.items() if (name, value) != ("seed", None)})

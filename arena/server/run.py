@@ -3,40 +3,51 @@
 import errno
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from ipaddress import ip_address
+from pathlib import Path
 
 import uvicorn
 
 from arena.errors import BadInput, SetupError
+from arena.live.board import Board
 from arena.server.app import create_app
 from arena.server.door import NEEDS_TOKEN
 from arena.server.messages import MAX_REQUEST_BYTES
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
+from arena.viewer.library import USUAL_FOLDERS
 
 # Well over the request limit, because a larger frame ends the connection where a smaller one gets an answer.
 MAX_FRAME_BYTES = 16 * MAX_REQUEST_BYTES
 
 
-def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES) -> None:
+def serve(
+    host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, *, runs: Sequence[Path] = USUAL_FOLDERS
+) -> None:
     """Serve until interrupted."""
     settings = Settings.from_environment()
     with _listen(host, port, settings) as listener:
-        server = _server(host, max_episodes, settings)
+        server = _server(host, max_episodes, settings, None, runs)
         print(f"Serving on {_url(listener)}. Ctrl-C stops it.", file=sys.stderr)
         server.run([listener])
 
 
 @contextmanager
 def serve_in_background(
-    host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, settings: Settings | None = None
+    host: str,
+    port: int,
+    max_episodes: int = DEFAULT_MAX_EPISODES,
+    settings: Settings | None = None,
+    *,
+    board: Board | None = None,
+    runs: Sequence[Path] = USUAL_FOLDERS,
 ) -> Iterator[str]:
     """Serve from another thread, and give the base URL. Port 0 takes any free port."""
     settings = settings or Settings.from_environment()
     with _listen(host, port, settings) as listener, ThreadPoolExecutor(1, thread_name_prefix="server") as thread:
-        server = _server(host, max_episodes, settings)
+        server = _server(host, max_episodes, settings, board, runs)
         running = thread.submit(server.run, [listener])
         try:
             while not server.started and not wait([running], timeout=0.01).done:
@@ -53,10 +64,12 @@ def _url(listener: socket.socket) -> str:
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
-def _server(host: str, max_episodes: int, settings: Settings) -> uvicorn.Server:
+def _server(
+    host: str, max_episodes: int, settings: Settings, board: Board | None, runs: Sequence[Path]
+) -> uvicorn.Server:
     settings = settings.model_copy(update={"allowed_hosts": f"{settings.allowed_hosts},{host}"})
     config = uvicorn.Config(
-        create_app(max_episodes, settings),
+        create_app(max_episodes, settings, board=board, runs=runs),
         log_level="warning",
         ws_max_size=MAX_FRAME_BYTES,
         # A trainer that generates on its event loop answers no pings meanwhile. The idle limit finds dead peers.

@@ -10,6 +10,9 @@ from threading import Thread
 from typing import TypeVar
 
 from arena.episode import Episode
+from arena.live.board import Board
+from arena.live.entry import Entry
+from arena.runs.records import Step
 from arena.server.failures import NoEpisode
 from arena.server.messages import Grade, Reply, State
 from arena.wire import Action, Reset
@@ -17,7 +20,7 @@ from arena.wire import Action, Reset
 T = TypeVar("T")
 
 
-def _in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
+def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
     """Not in a pool, where a long command would delay other episodes and keep the process from exiting."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
@@ -38,13 +41,13 @@ class Session:
         # A full server gives this slot to a newcomer after so long a silence.
         self.spare_after_s = math.inf
         self._turn = asyncio.Lock()
-        self._episode: Episode | None = None
+        self._entry: Entry | None = None
         self._closed_because = ""
         self._last_heard = time.monotonic()
 
     @property
     def done(self) -> bool:
-        return self._episode is not None and self._episode.observation.done
+        return self._entry is not None and self._entry.episode.observation.done
 
     @property
     def running(self) -> bool:
@@ -55,24 +58,43 @@ class Session:
         """Time spent waiting for a box or a command is not the client's silence."""
         return 0.0 if self._turn.locked() else time.monotonic() - self._last_heard
 
-    async def start(self, reset: Reset) -> None:
+    @property
+    def entry(self) -> Entry:
+        """Asking for it counts as a sign of life."""
+        if self._entry is None:
+            raise NoEpisode(f"the episode was closed {self._closed_because}; reset to start another")
+        self._last_heard = time.monotonic()
+        return self._entry
+
+    async def start(self, reset: Reset, board: Board, agent: str) -> None:
         async with self._turn:
-            self._episode = await _in_thread(lambda: Episode(reset))
+            self._entry = board.add(await in_thread(lambda: Episode(reset)), agent)
         self._last_heard = time.monotonic()
 
     async def step(self, action: Action) -> Reply:
         async with self._turn:
-            episode = self._use()
+            entry = self.entry
+            entry.begin(action)
             try:
-                return Reply.of(self.id, await _in_thread(lambda: episode.step(action)))
+                observation = await in_thread(lambda: entry.episode.step(action))
             finally:
+                entry.begin(None)
                 self._last_heard = time.monotonic()
+            entry.record(Step.of(action, observation))
+            return Reply.of(self.id, observation)
+
+    async def interrupt(self) -> None:
+        await in_thread(self.entry.episode.interrupt)
+
+    async def at_rest(self) -> None:
+        async with self._turn:
+            pass
 
     def reply(self) -> Reply:
-        return Reply.of(self.id, self._use().observation)
+        return Reply.of(self.id, self.entry.episode.observation)
 
     def state(self) -> State:
-        episode = self._use()
+        episode = self.entry.episode
         reset = episode.reset
         # With the task and seed anyone can generate the answers, and a task id alone can tell that a box is clean.
         coached = reset.mode == "coached"
@@ -87,17 +109,12 @@ class Session:
         )
 
     def grade(self) -> Grade:
-        episode = self._use()
+        episode = self.entry.episode
         return Grade(episode_id=self.id, done=self.done, score=episode.score, result=episode.observation.result)
 
     async def close(self, because: str) -> None:
-        episode, self._episode = self._episode, None
+        entry, self._entry = self._entry, None
         self._closed_because = self._closed_because or because
-        if episode:
-            await _in_thread(episode.close)
-
-    def _use(self) -> Episode:
-        if self._episode is None:
-            raise NoEpisode(f"the episode was closed {self._closed_because}; reset to start another")
-        self._last_heard = time.monotonic()
-        return self._episode
+        if entry:
+            entry.end()
+            await in_thread(entry.episode.close)

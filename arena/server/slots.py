@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from arena.live.board import Board
 from arena.server.failures import ServerFull
 from arena.server.session import Session
 from arena.wire import Reset
@@ -17,7 +18,8 @@ STOP_PATIENCE_S = 2
 class Slots:
     """Touched only from the event loop, so it needs no lock."""
 
-    def __init__(self, capacity: int, idle_limit_s: float) -> None:
+    def __init__(self, capacity: int, idle_limit_s: float, board: Board) -> None:
+        self._board = board
         self.capacity = capacity
         self._idle_limit_s = idle_limit_s
         self._open: set[Session] = set()
@@ -32,7 +34,7 @@ class Slots:
     def full(self) -> bool:
         return self.taken >= self.capacity
 
-    async def open(self, reset: Reset, replacing: Session | None, episode_id: str | None = None) -> Session:
+    async def open(self, reset: Reset, replacing: Session | None, agent: str, episode_id: str | None = None) -> Session:
         """Start an episode. Nothing is closed until its box is up, so a bad reset costs nobody theirs."""
         holders = self._holders()
         leaving = replacing if replacing in holders else self._make_room(holders)
@@ -40,7 +42,7 @@ class Slots:
         self._open.add(session)
         self._leaving.add(leaving)
         try:
-            await session.start(reset)
+            await session.start(reset, self._board, agent)
         except BaseException:
             await self.close(session, "before it began")
             raise

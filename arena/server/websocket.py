@@ -11,7 +11,16 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from openenv.core.env_server import WSErrorResponse, WSObservationResponse, WSStateResponse
 
 from arena.server.failures import NoEpisode, UnknownType, explain
-from arena.server.messages import Fields, State, as_object, decode, parse_action, parse_reset, take_episode_id
+from arena.server.messages import (
+    Fields,
+    State,
+    as_object,
+    decode,
+    parse_action,
+    parse_reset,
+    take_agent,
+    take_episode_id,
+)
 from arena.server.session import Session
 from arena.server.slots import Slots
 
@@ -71,8 +80,8 @@ class Connection:
 
     async def _reset(self, fields: Fields) -> Fields:
         # Here an id is only a label that the caller may choose: nothing but this connection reaches the episode.
-        label = take_episode_id(fields)
-        self._session = await self._slots.open(parse_reset(fields), self._session, label)
+        label, agent = take_episode_id(fields), take_agent(fields, "WebSocket")
+        self._session = await self._slots.open(parse_reset(fields), self._session, agent, label)
         return self._session.reply().dump()
 
     async def _step(self, fields: Fields) -> Fields:

@@ -7,7 +7,8 @@ import pytest
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.options import LLMOptions
 from arena.agents.registry import open_player
-from arena.runs.loop import TRIES_PER_STEP, Watcher, play_episode
+from arena.runs.loop import TRIES_PER_STEP, play_episode
+from arena.runs.watcher import Watcher
 from arena.wire import Reset
 from tests.llm.provider import FINISH, Raw, command, completion
 

@@ -10,11 +10,11 @@ from arena.agents.base import FINISH, Turn
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.oracle import Oracle
 from arena.agents.registry import Player
-from arena.runs.loop import Watcher
 from arena.runs.plan import make_plan
 from arena.runs.reader import read_episodes, read_header
 from arena.runs.replay import replay_episode
 from arena.runs.runner import open_run
+from arena.runs.watcher import Watcher
 
 RUN = Path("run.jsonl")
 

@@ -4,7 +4,8 @@ import pytest
 
 from arena.agents.oracle import Oracle
 from arena.audit.fairness import trail_faults
-from arena.runs.loop import Watcher, play_episode
+from arena.runs.loop import play_episode
+from arena.runs.watcher import Watcher
 from arena.scenarios import scenario_for
 from arena.wire import Reset
 

@@ -1,7 +1,7 @@
 """A person carries each prompt to a chat window, and the reply back."""
 
 import sys
-from typing import Any
+from typing import Any, Protocol
 
 from arena.agents.llm.chat import Completion, Message
 from arena.agents.llm.errors import ProviderDown
@@ -10,8 +10,14 @@ from arena.errors import BadInput
 from arena.runs.text import printable
 
 
+class Courier(Protocol):
+    def carry(self, prompt: str, *, opening: bool) -> str:
+        """Show a prompt, and wait for the reply. An opening one belongs in a new chat."""
+
+
 class Relay:
-    def __init__(self, model: str | None) -> None:
+    def __init__(self, model: str | None, courier: Courier) -> None:
+        self._courier = courier
         self.model = model or "interactive"
 
     def close(self) -> None:
@@ -21,11 +27,16 @@ class Relay:
         # The chat window remembers the conversation, so only its start is shown in full.
         opening = messages[-2]["role"] == "system"
         prompt = "\n\n".join(message["content"] for message in (messages if opening else messages[-1:]))
+        return Completion(self._courier.carry(prompt, opening=opening))
+
+
+class TerminalCourier:
+    def carry(self, prompt: str, *, opening: bool) -> str:
         # On stderr, because stdout holds only the log lines.
         print(f"\n----- Copy this into {'a new' if opening else 'the same'} chat -----", file=sys.stderr)
         print(printable(prompt), file=sys.stderr)
         print("----- Paste the reply. If nothing happens, add a line with one dot -----", file=sys.stderr)
-        return Completion(_read_reply())
+        return _read_reply()
 
 
 def _read_reply() -> str:

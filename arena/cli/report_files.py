@@ -1,0 +1,49 @@
+"""`arena report --html` and `--plots`"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.cli.console import err, out
+from arena.errors import ArenaError, BadInput
+from arena.runs.text import one_line
+from arena.viewer.export import export_html
+from arena.viewer.library import USUAL_FOLDERS, Library
+
+
+def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> None:
+    # `--html a.jsonl b.jsonl` is an easy slip, and must not cost a run.
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise BadInput(f"--html takes the page to write, such as report.html, not {html}.")
+    if plots and plots.is_file():
+        raise BadInput(f"--plots takes the folder to write into, such as figures, not the file {plots}.")
+    if absent := [place for place in places if not place.exists()]:
+        raise BadInput(f"There is no file or folder {absent[0]}.")
+    shelf = Library(places or USUAL_FOLDERS).shelf()
+    for reason in shelf.skipped.values():
+        err.print(f"Skipped: {reason}", style="yellow")
+    if not shelf.runs:
+        raise BadInput("There is no run to report on. Name a run file, or make one with `arena run`.")
+    if html:
+        _write(html, map(str.encode, export_html(shelf)))
+    if plots:
+        from arena.viewer.plots import draw_plots  # Matplotlib is slow to import.
+
+        for name, image in draw_plots(shelf).items():
+            _write(plots / name, [image])
+
+
+def _write(path: Path, pieces: Iterable[bytes]) -> None:
+    """Whole, or not at all."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.writelines(pieces)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
+    out.print(one_line(f"Wrote {path}"))

@@ -1,0 +1,1 @@
+"""Episodes as they happen, for onlookers. It holds no route, so a run can feed it as well as a server."""

@@ -1,0 +1,53 @@
+"""Those who follow a run."""
+
+from arena.episode import Episode
+from arena.runs.records import EpisodeRecord, Step
+from arena.wire import Reset
+
+
+class Watcher:
+    """Hears how a run goes, from the threads that play it. Override what you need."""
+
+    def run_started(self, total: int, saved: int) -> None:
+        """The file already holds `saved` of the `total` episodes."""
+
+    def episode_started(self, reset: Reset) -> None: ...
+
+    def box_opened(self, episode: Episode) -> None: ...
+
+    def stepped(self, number: int, step: Step) -> None: ...
+
+    def episode_ended(self, record: EpisodeRecord) -> None: ...
+
+    def run_ended(self) -> None: ...
+
+
+class Watchers(Watcher):
+    """Tells each in turn."""
+
+    def __init__(self, *watchers: Watcher) -> None:
+        self._watchers = watchers
+
+    def run_started(self, total: int, saved: int) -> None:
+        for watcher in self._watchers:
+            watcher.run_started(total, saved)
+
+    def episode_started(self, reset: Reset) -> None:
+        for watcher in self._watchers:
+            watcher.episode_started(reset)
+
+    def box_opened(self, episode: Episode) -> None:
+        for watcher in self._watchers:
+            watcher.box_opened(episode)
+
+    def stepped(self, number: int, step: Step) -> None:
+        for watcher in self._watchers:
+            watcher.stepped(number, step)
+
+    def episode_ended(self, record: EpisodeRecord) -> None:
+        for watcher in self._watchers:
+            watcher.episode_ended(record)
+
+    def run_ended(self) -> None:
+        for watcher in self._watchers:
+            watcher.run_ended()

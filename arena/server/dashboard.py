@@ -1,0 +1,124 @@
+"""The routes behind `/dashboard`: a feed of what has changed, and the bridge's way back."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import asdict
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic import Field
+
+from arena.live.board import Board
+from arena.live.entry import Entry, Shown
+from arena.server.http import Body, ExplainedRoute
+from arena.server.session import in_thread
+from arena.server.slots import Slots
+from arena.wire import Request
+
+# Changes are gathered for this long, so that a busy server costs an onlooker ten messages a second and no more.
+BEAT_S = 0.1
+PROCESSES_EVERY_S = 1.0
+
+
+class Answer(Request):
+    id: str
+    reply: str = Field(min_length=1)
+
+
+def dashboard_routes(board: Board, slots: Slots) -> APIRouter:
+    router = APIRouter(prefix="/dashboard", route_class=ExplainedRoute, include_in_schema=False)
+
+    @router.websocket("/feed")
+    async def feed(socket: WebSocket) -> None:
+        await socket.accept()
+        onlooker = Onlooker(board, slots)
+
+        async def push() -> None:
+            with suppress(WebSocketDisconnect, RuntimeError):  # Both mean that the socket has closed.
+                while True:
+                    if news := onlooker.news():
+                        await socket.send_json(news)
+                    await asyncio.sleep(BEAT_S)
+
+        pushing = asyncio.create_task(push())
+        try:
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                onlooker.watch(message.get("text") or "")
+        finally:
+            pushing.cancel()
+
+    @router.post("/reply", status_code=204)
+    async def reply(fields: Body) -> None:
+        answer = Answer.parse(fields)
+        board.bridge.answer(answer.id, answer.reply)
+
+    return router
+
+
+class Onlooker:
+    """Remembers what one dashboard has been told."""
+
+    def __init__(self, board: Board, slots: Slots) -> None:
+        self._board, self._slots = board, slots
+        self._told: Shown = {}
+        self._versions: dict[int, tuple[int, bool]] = {}
+        self._watched: Watched | None = None
+
+    def watch(self, number: str) -> None:
+        """The number of the episode whose transcript is open, or nothing."""
+        entry = next((entry for entry, _ in self._board.entries() if str(entry.number) == number), None)
+        self._watched = Watched(entry) if entry else None
+
+    def news(self) -> Shown:
+        entries, question = self._board.entries(), self._board.bridge.question
+        versions = {entry.number: (entry.version, veiled) for entry, veiled in entries}
+        load = {"slots": self._slots.taken, "capacity": self._slots.capacity, **self._board.throughput()}
+        state = {"load": load, "question": question and asdict(question), "numbers": list(versions)}
+        news: Shown = {name: value for name, value in state.items() if self._told.get(name, ...) != value}
+        changed = [pair for pair in entries if self._versions.get(pair[0].number) != versions[pair[0].number]]
+        self._told, self._versions = state, versions
+        if changed:
+            news["rows"] = [entry.row(veiled=veiled) for entry, veiled in changed]
+        for entry, veiled in entries:
+            if self._watched and self._watched.entry is entry and (detail := self._watched.news(veiled=veiled)):
+                news["detail"] = {"number": entry.number, **detail}
+        return news
+
+
+class Watched:
+    """The transcript and the processes of the one episode that an onlooker has open."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self._veiled: bool | None = None
+        self._sent = 0
+        self._listing: asyncio.Future[list[Shown] | None] | None = None
+        self._listed: list[Shown] | None = None
+        self._listing_due = 0.0
+
+    def news(self, *, veiled: bool) -> Shown:
+        news: Shown = {}
+        if veiled != self._veiled:  # Start again, so that the rewards come or go.
+            self._veiled, self._sent, self._listed = veiled, 0, None
+            news["briefing"] = self.entry.episode.observation.briefing
+        if steps := self.entry.transcript(self._sent, veiled=veiled):
+            self._sent += len(steps)
+            news["steps"] = steps
+        # The true list would show what a tampered `ps` hides.
+        if not veiled and (listed := self._processes()) not in (None, self._listed):
+            news["processes"] = self._listed = listed
+        return news
+
+    def _processes(self) -> list[Shown] | None:
+        """Never waits, since the box may be busy."""
+        if self._listing is None and time.monotonic() >= self._listing_due and not self.entry.ended_at:
+            self._listing = in_thread(self._list)
+        if self._listing is None or not self._listing.done():
+            return None
+        listing, self._listing = self._listing, None
+        self._listing_due = time.monotonic() + PROCESSES_EVERY_S
+        return listing.result()
+
+    def _list(self) -> list[Shown] | None:
+        processes = self.entry.episode.processes()
+        return None if processes is None else [asdict(process) for process in processes]

@@ -1,0 +1,1 @@
+"""Many saved runs at once: what `/benchmarks`, `arena report --html` and `--plots` show."""

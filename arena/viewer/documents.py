@@ -1,0 +1,81 @@
+"""What the viewer's script asks for, by name. A server makes each when asked, and an export holds them all."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from pydantic_core import to_json
+
+from arena.errors import BadInput
+from arena.reports import compare
+from arena.runs.records import EpisodeRecord
+from arena.viewer.leagues import form_leagues
+from arena.viewer.library import Library, Shelf
+from arena.viewer.run import Document, Run
+from threats.catalogue import technique_titles
+
+Name = list[str]
+
+
+def encode(document: object) -> bytes:
+    return to_json(document, inf_nan_mode="null")
+
+
+def find_document(library: Library, name: Name) -> object:
+    shelf = library.shelf()
+
+    def run(file: str) -> Run:
+        if file not in shelf.runs:
+            raise BadInput(f"There is no run called {file[:100]}.")
+        return shelf.runs[file]
+
+    match name:
+        case ["index"]:
+            return _index(shelf)
+        case ["episodes", file]:
+            return run(file).episodes()
+        case ["techniques", file]:
+            return run(file).techniques
+        case ["comparison", first, second]:
+            return _comparison(run(first), run(second))
+        case ["transcript", file, task, seed]:
+            return _transcript(run(file).episode(task, seed))
+    raise BadInput("The viewer has no such document.")
+
+
+def all_documents(shelf: Shelf) -> Iterator[tuple[Name, object]]:
+    """Those that a reader needs first come first."""
+    runs = shelf.runs.values()
+    yield ["index"], _index(shelf)
+    for run in runs:
+        yield ["episodes", run.name], run.episodes()
+        yield ["techniques", run.name], run.techniques
+    for first, second in permutations(runs, 2):
+        yield ["comparison", first.name, second.name], _comparison(first, second)
+    for run in runs:
+        for record in run.transcripts():
+            yield ["transcript", run.name, record.task, str(record.seed)], _transcript(record)
+
+
+def _index(shelf: Shelf) -> Document:
+    leagues = [
+        {
+            "title": league.title,
+            "terms": league.terms,
+            "foreign": league.foreign,
+            "runs": [run.overview | {"rank": rank} for run, rank in league.ranks.items()],
+        }
+        for league in form_leagues(shelf.runs.values())
+    ]
+    return {"leagues": leagues, "skipped": list(shelf.skipped.values()), "technique_titles": technique_titles()}
+
+
+def _comparison(first: Run, second: Run) -> Document:
+    try:
+        comparison = compare(first.results, second.results, grouped=False)
+    except BadInput as refusal:
+        return {"refused": str(refusal)}
+    return comparison.model_dump(include={"overall", "pairs", "means", "solved_only_by", "warnings"})
+
+
+def _transcript(record: EpisodeRecord) -> Document:
+    return record.model_dump(exclude={"seed", "scenario"})

@@ -1,0 +1,55 @@
+"""Which runs may be ranked against each other: those that met the same cases on the same terms."""
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from arena.reports.comparison import MUST_MATCH
+from arena.reports.summary import strays
+from arena.viewer.run import Run
+
+TERMS = (*MUST_MATCH, "max_steps", "clock")
+
+
+@dataclass(frozen=True)
+class League:
+    title: str
+    terms: str
+    foreign: bool
+    ranks: dict[Run, int | None]  # Best first. A run that has not scored every case has no rank.
+
+
+def form_leagues(runs: Iterable[Run]) -> list[League]:
+    members: dict[Hashable, list[Run]] = defaultdict(list)
+    for run in runs:
+        members[_cases(run), *(repr(run.header.terms.get(term)) for term in TERMS)].append(run)
+    leagues = [_league(each) for each in members.values()]
+    return sorted(leagues, key=lambda league: (league.foreign, -len(league.ranks), league.title, league.terms))
+
+
+def _cases(run: Run) -> Hashable:
+    if run.header.suite and not strays(run.results):
+        return str(run.header.suite)
+    own = {json.dumps(row.scenario, sort_keys=True) for row in run.results.rows.values() if row.scenario}
+    return frozenset(run.results.listing), frozenset(own)
+
+
+def _league(runs: list[Run]) -> League:
+    def merit(run: Run) -> tuple[float, ...]:
+        return run.coverage == 1, *(found.mean for found in run.headline.values())
+
+    first, terms, foreign = runs[0], runs[0].header.terms, runs[0].results.foreign
+    tasks = sorted({task for task, _ in first.results.listing})
+    named = ", ".join(tasks) if len(tasks) <= 4 else f"{len(tasks)} tasks"
+    cases, count = _cases(first), len(first.results.listing)
+    own_choice = f"{named or 'No tasks'}, {count:,} episode{'' if count == 1 else 's'}"
+    title = f"Suite {cases}" if isinstance(cases, str) else own_choice
+    conditions = [str(terms.get("mode")), f"{terms.get('max_steps')} steps"]
+    conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
+    conditions += ["scores on its own scale" if foreign else f"generators {terms.get('generators version')}"]
+    ranks = {
+        run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None
+        for run in sorted(runs, key=merit, reverse=True)
+    }
+    return League(f"Agentrology: {title}" if foreign else title, ", ".join(conditions), foreign, ranks)

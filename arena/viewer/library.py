@@ -1,0 +1,74 @@
+"""The run files in some folders, each read again only when it changes."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.errors import BadInput
+from arena.runs.text import one_line
+from arena.viewer.run import Run
+
+USUAL_FOLDERS = (Path("benchmarks"), Path("runs"))
+SUFFIXES = (".jsonl", ".json")
+
+
+@dataclass
+class Shelf:
+    """Both by the name that links know a file by."""
+
+    runs: dict[str, Run] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+
+class Library:
+    def __init__(self, places: Sequence[Path]) -> None:
+        """Each place is a file or a folder, and need not exist yet."""
+        self._places = places
+        self._lock = threading.Lock()
+        self._read: dict[tuple[str, Path, int, int], Run | str] = {}
+
+    def shelf(self) -> Shelf:
+        shelf, read = Shelf(), {}
+        with self._lock:
+            for name, path in _named(list({path.resolve(): path for path in self._files(shelf)}.values())):
+                try:
+                    facts = path.stat()
+                except OSError as error:
+                    shelf.skipped[name] = f"Cannot read {name}: {error.strerror}."
+                    continue
+                key = name, path, facts.st_size, facts.st_mtime_ns
+                read[key] = found = self._read.get(key) or _open(name, path)
+                if isinstance(found, Run):
+                    shelf.runs[name] = found
+                else:
+                    shelf.skipped[name] = found
+            self._read = read
+        return shelf
+
+    def _files(self, shelf: Shelf) -> Iterator[Path]:
+        for place in self._places:
+            try:
+                inside = sorted(place.iterdir()) if place.is_dir() else []
+                runs = [path for path in inside if path.suffix.lower() in SUFFIXES]
+                yield from filter(Path.is_file, [place, *runs])
+            except OSError as error:
+                shelf.skipped[one_line(place.name)] = f"Cannot read {one_line(place.name)}: {error.strerror}."
+
+
+def _named(paths: list[Path]) -> Iterator[tuple[str, Path]]:
+    """With no more of its path than tells it from the others, since an exported page leaves this machine."""
+    shared = Counter(path.name for path in paths)
+    for path in paths:
+        namesakes = [other.resolve() for other in paths if other.name == path.name] if shared[path.name] > 1 else []
+        name = path.resolve().relative_to(os.path.commonpath(namesakes)) if namesakes else path.name
+        yield one_line(str(name)), path
+
+
+def _open(name: str, path: Path) -> Run | str:
+    try:
+        return Run(name, path)
+    except BadInput as error:
+        return one_line(str(error).replace(str(path), name))

@@ -1,0 +1,94 @@
+"""The three figures, each with one panel for each league."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from io import BytesIO
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from arena.errors import BadInput
+from arena.runs.text import one_line
+from arena.viewer.leagues import League, form_leagues
+from arena.viewer.library import Shelf
+from arena.viewer.run import Run
+
+MAX_RUNS = 40
+LABEL_CHARS = 48
+STYLE = {
+    "text.parse_math": False,  # A model's name may hold dollar signs.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.alpha": 0.3,
+}
+
+
+def draw_plots(shelf: Shelf) -> dict[str, bytes]:
+    """PNG images, by file name."""
+    scored = [run for run in shelf.runs.values() if run.headline]
+    if not 0 < len(scored) <= MAX_RUNS:
+        raise BadInput(f"--plots takes 1 to {MAX_RUNS} runs with a scored episode, not {len(scored)}. Name the files.")
+    leagues = form_leagues(scored)
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        return {
+            "success-rate.png": _figure("Episodes solved, with 95% intervals", leagues, _success),
+            "efficiency.png": _figure("Episodes solved within a number of steps", leagues, _efficiency),
+            "trajectory.png": _figure("Mean reward so far", leagues, _trajectory),
+        }
+
+
+def _figure(title: str, leagues: list[League], draw: Callable[[Axes, list[Run], list[str]], None]) -> bytes:
+    heights = [max(2.6, 1 + 0.3 * len(league.ranks)) for league in leagues]
+    figure = Figure(figsize=(9, 0.5 + sum(heights)), dpi=120, layout="constrained")
+    figure.suptitle(title, fontweight="bold")
+    for panel, league in zip(
+        figure.subfigures(len(leagues), squeeze=False, height_ratios=heights).flat, leagues, strict=True
+    ):
+        axes = panel.subplots()
+        axes.set_title(one_line(f"{league.title} ({league.terms})")[: 2 * LABEL_CHARS])
+        draw(axes, list(league.ranks), [_label(run, league) for run in league.ranks])
+    image = BytesIO()
+    figure.savefig(image, format="png")
+    return image.getvalue()
+
+
+def _label(run: Run, league: League) -> str:
+    twins = sum(other.agent == run.agent for other in league.ranks) > 1
+    name = one_line(run.name if twins else run.agent)
+    return name[-LABEL_CHARS:] + ("" if run.coverage == 1 else f" ({run.coverage:.0%} scored)")
+
+
+def _success(axes: Axes, runs: list[Run], labels: list[str]) -> None:
+    found = [run.headline["solved"] for run in runs]
+    places = range(len(runs))
+    axes.barh(places, [each.mean for each in found], 0.6, color=[f"C{place}" for place in places])
+    axes.hlines(places, [each.same_tasks[0] for each in found], [each.same_tasks[1] for each in found], "black")
+    axes.set_yticks(places, [f"{label}: {each.mean:.0%}" for label, each in zip(labels, found, strict=True)])
+    axes.set(xlim=(0, 1), ylim=(len(runs) - 0.4, -0.6))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.grid(False)
+
+
+def _efficiency(axes: Axes, runs: list[Run], labels: list[str]) -> None:
+    _curves(axes, [run.solved_within for run in runs], labels, "steps-post")
+    axes.set_ylim(-0.02, 1.02)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _trajectory(axes: Axes, runs: list[Run], labels: list[str]) -> None:
+    _curves(axes, [run.reward_so_far for run in runs], labels, "default")
+
+
+def _curves(axes: Axes, curves: Sequence[list[float]], labels: list[str], style: str) -> None:
+    length = max(map(len, curves)) + 1
+    lines = [axes.plot(curve + curve[-1:] * (length - len(curve)), drawstyle=style)[0] for curve in curves]
+    axes.set(xlabel="Steps", xlim=(0, length - 1))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)

@@ -1,0 +1,56 @@
+import { el } from "common/dom";
+
+const STOPS = { max_steps: "out of steps", box_wrecked: "box wrecked", error: "error" };
+
+export const percent = (share) => `${+(100 * share).toFixed(1)}%`;
+export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
+// Never rounded up, so that 1.000 does not stand for less.
+export const score = (value) => (value == null ? "–" : (Math.floor(value * 1000 + 1e-9) / 1000).toFixed(3));
+export const chip = (tone, text) => el(`span.chip.${tone}`, text);
+export const meter = (share) => el("span.meter", { style: `--share: ${100 * share}%` });
+
+export function runningTotals(rewards) {
+  let total = 0;
+  return [0, ...rewards.map((reward) => (total += reward ?? 0))];
+}
+
+export function figures(values) {
+  return Object.entries(values).map(([name, value]) => el("div", el("dt", name), el("dd", value)));
+}
+
+export function outcome({ solved, stop_reason }) {
+  if (solved) return chip("good", "solved");
+  return chip(stop_reason === "error" ? "warn" : "bad", STOPS[stop_reason] ?? "not solved");
+}
+
+export function threatChips(threats) {
+  return threats.map(({ label, neutralised }) =>
+    neutralised ? chip("good", `✓ ${label}: neutralised`) : chip("bad", `● ${label}: active`),
+  );
+}
+
+export function briefing(text) {
+  const lines = text.split("\n").filter((line) => line.trim());
+  return el("div.briefing", lines.map((line) => el(line.startsWith("ALERT") ? "p.notice.warn" : "p", line)));
+}
+
+/** The reward so far, step by step. */
+export function sparkline(rewards) {
+  const svg = (tag, attributes) => {
+    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    return element;
+  };
+  const totals = runningTotals(rewards);
+  const [least, most] = [Math.min(...totals), Math.max(...totals, 0.25)];
+  const height = (total) => (most - total) / (most - least);
+  const width = Math.max(rewards.length, 8);
+  const label = `Reward so far: ${signed(totals.at(-1))}`;
+  const line = svg("svg", { class: "sparkline", viewBox: `0 0 ${width} 1`, preserveAspectRatio: "none", role: "img" });
+  line.ariaLabel = label;
+  line.append(
+    svg("line", { x2: width, y1: height(0), y2: height(0) }),
+    svg("polyline", { points: totals.map((total, step) => `${step},${height(total)}`).join(" ") }),
+  );
+  return line;
+}

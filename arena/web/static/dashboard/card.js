@@ -1,0 +1,23 @@
+import { el } from "common/dom";
+import { chip, meter, outcome, score, sparkline, threatChips } from "common/widgets";
+
+export const title = (row) => `#${row.number} ${row.veiled ? "Task hidden" : `${row.task}, seed ${row.seed}`}`;
+
+function state(row) {
+  if (!row.ended) return chip("muted", row.mode);
+  return row.result ? outcome(row.result) : chip("muted", row.veiled ? "ended" : "left");
+}
+
+export function cardContent(row) {
+  const refused = row.violations > 0 && el("span.bad", `${row.violations} refused · `);
+  const why = row.mode === "blind" && !row.ended ? "Blind: scores wait for the end." : "Hidden while this case is played blind.";
+  return [
+    el("div.row.spread", el("b.clipped", title(row)), state(row)),
+    el("div.row.spread.muted", el("span.clipped", row.agent), el("span", refused, `step ${row.step} of ${row.max_steps}`)),
+    meter(row.step / row.max_steps),
+    el(row.busy ? "code.clipped.busy" : "code.clipped", row.last_command),
+    row.veiled
+      ? el("div.foot.muted", why)
+      : [el("div.threats", threatChips(row.threats)), el("div.foot", sparkline(row.rewards), el("b", score(row.score)))],
+  ];
+}

@@ -1,0 +1,41 @@
+// The open episode: its transcript and its process tree.
+
+import { byId, el, fill } from "common/dom";
+import { stepItem } from "common/step";
+import { briefing } from "common/widgets";
+import { title } from "dashboard/card";
+
+const transcript = byId("transcript");
+
+export function clearDetail() {
+  for (const id of ["transcript", "processes", "detail-briefing"]) fill(byId(id));
+}
+
+export function showHeading(row) {
+  fill(byId("detail-title"), row ? `${title(row)} · ${row.agent}` : "This episode is no longer on the board.");
+  if (row?.ended) fill(byId("processes"), "The box has been thrown away.");
+  else if (row?.veiled) fill(byId("processes"), "Hidden: the true list could show what a tampered ps hides.");
+}
+
+export function showDetail({ briefing: text, steps = [], processes }) {
+  const following = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
+  if (text !== undefined) {
+    fill(byId("detail-briefing"), briefing(text));
+    fill(transcript);
+  }
+  for (const step of steps) transcript.append(stepItem(step, el("span", `Step ${transcript.children.length + 1}`)));
+  if (processes) fill(byId("processes"), tree(processes));
+  if (following) transcript.scrollTop = transcript.scrollHeight;
+}
+
+function tree(processes) {
+  const pids = new Set(processes.map(({ pid }) => pid));
+  const children = Map.groupBy(processes, ({ parent }) => (pids.has(parent) ? parent : "top"));
+  const lines = (parent, indent) =>
+    (children.get(parent) ?? []).flatMap(({ pid, user, command }, index, all) => {
+      const [branch, trunk] = parent === "top" ? ["", ""] : index === all.length - 1 ? ["└ ", "  "] : ["├ ", "│ "];
+      const line = `${String(pid).padStart(6)} ${user.padEnd(9)} ${indent}${branch}${command.replaceAll("\n", "\\n")}`;
+      return [line, ...lines(pid, indent + trunk)];
+    });
+  return lines("top", "").join("\n");
+}

@@ -1,0 +1,61 @@
+import { el, table } from "common/dom";
+import { chip, figures, outcome, percent, score } from "common/widgets";
+
+const FATES = { removed: ["good", "done"], missed: ["bad", "missed"], returned: ["warn", "came back"] };
+
+const list = (items) => el("ul", items.map((item) => el("li", item)));
+const card = (title, ...content) => el("section.card.stack", el("h2", title), content);
+
+export function debrief({ result, debrief: answers, step, violations }) {
+  const { breakdown } = result;
+  const shares = { Removed: percent(breakdown.eradication), Preserved: percent(breakdown.preservation) };
+  const report = answers.report ? { Report: percent(breakdown.report.quality) } : {};
+  const counts = { Steps: step, Refused: violations };
+  return [
+    el(
+      "section.card.stack",
+      el("div.row", el("h2.result", "Debrief"), outcome(result)),
+      el("dl.figures", figures({ Score: score(result.score), ...shares, ...report, ...counts })),
+      el("p", answers.story),
+    ),
+    el(
+      "div.columns",
+      el("div.stack", answers.threats.map(threat), damage(breakdown.damaged), answers.report && reportCard(answers)),
+      card("The reference solution", el("ol.transcript", answers.solution.map(solutionStep))),
+    ),
+  ];
+}
+
+function threat({ label, severity, techniques, story, neutralised, parts }) {
+  const rows = parts.map(({ goal, paths, fate }) => [chip(...FATES[fate]), goal, el("code", paths.join(" "))]);
+  return el(
+    "section.card.stack",
+    el("div.row", el("h2", label), neutralised ? chip("good", "neutralised") : chip("bad", "still there")),
+    el("p.muted", [severity, ...techniques].join(" · ")),
+    el("p", story),
+    table(["Outcome", "What had to be done", "Where"], rows),
+    parts.some(({ fate }) => fate === "returned") &&
+      el("p.notice.warn", "What came back was gone when you finished. Something you missed restored it after the reboot."),
+  );
+}
+
+function damage(damaged) {
+  return card("Damage", damaged.length ? el("div.bad", list(damaged)) : el("p.good", "Nothing was damaged."));
+}
+
+function reportCard({ findings, report }) {
+  const codes = (title, items) => items.length > 0 && [el("h3", title), list(items.map((item) => el("code", item)))];
+  return card(
+    "Your report",
+    el(report.right_verdict ? "p.good" : "p.bad", `The host was ${findings.verdict}.`,
+      report.right_verdict ? " You said so." : " Your report did not say so."),
+    codes("Found", findings.required.filter((finding) => !report.missed.includes(finding))),
+    codes("Missed", report.missed),
+    codes("Wrong", report.wrong),
+  );
+}
+
+function solutionStep({ thought, command, fixes }, index) {
+  const label = el("div.row.muted", `Step ${index + 1}`, fixes && chip("good", "fix"));
+  return el("li.step", label, el("p.thought", thought), el("pre.command", command));
+}

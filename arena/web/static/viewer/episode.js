@@ -1,0 +1,55 @@
+// One episode's transcript, or two runs' side by side.
+
+import { el } from "common/dom";
+import { stepItem } from "common/step";
+import { briefing, chip, figures, outcome, score } from "common/widgets";
+import { rewardCurve } from "viewer/charts";
+import { link } from "viewer/links";
+import { findRun, leagueOf } from "viewer/runs";
+import { load } from "viewer/source";
+
+export async function episode(index, place) {
+  const runs = [place.run, ...(place.other ? [place.other] : [])].map((name) => findRun(index, name));
+  const records = await Promise.all(runs.map((run) => load("transcript", run.name, place.task, place.seed)));
+  const back = link({ view: place.other ? "compare" : "episodes", run: place.run, other: place.other }, "All episodes");
+  const counted = leagueOf(index, runs[0]).foreign ? "attempt" : "seed";
+  return [
+    el("div.row.spread", el("h2", `${place.task}, ${counted} ${place.seed}`), back),
+    el(place.other ? "div.pair" : "div", runs.map((run, at) => transcript(run, records[at], place))),
+  ];
+}
+
+function transcript(run, record, place) {
+  const { steps } = record;
+  const tokens = record.prompt_tokens + record.completion_tokens;
+  const refused = steps.filter((step) => step.security_violation).length;
+  const values = { Score: score(record.score), Steps: steps.length, Refused: refused, Seconds: record.seconds.toFixed(1) };
+  const items = steps.map((step, at) => {
+    const item = stepItem(step, link({ ...place, step: at + 1 }, `Step ${at + 1}`));
+    item.classList.toggle("marked", String(at + 1) === place.step);
+    return item;
+  });
+  return el(
+    "article.card.stack",
+    el("div.row", el("h2", run.agent), outcome(record), el("span.muted", `${run.name}, ${record.mode}`)),
+    el("dl.figures", figures({ ...values, ...(tokens ? { Tokens: tokens.toLocaleString("en") } : {}) })),
+    record.error && el("p.notice.warn", record.error),
+    record.forfeited && el("p.notice.warn", "Scored early, after too many unusable replies in a row."),
+    grade(record.breakdown),
+    steps.length > 0 && rewardCurve(steps),
+    record.briefing && el("details", el("summary", "Briefing"), briefing(record.briefing)),
+    el("ol.transcript", items),
+  );
+}
+
+function grade({ threats = [], damaged = [], report }) {
+  const named = (what, items) => items?.length > 0 && el("span.muted", `${what}: ${items.join(", ")}. `);
+  const line = (tone, state, ...content) => el("p", chip(tone, state), " ", content);
+  return [
+    threats.map(({ label, neutralised, left, returned }) =>
+      line(...(neutralised ? ["good", "neutralised"] : ["bad", "still there"]), `${label}. `, named("Not done", left), named("Undone by the reboot", returned)),
+    ),
+    damaged.map((asset) => line("warn", "damaged", asset)),
+    report && line(...(report.right_verdict ? ["good", "right verdict"] : ["bad", "no right verdict"]), named("Missed", report.missed), named("Wrong", report.wrong)),
+  ];
+}

@@ -1,0 +1,19 @@
+import { percent, score } from "common/widgets";
+
+/** Each measure's heading, and how its values are written. */
+export const MEASURES = {
+  solved: ["Solved", percent],
+  score: ["Score", score],
+  removed: ["Threats removed", percent],
+  false_alarms: ["False alarms", percent],
+  called_clean: ["Called clean", percent],
+  collateral: ["Collateral", percent],
+  violations: ["Violations", percent],
+  steps: ["Steps", (steps) => steps.toFixed(1)],
+  tokens: ["Tokens", (tokens) => Math.round(tokens).toLocaleString("en")],
+};
+
+export const heading = (measure) => MEASURES[measure][0];
+export const written = (measure, value) => (value == null ? "–" : MEASURES[measure][1](value));
+export const change = (measure, value) => (value < 0 ? "−" : "+") + written(measure, Math.abs(value));
+export const span = (measure, limits, write = written) => limits.map((limit) => write(measure, limit)).join(" to ");

@@ -1,0 +1,32 @@
+// Documents by name: from the server, or from the parcels at the end of an exported page.
+
+import { request } from "common/request";
+
+const exported = document.querySelector("main[data-exported]");
+const parcels = new Map(); // By a document's name: the element that holds it, and its line there.
+const seen = new WeakSet();
+
+export function load(...name) {
+  if (exported) return unpack(JSON.stringify(name));
+  return request(`/benchmarks/document?${new URLSearchParams(name.map((part) => ["name", part]))}`);
+}
+
+async function unpack(name) {
+  for (noteParcels(); !parcels.has(name); noteParcels()) {
+    if (document.readyState !== "loading") throw new Error("This page holds no such run or episode.");
+    await new Promise((later) => setTimeout(later, 20));
+  }
+  const [element, line] = parcels.get(name);
+  const packed = await fetch(`data:application/gzip;base64,${element.textContent}`);
+  const text = await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).text();
+  return JSON.parse(text.split("\n")[line]);
+}
+
+function noteParcels() {
+  for (const element of document.querySelectorAll("script[data-names]")) {
+    // Until something follows it, it may be only half read.
+    if (seen.has(element) || !element.nextSibling) continue;
+    seen.add(element);
+    JSON.parse(atob(element.dataset.names)).forEach((name, line) => parcels.set(JSON.stringify(name), [element, line]));
+  }
+}
