@@ -9,7 +9,7 @@ from arena.cli.console import err
 def prepare_image() -> str:
     display = Progress(
         SpinnerColumn(),
-        TextColumn("Building the box image, once. It takes about a minute."),
+        TextColumn("Building the box image, once. It takes a few minutes."),
         TimeElapsedColumn(),
         console=err,
         transient=True,

@@ -10,6 +10,7 @@ from arena.reports.summary import strays
 from arena.viewer.run import Run
 
 TERMS = (*MUST_MATCH, "max_steps", "clock")
+NAMED_TASKS = 6  # More are only counted in a title.
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class League:
     title: str
     terms: str
     foreign: bool
+    suite: bool
     ranks: dict[Run, int | None]  # Best first. A run that has not scored every case has no rank.
 
 
@@ -25,7 +27,7 @@ def form_leagues(runs: Iterable[Run]) -> list[League]:
     for run in runs:
         members[_cases(run), *(repr(run.header.terms.get(term)) for term in TERMS)].append(run)
     leagues = [_league(each) for each in members.values()]
-    return sorted(leagues, key=lambda league: (league.foreign, -len(league.ranks), league.title, league.terms))
+    return sorted(leagues, key=lambda each: (each.foreign, not each.suite, -len(each.ranks), each.title, each.terms))
 
 
 def _cases(run: Run) -> Hashable:
@@ -41,10 +43,11 @@ def _league(runs: list[Run]) -> League:
 
     first, terms, foreign = runs[0], runs[0].header.terms, runs[0].results.foreign
     tasks = sorted({task for task, _ in first.results.listing})
-    named = ", ".join(tasks) if len(tasks) <= 4 else f"{len(tasks)} tasks"
+    named = ", ".join(tasks) if len(tasks) <= NAMED_TASKS else f"{len(tasks)} tasks"
     cases, count = _cases(first), len(first.results.listing)
     own_choice = f"{named or 'No tasks'}, {count:,} episode{'' if count == 1 else 's'}"
-    title = f"Suite {cases}" if isinstance(cases, str) else own_choice
+    suite = isinstance(cases, str)
+    title = f"Suite {cases}" if suite else own_choice
     conditions = [str(terms.get("mode")), f"{terms.get('max_steps')} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
     conditions += ["scores on its own scale" if foreign else f"generators {terms.get('generators version')}"]
@@ -52,4 +55,4 @@ def _league(runs: list[Run]) -> League:
         run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None
         for run in sorted(runs, key=merit, reverse=True)
     }
-    return League(f"Agentrology: {title}" if foreign else title, ", ".join(conditions), foreign, ranks)
+    return League(f"Agentrology: {title}" if foreign else title, ", ".join(conditions), foreign, suite, ranks)

@@ -12,6 +12,6 @@ export function standing(view) {
     meter(left / view.max_steps),
     view.veiled
       ? el("p.muted", "Rewards would tell you how much is left, so they wait for the debrief.")
-      : [sparkline(view.rewards), el("div.row", threatChips(view.threats))],
+      : [el("div", el("small.muted", "Reward so far"), sparkline(view.rewards)), el("div.row", threatChips(view.threats))],
   ];
 }

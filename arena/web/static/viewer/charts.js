@@ -19,7 +19,7 @@ export function drawCharts() {
 
 function stepChart(description, datasets, y, legend) {
   const canvas = el("canvas", { role: "img", "aria-label": description });
-  const x = { type: "linear", bounds: "data", ticks: { precision: 0 }, title: { display: true, text: "Steps" } };
+  const x = { type: "linear", bounds: "data", ticks: { precision: 0, includeBounds: false }, title: { display: true, text: "Steps" } };
   const options = { scales: { x, y }, plugins: { legend }, interaction: { mode: "nearest", intersect: false } };
   wanted.push([canvas, { type: "line", data: { datasets }, options }]);
   return canvas;
@@ -39,7 +39,7 @@ export function stepsToSolve(runs) {
     clip: 4,
   }));
   const summary = runs.map((run) => `${run.agent}: ${percent(run.solved_within.at(-1))} in ${run.solved_within.length - 1} steps`);
-  const y = { min: 0, max: 1, ticks: { format: { style: "percent" } } };
+  const y = { min: 0, max: 1, ticks: { stepSize: 0.25, callback: percent } };
   const legend = { align: "start", labels: { boxWidth: 14, boxHeight: 2 } };
   return el("div.chart", stepChart(`Episodes solved. ${summary.join(". ")}`, datasets, y, legend));
 }

@@ -8,6 +8,8 @@ import { span, written } from "viewer/measures";
 import { findRun, label, leagueOf, leaguePicker, runCell, tasksOf } from "viewer/runs";
 import { load } from "viewer/source";
 
+const columns = ({ length }) => ({ style: `--columns: ${length}` });
+
 function cell(share, filter, title, ...content) {
   const address = href({ view: "episodes", ...filter });
   return el("td.cell", { style: `--share: ${Math.min(share, 1)}` }, el("a", { href: address, title }, content));
@@ -28,7 +30,7 @@ export function byTask(index, place) {
   controls.append(picker("Measure", "measure", [["solved", "Solved"], ["score", "Score"]], measure));
   return [
     controls,
-    el("section.card.stack.heat", el("h2", "Agent by task"), table(["Agent", ...tasks], rows)),
+    el("section.card.stack.heat", columns(tasks), el("h2", "Agent by task"), table(["Agent", ...tasks], rows)),
     el("section.card.stack", el("h2", "Episodes solved within a number of steps"), stepsToSolve(runs)),
   ];
 }
@@ -52,6 +54,7 @@ export async function byTechnique(index, place) {
     leaguePicker(index, chosen),
     el(
       "section.card.stack.heat",
+      columns(runs),
       el("h2", "Threats removed, by ATT&CK technique"),
       el("p.muted", rows.length
         ? "With 95% intervals. A threat has several techniques, so a low figure points at a weakness without isolating it."

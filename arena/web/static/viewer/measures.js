@@ -15,5 +15,5 @@ export const MEASURES = {
 
 export const heading = (measure) => MEASURES[measure][0];
 export const written = (measure, value) => (value == null ? "–" : MEASURES[measure][1](value));
-export const change = (measure, value) => (value < 0 ? "−" : "+") + written(measure, Math.abs(value));
+export const change = (measure, value) => (value < 0 ? "−" : value > 0 ? "+" : "") + written(measure, Math.abs(value));
 export const span = (measure, limits, write = written) => limits.map((limit) => write(measure, limit)).join(" to ");
