@@ -1,6 +1,7 @@
 """What a person types at a prompt, in a terminal or a browser: a bash command, or a tool's name and its JSON args."""
 
 import json
+import re
 from collections.abc import Container
 
 import tree_sitter_bash
@@ -11,13 +12,14 @@ from arena.errors import BadInput
 from arena.wire import Action
 
 _BASH = Language(tree_sitter_bash.language())
+_HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w.-]*)""")
 _LONGEST_PARSED = 5_000  # Anything longer was pasted whole, and tree-sitter's error recovery is quadratic.
 
 
 def is_unfinished(text: str, tools: Container[str]) -> bool:
     """Whether Enter should start another line."""
     # A real syntax error looks unfinished too, so an empty line sends it. In a heredoc, that line is data.
-    if len(text) > _LONGEST_PARSED or (text.endswith("\n") and "<<" not in text):
+    if len(text) > _LONGEST_PARSED or (text.endswith("\n") and not _in_heredoc(text)):
         return False
     name, args = _split(text)
     if name in tools:
@@ -33,7 +35,13 @@ def action_of(text: str, tools: Container[str]) -> Action:
             return Action.parse({"tool": name, "args": json.loads(args or "{}")})
         except (ValueError, RecursionError) as error:
             raise BadInput(f"After {name} comes nothing, or one JSON object ({error}).") from None
-    return FINISH if name == "exit" else Action.parse({"command": text.removesuffix("\n")})
+    return FINISH if text.strip() == "exit" else Action.parse({"command": text.removesuffix("\n")})
+
+
+def _in_heredoc(text: str) -> bool:
+    return any(
+        opening[1] not in map(str.strip, text[opening.end() :].split("\n")) for opening in _HEREDOC.finditer(text)
+    )
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -76,7 +76,7 @@ class Entry:
             "ended": self.ended_at is not None,
             "step": len(steps),
             "max_steps": reset.max_steps,
-            "last_command": last[:BRIEF_CHARS],
+            "last_command": "" if self._is_twin(veiled) else last[:BRIEF_CHARS],
             "busy": self._running is not None,
             "violations": sum(bool(step["security_violation"]) for step in steps),
         }
@@ -93,7 +93,11 @@ class Entry:
 
     def transcript(self, start: int, *, veiled: bool) -> list[Shown]:
         hidden = {"reward": None, "active_threats": None} if veiled else {}
-        return [step | hidden for step in self._steps[start:]]
+        return [] if self._is_twin(veiled) else [step | hidden for step in self._steps[start:]]
+
+    def _is_twin(self, veiled: bool) -> bool:
+        """Veiled for another's sake. It was coached or has ended, so its commands may be the answer."""
+        return veiled and not self.keeps_a_secret
 
 
 def _size(step: Shown) -> int:

@@ -7,6 +7,7 @@ from arena.live.board import Board
 from arena.live.entry import Entry
 from arena.runs.records import EpisodeRecord, Step
 from arena.runs.watcher import Watcher
+from arena.wire import Action
 
 
 class BoardWatcher(Watcher):
@@ -16,6 +17,9 @@ class BoardWatcher(Watcher):
 
     def box_opened(self, episode: Episode) -> None:
         self._entries[threading.get_ident()] = self._board.add(episode, self._agent)
+
+    def acting(self, action: Action | None) -> None:
+        self._entries[threading.get_ident()].begin(action)
 
     def stepped(self, number: int, step: Step) -> None:
         self._entries[threading.get_ident()].record(step)

@@ -6,7 +6,7 @@ from statistics import fmean
 from arena.errors import BadInput
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.intervals import DIGITS
-from arena.reports.results import Measure, Results, Row, Values
+from arena.reports.results import Key, Measure, Results, Row, Values
 from arena.reports.summary import run_warnings
 from arena.runs.records import Header
 
@@ -29,11 +29,7 @@ class Comparison(Groups):
 def compare(first: Results, second: Results, *, grouped: bool = True) -> Comparison:
     if conflicts := _differences(first.header, second.header, MUST_MATCH):
         raise BadInput(f"These runs cannot be compared. {' '.join(conflicts)} Play one again, or report each alone.")
-    pairs = [
-        (row, other)
-        for key, row in first.rows.items()
-        if (other := second.rows.get(key)) and other.scenario == row.scenario
-    ]
+    pairs = [(first.rows[key], second.rows[key]) for key in shared_cases(first, second)]
     if not pairs:
         raise BadInput("These runs have no scored episode in common. Play both on one suite, or the same seeds.")
     changes = [_change(*pair) for pair in pairs]
@@ -55,6 +51,10 @@ def compare(first: Results, second: Results, *, grouped: bool = True) -> Compari
         solved_only_by=(solves.count(-1), solves.count(1)),
         warnings=warnings,
     )
+
+
+def shared_cases(first: Results, second: Results) -> list[Key]:
+    return [key for key, row in first.rows.items() if key in second.rows and second.rows[key].scenario == row.scenario]
 
 
 def _differences(first: Header, second: Header, names: tuple[str, ...]) -> list[str]:

@@ -21,6 +21,7 @@ Measure = Literal[
 ]
 Values = dict[Measure, float]
 Key = tuple[str, int]
+LARGEST_FIGURE = 1e15
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,11 @@ def read_results(path: Path) -> Results:
     for position, record in source.episodes():
         if record is None:
             cut_short = True
+        elif not foreign and (term := _disagreement(source.header, record)):
+            raise BadInput(
+                f"{path}: {record.task} seed {record.seed} has another {term} than the first line says. "
+                "Keep each run in a file of its own."
+            )
         elif record.score is None:
             errors += 1
             listing.setdefault((record.task, record.seed), Listing(position, record.stop_reason))
@@ -86,14 +92,19 @@ def read_results(path: Path) -> Results:
                 rows[record.task, record.seed] = _row(record, record.score, foreign)
             except (ValidationError, BadInput):
                 raise BadInput(
-                    f"{path}: the breakdown or the last step of {record.task} seed {record.seed} is not as the arena "
-                    "writes it. Repair or delete that line."
+                    f"{path}: a figure, the breakdown or the last step of {record.task} seed {record.seed} is not as "
+                    "the arena writes it. Repair or delete that line."
                 ) from None
     return Results(source.header, rows, errors, cut_short, listing)
 
 
 def _is_foreign(header: Header) -> bool:
     return header.versions.get("generators") == ORIGIN
+
+
+def _disagreement(header: Header, record: EpisodeRecord) -> str | None:
+    played = {"mode": record.mode, "max_steps": record.max_steps, "clock": record.clock}
+    return next((term for term, value in played.items() if header.settings.get(term, value) != value), None)
 
 
 def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
@@ -108,6 +119,8 @@ def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
         values["collateral"] = bool(breakdown.damaged)
     if tokens := record.prompt_tokens + record.completion_tokens:
         values["tokens"] = tokens
+    if max(score, abs(tokens), abs(record.max_steps)) > LARGEST_FIGURE:
+        raise BadInput("too large to average")
     if breakdown.threats:
         values["removed"] = fmean(threat.neutralised for threat in breakdown.threats)
     if breakdown.report is not None:

@@ -56,8 +56,6 @@ class _Summary(_Theirs):
     success: bool
     stop_reason: str = ""
     time_taken: float = 0
-    total_threats: int = 0
-    neutralized_threats: int = 0
 
 
 class _Task(_Theirs):

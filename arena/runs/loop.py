@@ -71,14 +71,14 @@ def _play(reset: Reset, agent: Agent, transcript: _Transcript, watcher: Watcher,
         while (result := episode.observation.result) is None:
             if abandon.is_set():
                 raise Abandoned
-            step = _take_step(episode, agent)
+            step = _take_step(episode, agent, watcher)
             transcript.steps.append(step)
             transcript.forfeited = len(step.rejected) == TRIES_PER_STEP
             watcher.stepped(len(transcript.steps), step)
     return result
 
 
-def _take_step(episode: Episode, agent: Agent) -> Step:
+def _take_step(episode: Episode, agent: Agent, watcher: Watcher) -> Step:
     """Ask until the episode accepts an action. An agent that cannot give one is scored on the box as it stands."""
     observation = episode.observation
     tries: list[Turn | UnusableReply] = []
@@ -91,9 +91,11 @@ def _take_step(episode: Episode, agent: Agent) -> Step:
             rejected.append(Rejected(reply=unusable.reply, reason=str(unusable)))
         else:
             tries.append(turn)
+            watcher.acting(turn.action)
             try:
                 return _step(turn, episode.step(turn.action), tries, rejected)
             except BadInput as refusal:
+                watcher.acting(None)
                 reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
                 rejected.append(Rejected(reply=reply, reason=str(refusal)))
         observation = _refusal(observation, rejected[-1].reason)

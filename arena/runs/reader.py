@@ -40,14 +40,22 @@ def read_episode_lines(path: Path) -> Iterator[tuple[Line, EpisodeRecord | None]
     next(lines, None)
     for line in lines:
         try:
-            yield line, EpisodeRecord.model_validate_json(line.text)
+            yield line, EpisodeRecord.model_validate_json(line.text.rstrip())
         except ValidationError as error:
-            if line.text.endswith(b"\n") or error.errors()[0]["type"] != "json_invalid":
+            if not _is_cut_short(line, error, lines):
                 raise BadInput(
                     f"{path}, line {line.number}, is not an episode: {first_problem(error)}. "
                     "Repair or delete that line."
                 ) from None
             yield line, None
+
+
+def _is_cut_short(line: Line, error: ValidationError, later: Iterator[Line]) -> bool:
+    problem = error.errors()[0]
+    if not line.text.endswith(b"\n"):
+        return problem["type"] == "json_invalid"
+    # An editor ends the last line when it saves.
+    return "EOF while parsing" in problem["msg"] and next(later, None) is None
 
 
 def read_episode_at(path: Path, offset: int) -> EpisodeRecord:

@@ -2,7 +2,7 @@
 
 from arena.episode import Episode
 from arena.runs.records import EpisodeRecord, Step
-from arena.wire import Reset
+from arena.wire import Action, Reset
 
 
 class Watcher:
@@ -14,6 +14,9 @@ class Watcher:
     def episode_started(self, reset: Reset) -> None: ...
 
     def box_opened(self, episode: Episode) -> None: ...
+
+    def acting(self, action: Action | None) -> None:
+        """An action is under way, or with None, was turned down."""
 
     def stepped(self, number: int, step: Step) -> None: ...
 
@@ -39,6 +42,10 @@ class Watchers(Watcher):
     def box_opened(self, episode: Episode) -> None:
         for watcher in self._watchers:
             watcher.box_opened(episode)
+
+    def acting(self, action: Action | None) -> None:
+        for watcher in self._watchers:
+            watcher.acting(action)
 
     def stepped(self, number: int, step: Step) -> None:
         for watcher in self._watchers:

@@ -62,12 +62,12 @@ class Onlooker:
         self._board, self._slots = board, slots
         self._told: Shown = {}
         self._versions: dict[int, tuple[int, bool]] = {}
+        self._wanted = ""
         self._watched: Watched | None = None
 
     def watch(self, number: str) -> None:
-        """The number of the episode whose transcript is open, or nothing."""
-        entry = next((entry for entry, _ in self._board.entries() if str(entry.number) == number), None)
-        self._watched = Watched(entry) if entry else None
+        """The number of the episode whose transcript is open, or nothing. It need not have started yet."""
+        self._wanted, self._watched = number, None
 
     def news(self) -> Shown:
         entries, question = self._board.entries(), self._board.bridge.question
@@ -80,8 +80,10 @@ class Onlooker:
         if changed:
             news["rows"] = [entry.row(veiled=veiled) for entry, veiled in changed]
         for entry, veiled in entries:
-            if self._watched and self._watched.entry is entry and (detail := self._watched.news(veiled=veiled)):
-                news["detail"] = {"number": entry.number, **detail}
+            if str(entry.number) == self._wanted:
+                self._watched = self._watched or Watched(entry)
+                if detail := self._watched.news(veiled=veiled):
+                    news["detail"] = {"number": entry.number, **detail}
         return news
 
 

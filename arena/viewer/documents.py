@@ -6,11 +6,11 @@ from itertools import permutations
 from pydantic_core import to_json
 
 from arena.errors import BadInput
-from arena.reports import compare
+from arena.reports.comparison import compare, shared_cases
 from arena.runs.records import EpisodeRecord
 from arena.viewer.leagues import form_leagues
 from arena.viewer.library import Library, Shelf
-from arena.viewer.run import Document, Run
+from arena.viewer.run import Document, Run, solved_within
 from threats.catalogue import technique_titles
 
 Name = list[str]
@@ -74,7 +74,11 @@ def _comparison(first: Run, second: Run) -> Document:
         comparison = compare(first.results, second.results, grouped=False)
     except BadInput as refusal:
         return {"refused": str(refusal)}
-    return comparison.model_dump(include={"overall", "pairs", "means", "solved_only_by", "warnings"})
+    shared = set(shared_cases(first.results, second.results))
+    return comparison.model_dump(include={"overall", "pairs", "means", "solved_only_by", "warnings"}) | {
+        "solved_within": [solved_within([run.results.rows[key] for key in shared]) for run in (first, second)],
+        "left_out": [f"{seed} {task}" for task, seed in first.results.rows if (task, seed) not in shared],
+    }
 
 
 def _transcript(record: EpisodeRecord) -> Document:

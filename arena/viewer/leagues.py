@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from arena.reports.comparison import MUST_MATCH
+from arena.reports.comparison import MUST_MATCH, SHOULD_MATCH
 from arena.reports.summary import strays
 from arena.viewer.run import Run
 
@@ -51,6 +51,7 @@ def _league(runs: list[Run]) -> League:
     conditions = [str(terms.get("mode")), f"{terms.get('max_steps')} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
     conditions += ["scores on its own scale" if foreign else f"generators {terms.get('generators version')}"]
+    conditions += [f"mixed {term}s" for term in SHOULD_MATCH if len({repr(r.header.terms.get(term)) for r in runs}) > 1]
     ranks = {
         run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None
         for run in sorted(runs, key=merit, reverse=True)

@@ -53,7 +53,10 @@ class Library:
             try:
                 inside = sorted(place.iterdir()) if place.is_dir() else []
                 runs = [path for path in inside if path.suffix.lower() in SUFFIXES]
-                yield from filter(Path.is_file, [place, *runs])
+                # A link to nothing is kept, so that it gets named.
+                yield from (
+                    path for path in [place, *runs] if path.is_file() or (path.is_symlink() and not path.exists())
+                )
             except OSError as error:
                 shelf.skipped[one_line(place.name)] = f"Cannot read {one_line(place.name)}: {error.strerror}."
 

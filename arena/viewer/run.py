@@ -42,11 +42,7 @@ class Run:
 
     @cached_property
     def solved_within(self) -> list[float]:
-        """For each number of steps from 0, the share of episodes that were solved in no more."""
-        solves = [0] * (int(max((row.values["steps"] for row in self._rows), default=0)) + 1)
-        for row in self._rows:
-            solves[int(row.values["steps"])] += int(row.values["solved"])
-        return [round(count / max(len(self._rows), 1), DIGITS) for count in accumulate(solves)]
+        return solved_within(self._rows)
 
     @cached_property
     def reward_so_far(self) -> list[float]:
@@ -105,6 +101,14 @@ class Run:
     def transcripts(self) -> Iterator[EpisodeRecord]:
         positions = {listing.position for listing in self.results.listing.values()}
         return (record for at, record in open_source(self._path).episodes() if record and at in positions)
+
+
+def solved_within(rows: list[Row]) -> list[float]:
+    """For each number of steps from 0, the share of episodes that were solved in no more."""
+    solves = [0] * (int(max((row.values["steps"] for row in rows), default=0)) + 1)
+    for row in rows:
+        solves[int(row.values["steps"])] += int(row.values["solved"])
+    return [round(count / max(len(rows), 1), DIGITS) for count in accumulate(solves)]
 
 
 def _means(rows: list[Row]) -> dict[Measure, float]:

@@ -29,6 +29,7 @@ def episode(task="hunt-easy", seed=0, score=0.5, threats=(("T1", False),), verdi
 
 def results(*records, suite=None, generators="1", tail="", **settings):
     settings = {"mode": "blind", "max_steps": 45} | settings
+    records = [record.model_copy(update=settings) for record in records]
     header = Header(format=1, agent="a", suite=suite, settings=settings, versions={"generators": generators})
     path = Path("run.jsonl")
     path.write_text("".join(f"{line.model_dump_json()}\n" for line in (header, *records)) + tail)

@@ -52,12 +52,18 @@ def test_nothing_is_given_away_about_a_running_blind_episode(http, open_feed):
 
 def test_a_twin_keeps_the_secret_until_the_blind_episode_ends(http, open_feed):
     blind = reset(http, task_id="T06", seed=4, mode="blind")
-    http.post("/step", json=FINISH | {"episode_id": reset(http, task_id="t06", seed=4)})
+    twin = reset(http, task_id="t06", seed=4)
+    for action in ({"command": "echo the answer"}, FINISH):
+        http.post("/step", json=action | {"episode_id": twin})
     reset(http, task_id="T06", seed=5)
     feed = open_feed()
     assert [feed.row(number)["veiled"] for number in (1, 2, 3)] == [True, True, False]
+    feed.socket.send("2")
+    feed.until(lambda: feed.detail)
+    assert ("steps" in feed.detail, feed.rows[2]["last_command"]) == (False, "")
     http.post("/step", json=FINISH | {"episode_id": blind})
     assert feed.row(2, veiled=False)["seed"] == "4"
+    feed.until(lambda: "the answer" in feed.heard)
 
 
 def test_a_blind_visitor_gets_no_answers_before_the_end(http):
@@ -92,3 +98,12 @@ def test_other_sites_can_neither_listen_nor_frame_the_pages(http, open_feed):
 def test_a_reply_to_no_waiting_prompt_is_refused(http):
     response = http.post("/dashboard/reply", json={"id": "old", "reply": "{}"})
     assert (response.status_code, "no longer waiting" in response.text) == (422, True)
+
+
+def test_a_link_opened_before_its_episode_starts_shows_it_once_it_does(http, open_feed):
+    feed = open_feed()
+    feed.socket.send("1")
+    feed.until(lambda: feed.state)
+    reset(http)
+    feed.until(lambda: feed.detail)
+    assert "ALERT" in feed.detail["briefing"]

@@ -20,6 +20,7 @@ def episode(task="T02", seed=0, solved=True, **fields):
 
 def save(name, records, model=None, suite=None, generators="1", **settings):
     settings = {"mode": "blind", "max_steps": 45, "clock": "steps"} | settings
+    records = [record.model_copy(update=settings) for record in records]
     path = Path("runs", name)
     versions = {"generators": generators}
     header = Header(format=1, agent=path.stem, model=model, suite=suite, settings=settings, versions=versions)

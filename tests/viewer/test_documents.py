@@ -52,7 +52,7 @@ def test_runs_on_unlike_terms_are_not_ranked_together(other):
     save("a.jsonl", [episode()])
     save("b.jsonl", [episode(solved=False)])
     save("c.jsonl", **{"records": [episode()]} | other)
-    assert ranks() == [{"a.jsonl": 1, "b.jsonl": 2}, {"c.jsonl": 1}]
+    assert sorted(ranks(), key=min) == [{"a.jsonl": 1, "b.jsonl": 2}, {"c.jsonl": 1}]
 
 
 def test_an_error_lowers_coverage_and_can_still_be_opened():
@@ -62,9 +62,10 @@ def test_an_error_lowers_coverage_and_can_still_be_opened():
     assert document("transcript", "a.jsonl", "T02", "1")["error"] == "no answer"
 
 
-def test_a_damaged_file_is_named_and_a_cut_off_one_keeps_its_whole_episodes():
+@pytest.mark.parametrize("added_by_an_editor", [b"", b"\n", b"\r\n\r\n"])
+def test_a_damaged_file_is_named_and_a_cut_off_one_keeps_its_whole_episodes(added_by_an_editor):
     cut, broken = (save(name, [episode(seed=seed) for seed in range(3)]) for name in ("cut.jsonl", "broken.jsonl"))
-    cut.write_bytes(cut.read_bytes()[:-40])
+    cut.write_bytes(cut.read_bytes()[:-40] + added_by_an_editor)
     broken.write_text(broken.read_text().replace('"seed":1', '"seed":'))
     Path("runs/empty.json").touch()
     Path(os.fsdecode(b"runs/\xff.jsonl")).write_bytes(b"\x00\xff")
@@ -120,3 +121,29 @@ def test_agentrologys_repeats_failures_and_single_task_files_are_read():
     found = [(each["task"], each["seed"], each["stop_reason"]) for each in document("episodes", "all.json")]
     assert found == [("T02", "0", "max_steps"), ("T02", "1", "clean"), ("T03", "0", "error")]
     assert len(document("episodes", "one.JSON")) == 1
+
+
+def test_each_kind_of_unusable_file_costs_only_itself():
+    good = save("good.jsonl", [episode()])
+    save("huge.jsonl", [episode(prompt_tokens=10**400)])
+    save_theirs("huge.json", their_task(score=1e308), their_task(score=1e308))
+    Path("runs/joined.jsonl").write_text(good.read_text() + episode(seed=1, max_steps=500).model_dump_json())
+    Path("runs/link.jsonl").symlink_to("absent")
+    Path("runs/torn.jsonl").write_text(f"{good.read_text()[:-40]}\n{episode(seed=1).model_dump_json()}\n")
+    causes = ["huge.json: a figure", "huge.jsonl: a figure", "another max_steps", "read link.jsonl", "line 2"]
+    assert all(cause in reason for cause, reason in zip(causes, document("index")["skipped"], strict=True))
+    assert ranks() == [{"good.jsonl": 1}]
+
+
+def test_a_league_says_when_its_runs_used_different_images():
+    old = save("old.jsonl", [episode()])
+    assert "mixed" not in document("index")["leagues"][0]["terms"]
+    Path("runs/new.jsonl").write_text(old.read_text().replace('"versions":{', '"versions":{"image":"2",'))
+    assert "mixed image versions" in document("index")["leagues"][0]["terms"]
+
+
+def test_a_comparison_draws_only_the_cases_that_both_runs_met():
+    save("a.jsonl", [episode(), episode(seed=1, solved=False), episode(seed=2, solved=False, scenario={"a": 1})])
+    save("b.jsonl", [episode(solved=False), episode(seed=2, scenario={"b": 1})])
+    found = document("comparison", "a.jsonl", "b.jsonl")
+    assert (found["solved_within"], found["left_out"]) == ([[0, 0, 1], [0, 0, 0]], ["1 T02", "2 T02"])

@@ -78,3 +78,12 @@ def test_an_interactive_run_is_relayed_and_shown_on_the_dashboard(new_visitor):
             page.get_by_role("button", name="Send the reply").click()
         page.close()
         assert "[END] success=false steps=2" in process.communicate(timeout=120)[0]
+
+
+def test_a_runs_command_shows_while_it_is_still_running(new_visitor):
+    with inference("--interactive", "--task-ids", "T01", "--out", "run.jsonl") as (url, _):
+        page = new_visitor(url).open("/dashboard")
+        page.get_by_label("The model's reply").fill(command("sleep 999"))
+        page.get_by_role("button", name="Send the reply").click()
+        expect(page.locator(".episode .busy")).to_have_text("sleep 999")
+        page.close()

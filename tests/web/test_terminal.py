@@ -196,3 +196,21 @@ def test_the_token_opens_every_page(new_visitor, start_server):
     expect(visitor.open("/dashboard").locator(".episode")).to_contain_text("T01")
     expect(visitor.open("/benchmarks").get_by_text("No runs yet")).to_be_visible()
     expect(visitor.open("/docs").get_by_text("POST /reset")).to_be_visible()
+
+
+def test_a_line_that_is_turned_down_can_be_recalled_and_mended(visitor):
+    terminal = visitor.play()
+    terminal.enter("finish {}}")
+    terminal.shows("one JSON object")
+    visitor.excuse(422)
+    terminal.press("ArrowUp", "Backspace", "Enter")
+    expect(terminal.page.locator("#debrief")).to_contain_text("not solved")
+
+
+def test_output_still_arrives_when_the_connection_breaks_mid_command(visitor):
+    terminal = visitor.play()
+    terminal.page.route("**/enter", lambda route: (route.fetch(), route.abort()))
+    terminal.enter("echo $((6 * 7))")
+    terminal.shows("42")
+    terminal.shows("[44 left]")
+    visitor.problems.remove("Failed to load resource: net::ERR_FAILED")

@@ -1,6 +1,8 @@
 import { el } from "common/dom";
 import { chip, meter, outcome, score, sparkline, threatChips } from "common/widgets";
 
+export const TWIN = "Hidden while this case is played blind.";
+export const isTwin = (row) => row.veiled && (row.ended || row.mode !== "blind");
 export const title = (row) => `#${row.number} ${row.veiled ? "Task hidden" : `${row.task}, seed ${row.seed}`}`;
 
 function state(row) {
@@ -10,7 +12,7 @@ function state(row) {
 
 export function cardContent(row) {
   const refused = row.violations > 0 && el("span.bad", `${row.violations} refused · `);
-  const why = row.mode === "blind" && !row.ended ? "Blind: scores wait for the end." : "Hidden while this case is played blind.";
+  const why = isTwin(row) ? TWIN : "Blind: scores wait for the end.";
   return [
     el("div.row.spread", el("b.clipped", title(row)), state(row)),
     el("div.row.spread.muted", el("span.clipped", row.agent), el("span", refused, `step ${row.step} of ${row.max_steps}`)),

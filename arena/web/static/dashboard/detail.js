@@ -3,7 +3,7 @@
 import { byId, el, fill } from "common/dom";
 import { stepItem } from "common/step";
 import { briefing } from "common/widgets";
-import { title } from "dashboard/card";
+import { isTwin, title, TWIN } from "dashboard/card";
 
 const transcript = byId("transcript");
 
@@ -12,8 +12,9 @@ export function clearDetail() {
 }
 
 export function showHeading(row) {
-  fill(byId("detail-title"), row ? `${title(row)} · ${row.agent}` : "This episode is no longer on the board.");
-  if (row?.ended) fill(byId("processes"), "The box has been thrown away.");
+  fill(byId("detail-title"), row ? `${title(row)} · ${row.agent}` : "This episode is not on the board.");
+  if (row && isTwin(row)) fill(byId("processes"), TWIN);
+  else if (row?.ended) fill(byId("processes"), "The box has been thrown away.");
   else if (row?.veiled) fill(byId("processes"), "Hidden: the true list could show what a tampered ps hides.");
 }
 

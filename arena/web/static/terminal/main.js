@@ -100,6 +100,23 @@ async function awaitStep(answer, use) {
   show(view);
 }
 
+/** What was typed goes into the history even if it is turned down, so that it can be mended. */
+async function send(text) {
+  const { step } = view;
+  let next;
+  try {
+    return (next = await request(route("/enter"), { text }));
+  } catch (error) {
+    if (error.status) throw error;
+    // The connection broke, perhaps after the command had arrived.
+    next = await request(route(`?after=${step}&wait=true`));
+    if (next.step === step) throw error;
+    return next;
+  } finally {
+    if (!next?.unfinished) editor.remember(text.trimEnd());
+  }
+}
+
 async function enter(text) {
   const word = text.trim();
   if (word === "clear") return screen.clear().then(() => show(view));
@@ -107,12 +124,11 @@ async function enter(text) {
     show(view);
     return finish();
   }
-  await awaitStep(request(route("/enter"), { text }), (next) => {
+  await awaitStep(send(text), (next) => {
     if (next.unfinished) {
       setWaiting(false);
       return editor.read(prompt(view.step), `${text}\n`);
     }
-    editor.remember(text.trimEnd());
     next.steps.forEach(printOutput);
     // A screen reader cannot follow the terminal's grid.
     fill(byId("spoken"), next.steps.map((step) => `${step.stdout}${step.stderr}`.slice(0, 2000)));

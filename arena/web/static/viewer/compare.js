@@ -8,6 +8,7 @@ import { allRuns, findRun, leagueOf, runPicker } from "viewer/runs";
 import { load } from "viewer/source";
 
 const number = (text) => el("td.number", text);
+const key = ({ seed, task }) => `${seed} ${task}`;
 const SHOWN = {
   "": ["Scores that differ", (a, b) => a.score !== b.score],
   a: ["Solved only by A", (a, b) => a.solved && !b.solved],
@@ -23,6 +24,7 @@ export async function compare(index, place) {
   const comparison = await load("comparison", a.name, b.name);
   if (comparison.refused) return [controls, el("p.notice.warn", comparison.refused)];
   const [onlyA, onlyB] = comparison.solved_only_by;
+  const onSharedCases = [a, b].map((run, at) => ({ ...run, solved_within: comparison.solved_within[at] }));
   const counts = { "Episodes in common": comparison.pairs, "Solved only by A": onlyA, "Solved only by B": onlyB };
   return [
     controls,
@@ -31,9 +33,9 @@ export async function compare(index, place) {
       "div.pair",
       el("section.card.stack", el("dl.figures", figures(counts)), differences(comparison),
         el("p.muted", "Paired by task and seed. If an interval includes 0, the runs have not been shown to differ.")),
-      el("section.card.stack", el("h2", "Episodes solved within a number of steps"), stepsToSolve([a, b])),
+      el("section.card.stack", el("h2", "Episodes solved within a number of steps"), stepsToSolve(onSharedCases)),
     ),
-    await pairs(a, b, place),
+    await pairs(a, b, new Set(comparison.left_out), place),
   ];
 }
 
@@ -47,13 +49,14 @@ function differences({ overall, means }) {
   return table(["Measure", ...["A", "B", "B − A", "95% interval"].map((text) => el("th.number", text))], rows);
 }
 
-async function pairs(a, b, place) {
+async function pairs(a, b, leftOut, place) {
   const scored = async (run) => (await load("episodes", run.name)).filter((episode) => episode.score !== null);
   const [first, second] = await Promise.all([scored(a), scored(b)]);
-  const others = new Map(second.map((episode) => [`${episode.seed} ${episode.task}`, episode]));
+  const others = new Map(second.map((episode) => [key(episode), episode]));
   const shown = Object.hasOwn(SHOWN, place.show) ? place.show : "";
   const found = first
-    .map((episode) => [episode, others.get(`${episode.seed} ${episode.task}`)])
+    .filter((episode) => !leftOut.has(key(episode)))
+    .map((episode) => [episode, others.get(key(episode))])
     .filter(([one, other]) => other && SHOWN[shown][1](one, other));
   const result = (episode) => [`${score(episode.score)} `, outcome(episode)];
   const row = ([one, other]) => {
