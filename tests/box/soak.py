@@ -27,11 +27,11 @@ ENDINGS = ["finish", "close", "drop", "drop during a reset", "drop during a step
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         self._folder = Path(folder)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        command = [*ARENA, "serve", "--port", str(self.port)]
+        command = [*ARENA, "serve", "--port", str(self.port), *options]
         self.process = psutil.Popen(command, cwd=folder, env=os.environ | {"TMPDIR": str(folder)})
         self._seen = set()
         assert eventually(lambda: self._episodes() == 0, 120)
