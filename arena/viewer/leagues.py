@@ -45,7 +45,7 @@ def _league(runs: list[Run]) -> League:
     tasks = sorted({task for task, _ in first.results.listing})
     named = ", ".join(tasks) if len(tasks) <= NAMED_TASKS else f"{len(tasks)} tasks"
     cases, count = _cases(first), len(first.results.listing)
-    own_choice = f"{named or 'No tasks'}, {count:,} episode{'' if count == 1 else 's'}"
+    own_choice = f"{count:,} episode{'' if count == 1 else 's'} of {named}" if count else "No episodes"
     suite = isinstance(cases, str)
     title = f"Suite {cases}" if suite else own_choice
     conditions = [str(terms.get("mode")), f"{terms.get('max_steps')} steps"]
