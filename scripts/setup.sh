@@ -26,7 +26,8 @@ apt_install() {
     say "Installing system packages: $*"
     # One broken source should not stop an install that the others can serve.
     as_root apt-get update -qq >&2 || true
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null ||
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >/dev/null ||
         fail "could not install $*. Install them yourself, then run this again."
 }
 
@@ -87,9 +88,9 @@ python_packages() {
     local extra=${1:-} wanted
     # The path counts too: an editable install breaks when the folder moves.
     wanted=$({ echo "$root"; cat "$root/pyproject.toml" "$root/constraints.txt"; } | cksum)
-    [[ -x $venv/bin/python && -x $venv/bin/arena ]] && grep -qsxF "$wanted" "$venv/installed${extra:+-$extra}" && return
     (
         ! command -v flock >/dev/null || flock 9 # Two first runs at once take turns.
+        [[ -x $venv/bin/python && -x $venv/bin/arena ]] && grep -qsxF "$wanted" "$venv/installed${extra:+-$extra}" && exit
         "$venv/bin/python" -m pip --version &>/dev/null || make_venv
         say "Installing the Python packages of pyproject.toml${extra:+, with the $extra extra,} into $venv"
         cd "$root" || exit
