@@ -40,8 +40,14 @@ class Processes:
 
     def table(self) -> dict[int, Entry]:
         """Every live process but init, in pid order."""
+        return self._living(self.pids())
+
+    def background(self) -> dict[int, Entry]:
+        return self._in_background(self.table())
+
+    def _living(self, pids: list[int]) -> dict[int, Entry]:
         table = {}
-        for pid in self.pids():
+        for pid in pids:
             if found := _FIELDS.match(self.read(f"{pid}/status")):
                 name, state, parent, session, switches = found.groups()
                 with contextlib.suppress(ProcessLookupError):
@@ -49,8 +55,8 @@ class Processes:
                     table[pid] = Entry(name.decode(errors="replace"), state.decode(), *numbers)
         return {pid: entry for pid, entry in table.items() if entry.state not in "ZX"}
 
-    def background(self) -> dict[int, Entry]:
-        return {pid: entry for pid, entry in self.table().items() if entry.session != self.foreground_session}
+    def _in_background(self, table: dict[int, Entry]) -> dict[int, Entry]:
+        return {pid: entry for pid, entry in table.items() if entry.session != self.foreground_session}
 
     def settle(self) -> dict[int, Entry]:
         """Wait until nothing is running, so that what happens next does not depend on the machine's speed.
@@ -61,19 +67,22 @@ class Processes:
         deadline = time.monotonic() + (RESTLESS_PATIENCE_S if self._restless else PATIENCE_S)
         previous = None
         while True:
-            table = self.background()
+            pids = self.pids()
+            living = self._living(pids)
+            # A child that ends after its parent was read leaves no other sign that the parent is now awake.
+            table, ended = self._in_background(living), set(pids) - set(living)
             blocked = all(entry.state in "STt" for entry in table.values()) and self._init_is_idle()
             if self._events.pump(0):
                 blocked = False
             elif not blocked:
                 time.sleep(0.0003)
-            if blocked and table == previous:
+            if blocked and (table, ended) == previous:
                 self._restless = False
                 return table
             if time.monotonic() > deadline:
                 self._restless = True
                 return table
-            previous = table if blocked else None
+            previous = (table, ended) if blocked else None
 
     def signal(self, pid: int, number: int) -> None:
         with contextlib.suppress(OSError):

@@ -1,0 +1,21 @@
+"""A rare race in real boxes, staged in a folder laid out like /proc."""
+
+from arena.box.keeper.events import Events
+from arena.box.keeper.processes import Processes
+
+PARENT, CHILD = 10, 11
+
+
+def test_a_child_that_ends_during_a_reading_is_not_taken_for_rest(tmp_path, monkeypatch):
+    (tmp_path / str(PARENT)).mkdir()
+    readings = [([PARENT], 1), ([PARENT, CHILD], 1)]  # The child is listed, and gone by the time it is read.
+
+    def pids():
+        listed, switches = readings.pop(0) if readings else ([PARENT], 2)
+        status = f"Name:\tbash\nState:\tS\nPPid:\t1\nNSsid:\t{PARENT}\nvoluntary_ctxt_switches:\t{switches}\n"
+        (tmp_path / f"{PARENT}/status").write_text(status)
+        return listed
+
+    processes = Processes(str(tmp_path), Events())
+    monkeypatch.setattr(processes, "pids", pids)
+    assert processes.settle()[PARENT].switches == 2
