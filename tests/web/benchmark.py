@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 from arena.runs.reader import read_episodes, read_header
@@ -21,7 +22,7 @@ from threats.suites import CLASSICS
 
 SAVED = Path(__file__).parents[2] / "benchmarks"
 RUNS, EPISODES_PER_RUN, TRIES = 5, 2000, 5
-LIVE, PAUSE_S, WATCH_S = 100, 3, 20
+LIVE, PAUSES_S, WATCH_S = 100, (10, 3), 20
 FRAMES = """async (seconds) => {
   const gaps = [], end = performance.now() + 1000 * seconds;
   for (let last = await new Promise(requestAnimationFrame), now; last < end; last = now) {
@@ -101,18 +102,18 @@ def measure_viewer(browser, folder):
 
 
 @contextmanager
-def agents_at_work(server):
+def agents_at_work(server, pause_s):
     """Gives the list of each step's time so far."""
     stop, times = threading.Event(), []
 
     def work(number, client):
-        stop.wait(PAUSE_S * number / LIVE)
+        stop.wait(pause_s * number / LIVE)
         for command in itertools.cycle(["ps aux", "ls -la /tmp", "ss -ltnp", "crontab -l"]):
             start = time.perf_counter()
             send(client, "step", command=command)
             expect_observation(client)
             times.append(time.perf_counter() - start)
-            if stop.wait(PAUSE_S):
+            if stop.wait(pause_s):
                 return
 
     with ExitStack() as stack:
@@ -129,26 +130,28 @@ def agents_at_work(server):
             list(working)
 
 
-def measure_dashboard(browser, folder):
+def measure_dashboard(browser, folder, pause_s):
     pages = {
         "baseline: a still page": ("/docs", "h1"),
         "dashboard": ("/dashboard", f"#running > :nth-child({LIVE})"),
         "dashboard, one episode open": ("/dashboard#1", "#transcript .step"),
     }
-    print(f"{LIVE} live episodes, each pausing {PAUSE_S} s between steps")
-    with serving(folder, "--max-episodes", str(LIVE)) as server, agents_at_work(server) as step_times:
+    print(f"{LIVE} live episodes, each pausing {pause_s} s between steps")
+    with serving(folder, "--max-episodes", str(LIVE)) as server, agents_at_work(server, pause_s) as step_times:
         for name, (path, selector) in pages.items():
             with browser.new_context(viewport={"width": 1920, "height": 1080}) as context:
                 page = context.new_page()
                 page.goto(f"http://127.0.0.1:{server.port}{path}")
                 page.locator(selector).first.wait_for()
                 step_times.clear()
+                psutil.cpu_percent()
                 gaps = page.evaluate(FRAMES, WATCH_S)
                 step_ms = 1000 * statistics.median(step_times)
                 print(
                     f"  {name}: {len(gaps) / WATCH_S:.0f} frames a second, "
                     f"99% within {statistics.quantiles(gaps, n=100)[-1]:.0f} ms, slowest {max(gaps):.0f} ms; "
-                    f"{len(step_times) / WATCH_S:.0f} steps a second, median {step_ms:.0f} ms",
+                    f"{len(step_times) / WATCH_S:.0f} steps a second, median {step_ms:.0f} ms; "
+                    f"machine {psutil.cpu_percent():.0f}% busy",
                     flush=True,
                 )
 
@@ -157,4 +160,5 @@ if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         chromium = playwright.chromium.launch(executable_path=shutil.which(os.getenv("ARENA_TEST_BROWSER", "chromium")))
         measure_viewer(chromium, Path(scratch))
-        measure_dashboard(chromium, Path(scratch))
+        for pause_s in PAUSES_S:
+            measure_dashboard(chromium, Path(scratch), pause_s)
