@@ -1,5 +1,7 @@
 """The `arena` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
+import sys
+
 import typer
 
 from arena.cli import audit, doctor, play, replay, report, run, serve, suites, tasks
@@ -26,5 +28,11 @@ for command in (
     app.command(cls=Command)(command)
 
 
+def skip_gradio() -> None:
+    """OpenEnv imports it if it can, for a page that we do not serve. That is two thirds of the server's start."""
+    sys.modules.setdefault("gradio", None)  # type: ignore[arg-type]
+
+
 def main() -> None:
+    skip_gradio()
     app(prog_name="arena")
