@@ -37,7 +37,13 @@ def oracle_rewards(reset):
         return rewards, episode.observation.result
 
 
-@pytest.mark.parametrize(("seed", "task"), list(enumerate([*CLASSICS, *HUNTS, "hunt-clean"])))
+@pytest.mark.parametrize(
+    ("seed", "task"),
+    [
+        pytest.param(seed, task, marks=[] if task in ("T04", "T06", "T10", "hunt-hard") else pytest.mark.slow)
+        for seed, task in enumerate([*CLASSICS, *HUNTS, "hunt-clean"])
+    ],
+)
 def test_the_oracle_earns_the_same_on_both_back_ends(seed, task, monkeypatch):
     reset = Reset(task_id=task, seed=seed, mode="blind" if seed % 2 else "coached")
     rewards, result = oracle_rewards(reset)

@@ -5,9 +5,12 @@ from arena.box.namespace.cgroups import PREFIX, Cgroups, own_controllers
 from arena.episode import Episode
 from arena.wire import Action, Reset
 from tests.box.soak import soak
-from tests.box.support import eventually
+from tests.box.support import eventually, needs_docker
 
 
+@pytest.mark.parametrize(
+    "backend", ["namespace", pytest.param("docker", marks=[needs_docker, pytest.mark.slow])], indirect=True
+)
 def test_random_disconnects_and_sigkill_leave_nothing(backend):
     (memory, files), (memory_later, files_later) = soak(12 if backend == "docker" else 60, 2)
     assert memory_later < memory + 15 and files_later <= files + 4  # The slack is for pools that are still filling.

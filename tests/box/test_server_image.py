@@ -50,7 +50,7 @@ def plain_run(*options):
 
 
 @needs_docker
-@pytest.mark.server_image
+@pytest.mark.slow
 def test_the_server_image(tmp_path, monkeypatch):
     """One test, so that the image is built once however many workers there are."""
     subprocess.run([SCRIPT, "--build-only"], check=True)
