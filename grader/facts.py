@@ -48,9 +48,10 @@ def is_intact(fact: Fact, snapshot: Snapshot) -> bool:
 
 
 def _processes(fact: Running, snapshot: Snapshot) -> Iterator[Process]:
-    for process in snapshot.processes:
-        if not {fact.script, *fact.marks}.isdisjoint(process.scripts) if fact.script else process.exe == fact.exe:
-            yield process
+    if not fact.script:
+        return (process for process in snapshot.processes if process.exe == fact.exe)
+    signs = {fact.script, *fact.marks}
+    return (process for process in snapshot.processes if not signs.isdisjoint(process.scripts))
 
 
 def _is_not_empty(file: FileState) -> bool:
@@ -58,7 +59,5 @@ def _is_not_empty(file: FileState) -> bool:
 
 
 def _marks(fact: FileHas, file: FileState) -> Iterator[bool]:
-    text = file.text
-    if not fact.in_comments:
-        text = "\n".join(line for line in text.split("\n") if not line.lstrip().startswith(("#", "//")))
+    text = file.text if fact.in_comments else file.uncommented
     return (not file.whole or mark in text for mark in fact.marks)

@@ -1,6 +1,7 @@
 """The facts that the grader asks of a box, and their answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class FileState:
     mode: int
     text: str
     whole: bool  # False when there is more than `text`: it was not wanted, too large or locked.
+
+    @cached_property
+    def uncommented(self) -> str:
+        return "\n".join(line for line in self.text.split("\n") if not line.lstrip().startswith(("#", "//")))
 
 
 @dataclass(frozen=True)

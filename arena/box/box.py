@@ -9,14 +9,14 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from arena.box import channel
-from arena.box.channel import ListedProcess, Output
+from arena.box.channel import Changes, ListedProcess, Output
 from arena.box.choice import chosen_backend
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
 from threats.machine import Machine
 
 PATIENCE_S = 120.0
-_SNAPSHOT = TypeAdapter(Snapshot)
+_CHANGES = TypeAdapter(Changes)
 _LISTING = TypeAdapter(list[ListedProcess])
 
 
@@ -26,6 +26,7 @@ class Box:
         self._keeper = chosen_backend().connect(machine.hostname)
         self._lost: BoxError | None = None
         self._sending = threading.Lock()
+        self._snapshot = Snapshot({}, {}, [], {})
         # Every file is followed, so that the list does not tell which are hostile.
         query = replace(query, followed=query.paths)
         try:
@@ -54,7 +55,8 @@ class Box:
         self._ask("tick")
 
     def look(self) -> Snapshot:
-        return _SNAPSHOT.validate_python(self._ask("look"))
+        self._snapshot = _CHANGES.validate_python(self._ask("look")).applied_to(self._snapshot)
+        return self._snapshot
 
     def reboot(self) -> None:
         """End every process, boot, and let everything that is scheduled or hooked fire."""

@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from grader.state import FileState, Process, Snapshot
+
 MAX_MESSAGE_BYTES = 256 << 20
 CHUNK_BYTES = 1 << 16
 # Ctrl-C, the one thing that an owner may say out of turn. JSON never holds this byte.
@@ -26,6 +28,20 @@ class ListedProcess:
     parent: int
     user: str
     command: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Changes:
+    """A snapshot, less the files and the process list that are as they were in the last one."""
+
+    files: dict[str, FileState | None]  # None for one that has gone.
+    moved: dict[str, list[FileState]]
+    processes: list[Process] | None
+    answers: dict[int, str]
+
+    def applied_to(self, last: Snapshot) -> Snapshot:
+        files = {path: file for path, file in (last.files | self.files).items() if file}
+        return Snapshot(files, self.moved, last.processes if self.processes is None else self.processes, self.answers)
 
 
 def encode(message: dict[str, Any]) -> bytes:

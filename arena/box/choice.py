@@ -8,6 +8,7 @@ from arena.box.backend import Backend, shortfall
 from arena.box.namespace.backend import NamespaceBackend
 from arena.errors import BadInput, SetupError
 
+SETTINGS = ("ARENA_BACKEND", "ARENA_IMAGE", "ARENA_RUNTIME", "ARENA_CGROUPS")
 _lock = threading.Lock()
 
 

@@ -9,7 +9,7 @@ SUITE = "bookworm"
 NEWEST_FILE_TIME = "1735689600"  # So that a fresh image does not look freshly tampered with.
 PACKAGES = (
     "at,binutils,busybox,cron,curl,file,gawk,git,iproute2,jq,lsof,net-tools,netbase,openssh-client,procps,psmisc,"
-    "python3,python3-psutil,sudo,gcc,libc6-dev"
+    "python3,sudo,gcc,libc6-dev"
 )
 
 

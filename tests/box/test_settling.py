@@ -8,7 +8,8 @@ PARENT, CHILD = 10, 11
 
 def test_a_child_that_ends_during_a_reading_is_not_taken_for_rest(tmp_path, monkeypatch):
     (tmp_path / str(PARENT)).mkdir()
-    readings = [([PARENT], 1), ([PARENT, CHILD], 1)]  # The child is listed, and gone by the time it is read.
+    # The child is listed, and gone by the time it is read. The parent that it woke has not run yet.
+    readings = [([PARENT], 1), ([PARENT], 1), ([PARENT, CHILD], 1)]
 
     def pids():
         listed, switches = readings.pop(0) if readings else ([PARENT], 2)
@@ -17,5 +18,7 @@ def test_a_child_that_ends_during_a_reading_is_not_taken_for_rest(tmp_path, monk
         return listed
 
     processes = Processes(str(tmp_path), Events())
-    monkeypatch.setattr(processes, "pids", pids)
-    assert processes.settle()[PARENT].switches == 2
+    monkeypatch.setattr(processes.proc, "pids", pids)
+    processes.table()
+    assert PARENT in processes.settle()
+    assert processes.table()[PARENT].switches == 2

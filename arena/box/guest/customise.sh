@@ -48,6 +48,7 @@ for unit in atd cron rsyslog ssh; do
 done
 chmod 700 /var/quarantine
 echo LANG=C.UTF-8 > /etc/default/locale
+localedef --quiet --add-to-archive /usr/lib/locale/C.utf8  # A small program then starts in two thirds of the time.
 
 cd /
 rm -rf /guest /usr/share/{doc,info,locale,man,lintian}/*

@@ -1,7 +1,9 @@
 """The users of a box, as its /etc/passwd lists them now."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from arena.box.keeper.files import Files
 
@@ -20,7 +22,12 @@ class Account:
 ROOT = Account("root", 0, 0, "/root", "/bin/bash")
 
 
-def read_accounts(files: Files) -> dict[str, Account]:
-    entries = _ENTRY.findall(files.read("/etc/passwd"))
+def read_accounts(files: Files) -> Mapping[str, Account]:
+    return _parse(files.read("/etc/passwd"))
+
+
+@lru_cache(maxsize=1)
+def _parse(passwd: str) -> Mapping[str, Account]:
+    entries = _ENTRY.findall(passwd)
     listed = {name: Account(name, int(uid), int(gid), home, shell) for name, uid, gid, home, shell in entries}
     return {"root": ROOT} | listed

@@ -7,12 +7,13 @@ import time
 
 from arena.box import limits
 from arena.box.keeper.cron import CronJob, at_jobs, cron_jobs
-from arena.box.keeper.processes import Entry
+from arena.box.keeper.proc_folder import Entry
 from arena.box.keeper.services import Services
 from arena.box.keeper.system import System
 from threats.machine import Job
 
 HOLD, WAKE = signal.SIGURG, signal.SIGWINCH  # See guest/sleep.c.
+_SPAN = re.compile(r"([0-9]{0,12}\.?[0-9]{1,12})([smhd]?)")
 _SECONDS_PER = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
@@ -88,5 +89,5 @@ class Clock:
 
 
 def _seconds(arguments: list[str]) -> float:
-    spans = [re.fullmatch(r"([0-9]{0,12}\.?[0-9]{1,12})([smhd]?)", argument) for argument in arguments]
+    spans = [_SPAN.fullmatch(argument) for argument in arguments]
     return sum(float(span[1]) * _SECONDS_PER[span[2]] if span else math.inf for span in spans)

@@ -1,5 +1,6 @@
 """What the box's real crontabs and at queue hold."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ NICKNAMES = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
+_TABLE_NAME = re.compile(r"[\w-]+")
+_AT_JOB_NAME = re.compile(r"[a-z][0-9a-f]{13}")
+_INPUT_MARK = re.compile(r"(?<!\\)%")
 _VARIABLE = re.compile(r"(\w+)\s*=\s*(.*)")
 
 
@@ -35,11 +39,19 @@ class CronJob:
     environment: dict[str, str]
 
     def is_due(self, minute: int) -> bool:
-        return next_minute(self.schedule, minute - 1) == minute
+        return minute in _minutes_due(self.schedule, minute // 60)
 
     @property
     def ever_runs(self) -> bool:
         return next_minute(self.schedule, 0) is not None
+
+
+@lru_cache(maxsize=1024)
+def _minutes_due(schedule: str, hour: int) -> set[int]:
+    minutes, last = set(), hour * 60 - 1
+    while (due := next_minute(schedule, last)) is not None and due // 60 == hour:
+        minutes.add(last := due)
+    return minutes
 
 
 @lru_cache(maxsize=1024)
@@ -53,15 +65,20 @@ def next_minute(schedule: str, after: int) -> int | None:
 
 def cron_jobs(files: Files) -> list[CronJob]:
     # Debian's cron skips names with a dot, such as editors' backups.
-    packaged = [f"/etc/cron.d/{name}" for name in files.names("/etc/cron.d") if re.fullmatch(r"[\w-]+", name)]
+    packaged = [f"/etc/cron.d/{name}" for name in files.names("/etc/cron.d") if _TABLE_NAME.fullmatch(name)]
     tables = [(path, "") for path in ["/etc/crontab", *packaged]]
     tables += [(f"{USER_TABLES}/{user}", user) for user in files.names(USER_TABLES)]
     jobs: list[CronJob] = []
     for path, owner in tables:
-        jobs += _parse(files.read(path), owner)
+        jobs += _jobs_in(files.read(path), owner)
         if len(jobs) >= MAX_JOBS:
             break
     return jobs[:MAX_JOBS]
+
+
+@lru_cache(maxsize=32)
+def _jobs_in(table: str, owner: str) -> list[CronJob]:
+    return list(itertools.islice(_parse(table, owner), MAX_JOBS))
 
 
 def _parse(table: str, owner: str) -> Iterator[CronJob]:
@@ -76,11 +93,11 @@ def _parse(table: str, owner: str) -> Iterator[CronJob]:
         before_command = time_fields + (not owner)
         fields = line.split(maxsplit=before_command)
         if len(fields) > before_command:
-            command = re.split(r"(?<!\\)%", fields[-1])[0].replace("\\%", "%")
+            command = _INPUT_MARK.split(fields[-1])[0].replace("\\%", "%")
             yield CronJob(" ".join(fields[:time_fields])[:200], owner or fields[-2], command, environment)
 
 
 def at_jobs(files: Files) -> list[tuple[str, int]]:
     """Each queued job's file, and when it is due in minutes since 1970."""
-    names = [name for name in files.names(AT_QUEUE) if re.fullmatch(r"[a-z][0-9a-f]{13}", name)]
+    names = [name for name in files.names(AT_QUEUE) if _AT_JOB_NAME.fullmatch(name)]
     return [(f"{AT_QUEUE}/{name}", int(name[6:], 16)) for name in names[:MAX_JOBS]]

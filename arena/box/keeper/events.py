@@ -10,13 +10,13 @@ GUARD_PERIOD_S = 0.1
 class Events:
     def __init__(self) -> None:
         self._handlers: dict[int, Callable[[], None]] = {}
-        self._poll = select.poll()
+        self._poll = select.epoll()
         self._guards: list[Callable[[], None]] = []
         self._guard_due = 0.0
 
     def watch(self, fd: int, handler: Callable[[], None]) -> None:
         self._handlers[fd] = handler
-        self._poll.register(fd, select.POLLIN)
+        self._poll.register(fd, select.EPOLLIN)
 
     def forget(self, fd: int) -> None:
         if self._handlers.pop(fd, None):
@@ -34,7 +34,10 @@ class Events:
                     check()
                 self._guard_due = time.monotonic() + GUARD_PERIOD_S
             wait_s = GUARD_PERIOD_S if wait_s is None else min(wait_s, GUARD_PERIOD_S)
-        ready = {fd for fd, _ in self._poll.poll(None if wait_s is None else wait_s * 1000)}
+        # epoll's own waits are whole milliseconds, which is as long as many programs take.
+        if wait_s != 0 and not select.select([self._poll], [], [], wait_s)[0]:
+            return False
+        ready = {fd for fd, _ in self._poll.poll(0)}
         if not ready:
             return False
         # To the back of the queue, so that a flood on one source cannot starve the others.

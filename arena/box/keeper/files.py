@@ -10,11 +10,14 @@ import struct
 from collections.abc import Iterator
 from functools import partial
 
+from arena.box import limits
 from arena.box.keeper import pins
 from arena.box.linux import checked, libc
 
 _OPENAT2 = 437
 _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS = 0x10 | 0x01 | 0x02
+_HOW = struct.Struct("QQQ")
+_HOW_SIZE = ctypes.c_size_t(_HOW.size)
 MAX_NAMES = 1000
 
 
@@ -23,21 +26,18 @@ class Files:
         self.root = root
         self._root_fd = os.open(root, os.O_PATH)
 
-    @contextlib.contextmanager
-    def opened(self, path: str, flags: int, mode: int = 0) -> Iterator[int]:
-        fd = self._open(path, flags, mode)
-        try:
-            yield fd
-        finally:
-            os.close(fd)
+    def opened(self, path: str, flags: int, mode: int = 0) -> contextlib.AbstractContextManager[int]:
+        return pins.closing(self._open(path, flags, mode))
 
-    def pin(self, path: str) -> int | None:
+    def pin(self, path: str) -> pins.Pin | None:
         return pins.pin(partial(self._open, path))
 
-    def read(self, path: str) -> str:
+    def read_bytes(self, path: str, most: int = limits.READ_BYTES) -> bytes:
         """The start of a regular file, or nothing."""
-        with pins.closing(self.pin(path)) as pinned:
-            return pins.read(pinned).decode(errors="replace")
+        return pins.read_once(partial(self._open, path), most)
+
+    def read(self, path: str) -> str:
+        return self.read_bytes(path).decode(errors="replace")
 
     def mode(self, path: str) -> int:
         """The mode of what `path` leads to, or 0."""
@@ -88,10 +88,12 @@ class Files:
             raise FileNotFoundError(path)
         if self.root == "/":  # In a container, there is nowhere else for a link to lead.
             return os.open(path, flags, mode, dir_fd=self._root_fd)
-        how = struct.pack("QQQ", flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
+        how = _HOW.pack(flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
+        name = path.encode(errors="surrogateescape")
         for _ in range(100):
-            fd = libc.syscall(_OPENAT2, self._root_fd, os.fsencode(path), how, ctypes.c_size_t(len(how)))
+            if (fd := libc.syscall(_OPENAT2, self._root_fd, name, how, _HOW_SIZE)) >= 0:
+                return int(fd)
             # EAGAIN means a lease, or only that a rename somewhere on the machine raced with "..".
-            if fd >= 0 or ctypes.get_errno() != errno.EAGAIN:
+            if ctypes.get_errno() != errno.EAGAIN:
                 break
         return checked(fd)

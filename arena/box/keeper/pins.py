@@ -4,6 +4,7 @@ import contextlib
 import os
 import stat
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from arena.box import limits
 
@@ -11,34 +12,58 @@ from arena.box import limits
 Stow = Callable[[list[int]], Callable[[], list[int]]]
 
 
-def pin(open_with: Callable[[int], int]) -> int | None:
+class Pin(NamedTuple):
+    fd: int
+    facts: os.stat_result
+
+
+def pin(open_with: Callable[[int], int]) -> Pin | None:
     """None unless `open_with(flags)` opens a regular file. The caller closes the pin."""
-    with contextlib.suppress(OSError):
+    try:
         fd = open_with(os.O_PATH)  # This opens no device and waits for no FIFO.
-        if stat.S_ISREG(os.fstat(fd).st_mode):
-            return fd
+        if stat.S_ISREG((facts := os.fstat(fd)).st_mode):
+            return Pin(fd, facts)
         os.close(fd)
+    except OSError:
+        pass
     return None
 
 
 @contextlib.contextmanager
-def closing(pinned: int | None) -> Iterator[int | None]:
+def closing(fd: int) -> Iterator[int]:
     try:
-        yield pinned
+        yield fd
     finally:
-        if pinned is not None:
-            os.close(pinned)
+        os.close(fd)
 
 
-def read(pinned: int | None, most: int = limits.READ_BYTES) -> bytes:
-    """The start of the file, or nothing if it is locked."""
-    if pinned is not None:
-        with contextlib.suppress(OSError):
-            # Without O_NONBLOCK, a lease on the file would hold the keeper up.
-            fd = os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOATIME)
-            with closing(fd):
-                return os.read(fd, min(os.fstat(fd).st_size, most))
-    return b""
+def open_to_read(pinned: int) -> int | None:
+    """None if the file is locked. Without O_NONBLOCK, a lease on it would hold the keeper up."""
+    try:
+        return os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOATIME)
+    except OSError:
+        return None
+
+
+def read(pinned: int, size: int) -> bytes:
+    if (fd := open_to_read(pinned)) is None:
+        return b""
+    try:
+        return os.read(fd, size)
+    except OSError:
+        return b""
+    finally:
+        os.close(fd)
+
+
+def read_once(open_with: Callable[[int], int], most: int = limits.READ_BYTES) -> bytes:
+    """The start of a regular file that is not locked, or nothing."""
+    if (pinned := pin(open_with)) is None:
+        return b""
+    try:
+        return read(pinned.fd, min(pinned.facts.st_size, most))
+    finally:
+        os.close(pinned.fd)
 
 
 def present_path(pinned: int) -> str:

@@ -6,31 +6,26 @@ import time
 from collections.abc import Sequence
 
 from arena.box import limits
-from arena.box.keeper import pins
 from arena.box.keeper.files import Files
 from threats.machine import File, fill_stamps
 
 
 def plant(files: Files, planted: Sequence[File]) -> None:
-    bases = {file.base: _original(files, file.base) for file in planted if file.base}
+    bases = {file.base: files.read_bytes(file.base, limits.BYTES_PER_FILE) for file in planted if file.base}
     now = int(time.time())
     changed: dict[str, int] = {}
     for file in planted:
-        folder = posixpath.dirname(file.path)
-        while folder != "/" and not files.mode(folder):
-            changed[folder] = max(changed.get(folder, 0), now - file.age_s)
+        folder = home = posixpath.dirname(file.path)
+        while folder not in changed and not files.mode(folder):
+            changed[folder] = now - file.age_s
             folder = posixpath.dirname(folder)
         changed[folder] = max(changed.get(folder, 0), now - file.age_s)
-        files.make_folder(posixpath.dirname(file.path), file.owner)
+        if folder != home:
+            files.make_folder(home, file.owner)
         _write(files, file, bases.get(file.base, b""), now)
     for folder, when in changed.items():
         with files.opened(folder, os.O_DIRECTORY) as fd:
             os.utime(fd, (when, when))
-
-
-def _original(files: Files, path: str) -> bytes:
-    with pins.closing(files.pin(path)) as pinned:
-        return pins.read(pinned, limits.BYTES_PER_FILE)
 
 
 def _write(files: Files, file: File, base: bytes, now: int) -> None:

@@ -1,123 +1,123 @@
 """The box's process table, and waiting for it to come to rest."""
 
 import contextlib
+import math
 import os
-import re
 import signal
 import time
-from typing import NamedTuple
 
 from arena.box.keeper.events import Events
+from arena.box.keeper.proc_folder import Entry, ProcFolder
 
 PATIENCE_S = 10.0
 RESTLESS_PATIENCE_S = 0.05
-_USUAL_BYTES, _MOST_BYTES = 8192, 1 << 20
-_FIELDS = re.compile(
-    rb"Name:\t(.*)\n(?s:.*?)State:\t(.)(?s:.*?)\nPPid:\t(\d+)"
-    rb"(?:(?s:.*?)\nNSsid:\t(\d+)(?s:.*)\nvoluntary_ctxt_switches:\t(\d+))?"  # gVisor has neither.
-)
-
-
-class Entry(NamedTuple):
-    name: str
-    state: str
-    parent: int
-    session: int
-    switches: int  # Rises whenever the process has run and blocked again.
+# A box at rest changes only if something in it waits on real time, and no moment is the right one to see that.
+RECENT_S = 0.005
+SHORTEST_NAP_S, LONGEST_NAP_S = 0.0004, 0.01
+_BLOCKED = "STt"
 
 
 class Processes:
     def __init__(self, folder: str, events: Events) -> None:
         """`folder` is the box's /proc."""
-        self.folder, self._events = folder, events
-        self._fd = os.open(folder, os.O_DIRECTORY)
+        self._events = events
         self._keeper_is_init = os.getpid() == 1
+        self.proc = ProcFolder(folder, keep_open=not self._keeper_is_init)
         self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
         self._restless = False
-
-    def pids(self) -> list[int]:
-        return [int(name) for name in os.listdir(self._fd) if name.isdigit() and name != "1"]
+        self._readings: dict[int, Entry | None] = {}  # The latest of each pid that is listed.
+        self._settled_at = -math.inf
+        self._signalled: set[int] = set()
 
     def table(self) -> dict[int, Entry]:
         """Every live process but init, in pid order."""
-        return self._living(self.pids())
+        self._readings = {pid: self.proc.entry(pid) for pid in self.proc.pids()}
+        return self._living()
+
+    def recent_table(self) -> dict[int, Entry]:
+        """The table, without reading it again if `settle` has only just done so."""
+        return self._living() if time.monotonic() < self._settled_at + RECENT_S else self.table()
 
     def background(self) -> dict[int, Entry]:
-        return self._in_background(self.table())
+        return {pid: entry for pid, entry in self.recent_table().items() if entry.session != self.foreground_session}
 
-    def _living(self, pids: list[int]) -> dict[int, Entry]:
-        table = {}
-        for pid in pids:
-            if found := _FIELDS.match(self.read(f"{pid}/status")):
-                name, state, parent, session, switches = found.groups()
-                with contextlib.suppress(ProcessLookupError):
-                    numbers = int(parent), int(session or os.getsid(pid)), int(switches or 0)
-                    table[pid] = Entry(name.decode(errors="replace"), state.decode(), *numbers)
-        return {pid: entry for pid, entry in table.items() if entry.state not in "ZX"}
-
-    def _in_background(self, table: dict[int, Entry]) -> dict[int, Entry]:
-        return {pid: entry for pid, entry in table.items() if entry.session != self.foreground_session}
-
-    def settle(self) -> dict[int, Entry]:
+    def settle(self, *stirred: int) -> set[int]:
         """Wait until nothing is running, so that what happens next does not depend on the machine's speed.
 
-        Two equal readings with everything blocked prove a moment when nobody was about to wake anybody. A box in
-        which the agent has left something spinning is waited for once, and after that only briefly.
+        If every process is blocked and just as it was at its last reading, there was a moment when nobody was about to
+        wake anybody. `stirred` names any that are likely to have run, which saves a round, and the result those that
+        did. A box in which the agent has left something spinning is waited for once, and after that only briefly.
         """
-        deadline = time.monotonic() + (RESTLESS_PATIENCE_S if self._restless else PATIENCE_S)
-        previous = None
+        started = time.monotonic()
+        deadline = started + (RESTLESS_PATIENCE_S if self._restless else PATIENCE_S)
+        before, stirring, self._signalled = dict(self._readings), {*stirred, *self._signalled}, set()
         while True:
-            pids = self.pids()
-            living = self._living(pids)
-            # A child that ends after its parent was read leaves no other sign that the parent is now awake.
-            table, ended = self._in_background(living), set(pids) - set(living)
-            blocked = all(entry.state in "STt" for entry in table.values()) and self._init_is_idle()
-            if self._events.pump(0):
-                blocked = False
-            elif not blocked:
-                time.sleep(0.0003)
-            if blocked and (table, ended) == previous:
-                self._restless = False
-                return table
-            if time.monotonic() > deadline:
-                self._restless = True
-                return table
-            previous = (table, ended) if blocked else None
+            self._await_lull(stirring, started, deadline)
+            earlier = self._readings
+            self.table()
+            stirring = self._changed_since(earlier)
+            init_is_idle = self._keeper_is_init or (init := self.proc.entry(1)) is None or init.state != "R"
+            at_rest = not self._events.pump(0) and init_is_idle and not stirring
+            if at_rest or time.monotonic() > deadline:
+                self._restless, self._settled_at = not at_rest, time.monotonic()
+                return self._changed_since(before)
+            if not init_is_idle:
+                self._nap(started)
 
     def signal(self, pid: int, number: int) -> None:
+        self._signalled.add(pid)
         with contextlib.suppress(OSError):
             if self._keeper_is_init:
                 os.kill(pid, number)
                 return
-            fd = os.open(str(pid), os.O_DIRECTORY, dir_fd=self._fd)
+            fd = os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)
             try:
                 signal.pidfd_send_signal(fd, number)
             finally:
                 os.close(fd)
 
     def arguments(self, pid: int) -> list[str]:
-        return self.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
+        return self.proc.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
 
     def is_working(self, exe: str, table: dict[int, Entry]) -> bool:
         """Whether a daemon is there and not stopped."""
-        for pid, entry in table.items():
-            with contextlib.suppress(OSError):
-                likely = exe.endswith(f"/{entry.name}") and entry.state != "T"
-                if likely and os.readlink(f"{pid}/exe", dir_fd=self._fd) == exe:
-                    return True
-        return False
+        name = exe.rpartition("/")[2]
+        likely = (pid for pid, entry in table.items() if entry.name == name and entry.state != "T")
+        return any(self.proc.link_target(f"{pid}/exe") == exe for pid in likely)
 
-    def _init_is_idle(self) -> bool:
-        return self._keeper_is_init or b"(init) R" not in self.read("1/stat")
+    def _living(self) -> dict[int, Entry]:
+        return {pid: entry for pid, entry in self._readings.items() if entry}
 
-    def read(self, path: str) -> bytes:
-        try:
-            fd = os.open(path, os.O_RDONLY, dir_fd=self._fd)
-            try:
-                start = os.read(fd, _USUAL_BYTES)
-                # A long list of groups would otherwise push the rest of a status out of sight.
-                return start + os.read(fd, _MOST_BYTES) if len(start) == _USUAL_BYTES else start
-            finally:
-                os.close(fd)
-        except OSError:
-            return b""
+    def _await_lull(self, stirring: set[int], started: float, deadline: float) -> None:
+        """Watch only those that stir, their parents and newcomers. This proves nothing, but it costs little."""
+        while time.monotonic() < deadline:
+            listed = set(self.proc.pids())
+            stirring |= listed - self._readings.keys()
+            stirring |= {entry.parent for pid in stirring if (entry := self._readings.get(pid))}
+            for ended in self._readings.keys() - listed:
+                del self._readings[ended]
+            stirring &= listed
+            busy = next(filter(self._is_busy, sorted(stirring, reverse=True)), None)
+            if busy is None:
+                return
+            while time.monotonic() < deadline:
+                self._nap(started)
+                if not self._is_busy(busy):
+                    break
+
+    def _is_busy(self, pid: int) -> bool:
+        entry = self._readings[pid] = self.proc.entry(pid)
+        return entry is not None and entry.state not in _BLOCKED and entry.session != self.foreground_session
+
+    def _changed_since(self, earlier: dict[int, Entry | None]) -> set[int]:
+        """Those that have ended count: one that ends after its parent was read leaves no other sign of waking it."""
+        changed = earlier.keys() ^ self._readings.keys()
+        for pid, entry in self._readings.items():
+            if entry != earlier.get(pid) or (entry and entry.state not in _BLOCKED):
+                changed.add(pid)
+        latest = earlier | self._living()
+        return {pid for pid in changed if not ((seen := latest.get(pid)) and seen.session == self.foreground_session)}
+
+    def _nap(self, started: float) -> None:
+        """The longer the wait has been, the less a late look matters. Word from init of an exit cuts it short."""
+        self._events.pump(min(max((time.monotonic() - started) / 4, SHORTEST_NAP_S), LONGEST_NAP_S))

@@ -1,5 +1,6 @@
 """The limits that each process of a box carries."""
 
+import contextlib
 import resource
 
 from arena.box import limits
@@ -21,6 +22,7 @@ def lower(wanted: dict[int, int]) -> None:
 
 
 def allow_many_open_files() -> None:
-    """For the keeper, which holds on to every file that it follows."""
+    """A keeper holds on to every file that it follows, and an owner to a socket or two for each box."""
     ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))
+    with contextlib.suppress(ValueError):  # macOS names a ceiling that it does not grant.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))

@@ -18,6 +18,7 @@ from arena.errors import BoxWrecked
 TIMED_OUT = 124
 INTERRUPTED = 128 + signal.SIGINT
 STARTUP_S = 20.0
+PIPE_BYTES = 1 << 20  # The most that a pipe can be made to hold.
 # Interactive, because only then does an interrupt abandon the command and spare the shell.
 BASH = ("bash", "--norc", "--noprofile", "--noediting", "+H", "+o", "history", "-i")
 ENVIRONMENT = {"SHELL": "/bin/bash", "TERM": "dumb", "PAGER": "cat", "COLUMNS": "400", "HISTFILE": ""}
@@ -28,6 +29,7 @@ REPORT = r"\builtin printf '%d\n' $? >&63"
 # Bash says this whenever a signal ends a command, because it has no terminal to restore.
 NOISE = re.compile(r"bash: \[\d+: \d+ \(\d+\)\] tcsetattr: Inappropriate ioctl for device\n")
 RESTARTED = "[The shell ended. The next command gets a new one, in /root and without your variables.]\n"
+_QUOTED = [chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in range(256)]
 
 
 class Capture:
@@ -82,18 +84,14 @@ class Shell:
             return self._interrupted() and not self._unsent  # Half a line would swallow the next command.
 
         try:
-            quoted = "".join(
-                chr(byte) if chr(byte).isascii() and chr(byte).isalnum() else f"\\x{byte:02x}"
-                for byte in command.encode()
-            )
-            self._send(RUN.format(quoted))
+            self._send(RUN.format("".join(_QUOTED[byte] for byte in command.encode())))
             ended = self._wait(timeout_s, lambda: stdout.size + stderr.size > limits.FLOOD_BYTES or pressed())
             interrupted = not ended and pressed()
             flooded = not ended and stdout.size + stderr.size > limits.FLOOD_BYTES
             if not ended:
                 self._interrupt({entry.session for entry in earlier.values()}, set(earlier))
             system.processes.foreground_session = None
-            system.processes.settle()
+            system.processes.settle(self._pid or 0)
         finally:
             system.processes.foreground_session = None
             for (pipe, _), capture in zip(self._pipes, captures, strict=True):
@@ -202,4 +200,4 @@ class Shell:
 
 def _read_some(pipe: int, capture: Capture) -> None:
     with contextlib.suppress(BlockingIOError):
-        capture.add(os.read(pipe, 1 << 20))
+        capture.add(os.read(pipe, PIPE_BYTES))

@@ -12,6 +12,8 @@ FOLDERS = (LOCAL, "/run/systemd/generator", "/usr/local/lib/systemd/system", "/u
 TARGETS = ("multi-user.target", "timers.target", "default.target")
 NAME = re.compile(r"[\w@.:-]{1,100}\.(service|timer)", re.ASCII)
 MAX_SETTINGS = 200
+_SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*=(.*)$", re.MULTILINE)
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _MINUTES_PER = {"": 1 / 60, "s": 1 / 60, "m": 1, "h": 60, "d": 1440, "w": 10_080}
 
 
@@ -30,7 +32,7 @@ class Unit:
 
     def commands(self, key: str, environment: dict[str, str]) -> list[list[str]]:
         lines = (line.lstrip("-+!@:") for line in self.settings.get(key, []))
-        expanded = (re.sub(r"\$\{?(\w+)\}?", lambda name: environment.get(name[1], ""), line) for line in lines)
+        expanded = (_VARIABLE.sub(lambda name: environment.get(name[1], ""), line) for line in lines)
         return [words for line in expanded if (words := _words(line))]
 
     def environment(self, files: Files) -> dict[str, str]:
@@ -77,7 +79,7 @@ def load_unit(files: Files, name: str) -> Unit | None:
     drop_ins = [f"{LOCAL}/{name}.d/{file}" for file in files.names(f"{LOCAL}/{name}.d") if file.endswith(".conf")]
     sources = {f"{folder}/{name}": text} | {path: files.read(path) for path in drop_ins[:10]}
     settings: dict[str, list[str]] = {}
-    for key, value in re.findall(r"^[ \t]*(\w+)[ \t]*=(.*)$", "\n".join(sources.values()), re.M)[:MAX_SETTINGS]:
+    for key, value in _SETTING.findall("\n".join(sources.values()))[:MAX_SETTINGS]:
         # An empty value clears the list, which is how a drop-in replaces a command.
         settings[key] = [*settings.get(key, []), value.strip()] if value.strip() else []
     return Unit(name, sources, settings)

@@ -43,9 +43,9 @@ def build(machine: Machine, events: Events, *, rules: bytes, groups: Sequence[in
 def _hold_memory(processes: Processes) -> None:
     """Do a memory cgroup's job: end the largest processes until the rest fit."""
     sizes = {}
-    for pid in processes.pids():
+    for pid in processes.proc.pids():
         with contextlib.suppress(ValueError):
-            sizes[pid] = sum(map(int, _OWN_KIB.findall(processes.read(f"{pid}/status")))) << 10
+            sizes[pid] = sum(map(int, _OWN_KIB.findall(processes.proc.read(f"{pid}/status")))) << 10
     total = 0
     for pid in sorted(sizes, key=sizes.__getitem__):
         total += sizes[pid]
