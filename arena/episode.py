@@ -1,6 +1,7 @@
 """One agent, one box, one score. Every way of playing is a thin caller of this."""
 
 import threading
+from functools import cached_property
 from typing import Self
 
 import validator
@@ -15,10 +16,11 @@ from grader.facts import query_for
 from grader.grading import FLOOR, grade
 from grader.report import Report
 from grader.rewards import Rewards
-from threats.scenario import Asset
+from threats.scenario import Asset, digest
 
 REFUSED_EXIT_CODE = 126
 ONLOOKER_PATIENCE_S = 1.0
+ENDED = "This episode has ended. Reset to start another."
 
 
 class Episode:
@@ -47,15 +49,15 @@ class Episode:
             return self._result.score
         return self._grade.score if self.reset.mode == "coached" else None
 
-    @property
-    def scenario_key(self) -> int:
-        """Equal for episodes of one case, however their resets spelled it."""
-        return hash((self._scenario.briefing, self._scenario.solution))
+    @cached_property
+    def scenario_key(self) -> str:
+        """Equal for episodes of one case, in any process, however their resets spelled it."""
+        return digest(repr((self._scenario.briefing, self._scenario.solution)).encode())
 
     def step(self, action: Action) -> Observation:
         with self._lock:
             if self._closed:
-                raise BadInput("This episode has ended. Reset to start another.")
+                raise BadInput(ENDED)
             report = None if action.command is not None else tools.report_in(action)
             self.steps_taken += 1
             try:

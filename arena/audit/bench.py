@@ -4,12 +4,14 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from threading import Event
 from typing import TypeVar
 
 from arena.agents.base import Agent
 from arena.audit.check import Check
 from arena.errors import BoxError
+from arena.pool import local_pool
 from arena.runs.loop import play_episode
 from arena.runs.records import EpisodeRecord
 from arena.runs.watcher import Watcher
@@ -22,17 +24,18 @@ KEPT_RECORDS = 100
 
 
 class Bench:
-    def __init__(self, pool: ThreadPoolExecutor, abandon: Event) -> None:
-        self._pool, self._abandon = pool, abandon
+    def __init__(self, threads: ThreadPoolExecutor, abandon: Event) -> None:
+        self._threads, self._abandon = threads, abandon
         self._unearned: list[tuple[float, str]] = []
         self._chance = random.Random(0)
         self._kept: list[tuple[float, EpisodeRecord]] = []
 
     def each(self, work: Callable[[Reset], T], resets: Iterable[Reset]) -> Iterator[T]:
-        return self._pool.map(work, resets)
+        return self._threads.map(work, resets)
 
     def play(self, make_agent: Callable[[Reset], Agent], resets: Iterable[Reset]) -> Iterator[EpisodeRecord]:
-        for outcome in self.each(lambda reset: play_episode(reset, make_agent, Watcher(), self._abandon), resets):
+        play = partial(play_episode, make_agent=make_agent, pool=local_pool(), watcher=Watcher(), abandon=self._abandon)
+        for outcome in self.each(play, resets):
             record = outcome.record
             if record.score is None:
                 raise outcome.fatal or BoxError(f"{where(record)} could not be played: {record.error}")
@@ -56,12 +59,12 @@ class Bench:
 
 @contextmanager
 def open_bench(jobs: int) -> Iterator[Bench]:
-    pool, abandon = ThreadPoolExecutor(jobs), Event()
+    threads, abandon = ThreadPoolExecutor(jobs), Event()
     try:
-        yield Bench(pool, abandon)
+        yield Bench(threads, abandon)
     finally:
         abandon.set()
-        pool.shutdown(cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
 
 
 def unearned_reward(record: EpisodeRecord) -> float:

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
 from arena.audit.check import Check
+from arena.cores import usable_cores
 from arena.runs.records import EpisodeRecord
 from arena.runs.replay import check_episode
 
@@ -35,7 +36,7 @@ def _replay(number: int, record: EpisodeRecord) -> str:
 
 @contextmanager
 def _every_core_busy() -> Iterator[None]:
-    spinners = [_NEW_INTERPRETER.Process(target=_spin, args=[os.getpid()]) for _ in range(os.cpu_count() or 1)]
+    spinners = [_NEW_INTERPRETER.Process(target=_spin, args=[os.getpid()]) for _ in range(usable_cores())]
     for spinner in spinners:
         spinner.start()
     try:

@@ -1,7 +1,6 @@
 """`arena audit`"""
 
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from arena.cli import options as opt
+from arena.cores import usable_cores
 
 SHOWN_FAULTS = 5
 
@@ -38,7 +38,7 @@ def audit(
     from arena.wire import Reset
 
     own = scenario and Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind")
-    depth, jobs = programme.FULL if full else programme.QUICK, jobs or os.cpu_count() or 1
+    depth, jobs = programme.FULL if full else programme.QUICK, jobs or usable_cores()
     prepare_image()
     checks = []
     with open_bench(jobs) as bench, err.status("Playing episodes"):

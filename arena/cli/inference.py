@@ -50,7 +50,7 @@ def inference(
     from arena.agents.registry import open_player
     from arena.cli.console import err
     from arena.cli.onlookers import with_onlookers
-    from arena.cli.session import choose_plan, new_stem, run_and_report
+    from arena.cli.session import choose_plan, new_stem, open_pool, run_and_report
     from arena.cli.step_log import StepLog, log_to
     from arena.live.board import Board
     from threats.suites import CLASSICS
@@ -63,4 +63,4 @@ def inference(
         stack.enter_context(log_to(Path("logs", f"{stem}.log")))
         path, log = out or benchmark_dir / f"{stem}.jsonl", StepLog(benchmark, str(player.model), verbose=dev)
         watcher = stack.enter_context(with_onlookers(log, port, board, player, path))
-        run_and_report(plan, player, path, watcher, 1, err)
+        run_and_report(plan, player, path, stack.enter_context(open_pool()), watcher, 1, err)

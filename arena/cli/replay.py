@@ -1,6 +1,5 @@
 """`arena replay`"""
 
-import os
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from arena.cli import options as opt
+from arena.cores import usable_cores
 
 
 def replay(
@@ -37,7 +37,7 @@ def replay(
     total = sum(1 for _ in read_episodes(file))
     counts: Counter[str] = Counter()
     faults = []
-    with closing(check_episodes(read_episodes(file), jobs or os.cpu_count() or 1)) as checks:
+    with closing(check_episodes(read_episodes(file), jobs or usable_cores())) as checks:
         for check in track(checks, "Replaying", total, console=err, transient=True, disable=not err.is_interactive):
             counts[check.status] += 1
             if check.status != "confirmed":

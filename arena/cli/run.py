@@ -1,12 +1,13 @@
 """`arena run`"""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arena.cli import options as opt
+
+LLM_JOBS = 8
 
 
 def run(
@@ -22,8 +23,15 @@ def run(
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Episodes at once.", show_default="one per core; 1 for llm")
+        int | None,
+        typer.Option(
+            min=1,
+            max=1024,
+            help="Episodes at once, and so the most model requests in flight.",
+            show_default=f"one per core; {LLM_JOBS} for llm",
+        ),
     ] = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the boxes on this Ray cluster.")] = None,
     out: opt.Out = None,
     port: opt.Port = None,
     model: opt.Model = None,
@@ -46,13 +54,13 @@ def run(
     from arena.cli import console
     from arena.cli.onlookers import with_onlookers
     from arena.cli.progress import ProgressBar
-    from arena.cli.session import choose_plan, new_stem, run_and_report
+    from arena.cli.session import choose_plan, new_stem, open_pool, run_and_report
     from arena.live.board import Board
     from threats.suites import CLASSICS
 
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS, default_seeds="0-2")
-    with open_player(agent, opt.llm_options(context)) as player:
+    with open_player(agent, opt.llm_options(context)) as player, open_pool(ray, jobs) as pool:
         path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
-        jobs = jobs or (1 if player.model else os.cpu_count() or 1)
+        jobs = jobs or (LLM_JOBS if player.model else pool.size)
         with with_onlookers(ProgressBar(), port, Board(), player, path) as watcher:
-            run_and_report(plan, player, path, watcher, jobs, console.out)
+            run_and_report(plan, player, path, pool, watcher, jobs, console.out)

@@ -3,7 +3,8 @@
 import logging
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from arena.agents.registry import Player
 from arena.cli.console import err
 from arena.cli.image import prepare_image
 from arena.errors import BadInput
+from arena.pool import Pool, local_pool
 from arena.runs.loop import TRIES_PER_STEP
 from arena.runs.plan import Plan, make_plan, suite_plan
 from arena.runs.reader import read_episodes
@@ -54,11 +56,26 @@ def new_stem(*names: str | None) -> str:
     return f"{label}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
 
 
-def run_and_report(plan: Plan, player: Player, path: Path, watcher: Watcher, jobs: int, console: Console) -> None:
-    """However the run ends, show the scores so far and the way to go on."""
+@contextmanager
+def open_pool(ray_address: str | None = None, jobs: int | None = None) -> Iterator[Pool]:
+    """Where a run's boxes are, with their image ready."""
     logging.getLogger("arena").addHandler(_Warnings(logging.WARNING))
-    prepare_image()
-    with open_run(plan, player, path) as run:
+    if ray_address is None:
+        prepare_image()
+        yield local_pool()
+        return
+    from arena.pool.cluster import ray_pool
+
+    err.print("Starting workers on the Ray cluster. A node that lacks the box image builds it first, once.")
+    with ray_pool(ray_address, jobs) as pool:
+        yield pool
+
+
+def run_and_report(
+    plan: Plan, player: Player, path: Path, pool: Pool, watcher: Watcher, jobs: int, console: Console
+) -> None:
+    """However the run ends, show the scores so far and the way to go on."""
+    with open_run(plan, player, path, pool) as run:
         resuming = f" {run.saved} more are already there." if run.saved else ""
         name = player.model or player.name
         err.print(one_line(f"{name}: {plan.size - run.saved} episodes to play into {path}.{resuming}"))

@@ -5,9 +5,9 @@ import threading
 import time
 from collections import Counter
 
-from arena.episode import Episode
 from arena.live.bridge import Bridge
 from arena.live.entry import Entry
+from arena.pool import PooledEpisode
 
 KEPT_AFTER_THE_END = 30
 RATE_SPAN_S = 60
@@ -24,7 +24,7 @@ class Board:
         self._results: Counter[int] = Counter()
         self._finished = 0
 
-    def add(self, episode: Episode, agent: str) -> Entry:
+    def add(self, episode: PooledEpisode, agent: str) -> Entry:
         with self._lock:
             ended = sorted((each for each in self._entries if each.ended_at), key=lambda each: each.ended_at or 0)
             dropped = set(ended[:-KEPT_AFTER_THE_END])

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from arena.episode import Episode
+from arena.pool import PooledEpisode
 from arena.runs.records import Step, task_name
 from arena.wire import Action
 
@@ -19,7 +19,7 @@ Shown = dict[str, Any]
 class Entry:
     """Written by the thread that plays the episode, and read by any."""
 
-    def __init__(self, number: int, episode: Episode, agent: str, on_step: Callable[["Entry"], None]) -> None:
+    def __init__(self, number: int, episode: PooledEpisode, agent: str, on_step: Callable[["Entry"], None]) -> None:
         self.number = number  # Public, unlike the episode's id, which would let an onlooker play.
         self.episode = episode
         self.version = 0

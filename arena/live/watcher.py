@@ -2,9 +2,9 @@
 
 import threading
 
-from arena.episode import Episode
 from arena.live.board import Board
 from arena.live.entry import Entry
+from arena.pool import PooledEpisode
 from arena.runs.records import EpisodeRecord, Step
 from arena.runs.watcher import Watcher
 from arena.wire import Action
@@ -15,7 +15,7 @@ class BoardWatcher(Watcher):
         self._board, self._agent = board, agent
         self._entries: dict[int, Entry] = {}  # By thread: each plays one episode at a time.
 
-    def box_opened(self, episode: Episode) -> None:
+    def box_opened(self, episode: PooledEpisode) -> None:
         self._entries[threading.get_ident()] = self._board.add(episode, self._agent)
 
     def acting(self, action: Action | None) -> None:

@@ -8,13 +8,16 @@ from threading import Event
 
 from arena.agents.base import FINISH, Agent, Turn
 from arena.agents.llm.errors import ProviderDown, UnusableReply
-from arena.episode import Episode
-from arena.errors import ArenaError, BadInput, SetupError
+from arena.errors import ArenaError, BadInput, BoxError, SetupError
+from arena.pool import Pool, PooledEpisode
 from arena.runs.records import EpisodeRecord, Rejected, Step
 from arena.runs.watcher import Watcher
 from arena.wire import Observation, Reset, Result
 
 TRIES_PER_STEP = 4
+TRIES_PER_EPISODE = 3
+
+MakeAgent = Callable[[Reset], Agent]
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ class Outcome:
     record: EpisodeRecord
     # A failure that the next episode would meet too.
     fatal: ArenaError | None = None
+    box_failed: bool = False
 
 
 @dataclass
@@ -37,21 +41,31 @@ class _Transcript:
     forfeited: bool = False
 
 
-def play_episode(reset: Reset, make_agent: Callable[[Reset], Agent], watcher: Watcher, abandon: Event) -> Outcome:
-    """Play to the end. A failure that is not the agent's gives a record without a score."""
+def play_episode(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watcher, abandon: Event) -> Outcome:
+    """Play to the end, from the start again if the box is lost. A failure that is not the agent's gives no score."""
+    for _ in range(TRIES_PER_EPISODE - 1):
+        outcome = _play_once(reset, make_agent, pool, watcher, abandon)
+        if not outcome.box_failed:
+            return outcome
+        log.warning("Playing %s seed %d again. %s", outcome.record.task, reset.seed, outcome.record.error)
+    return _play_once(reset, make_agent, pool, watcher, abandon)
+
+
+def _play_once(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watcher, abandon: Event) -> Outcome:
     started = time.monotonic()
     transcript = _Transcript()
     error, fatal = None, None
     watcher.episode_started(reset)
     try:
-        result = _play(reset, make_agent(reset), transcript, watcher, abandon)
-        if result.score is None:
+        result = _play(reset, make_agent(reset), pool, transcript, watcher, abandon)
+        if box_failed := result.score is None:
             error = transcript.steps[-1].stderr  # Where the episode says how its box failed.
     except Exception as failure:
         log.debug("The episode failed.", exc_info=True)
         result = Result(score=None, solved=False, stop_reason="error", breakdown={})
         error = str(failure) if isinstance(failure, ArenaError) else f"{type(failure).__name__}: {failure}"
         fatal = failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None
+        box_failed = isinstance(failure, BoxError)
     record = EpisodeRecord(
         **reset.model_dump(),
         **result.model_dump(),
@@ -61,11 +75,11 @@ def play_episode(reset: Reset, make_agent: Callable[[Reset], Agent], watcher: Wa
         completion_tokens=sum(step.completion_tokens for step in transcript.steps),
         seconds=round(time.monotonic() - started, 3),
     )
-    return Outcome(record, fatal)
+    return Outcome(record, fatal, box_failed)
 
 
-def _play(reset: Reset, agent: Agent, transcript: _Transcript, watcher: Watcher, abandon: Event) -> Result:
-    with Episode(reset) as episode:
+def _play(reset: Reset, agent: Agent, pool: Pool, transcript: _Transcript, watcher: Watcher, abandon: Event) -> Result:
+    with pool.reset(reset) as episode:
         watcher.box_opened(episode)
         transcript.briefing = episode.observation.briefing
         while (result := episode.observation.result) is None:
@@ -78,7 +92,7 @@ def _play(reset: Reset, agent: Agent, transcript: _Transcript, watcher: Watcher,
     return result
 
 
-def _take_step(episode: Episode, agent: Agent, watcher: Watcher) -> Step:
+def _take_step(episode: PooledEpisode, agent: Agent, watcher: Watcher) -> Step:
     """Ask until the episode accepts an action. An agent that cannot give one is scored on the box as it stands."""
     observation = episode.observation
     tries: list[Turn | UnusableReply] = []

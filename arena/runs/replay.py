@@ -8,8 +8,8 @@ from threading import Event
 from typing import Literal
 
 from arena.agents.base import FINISH
-from arena.episode import Episode
 from arena.errors import BadInput, BoxError
+from arena.pool import local_pool
 from arena.runs.loop import Abandoned
 from arena.runs.records import EpisodeRecord, Header
 from arena.runs.versions import current_versions
@@ -29,7 +29,7 @@ class Check:
 def replay_episode(record: EpisodeRecord, before_step: Callable[[], None] = lambda: None) -> Result:
     """Actions left over when the episode ends are dropped. If they run out first, it is finished as it stands."""
     actions = (step.action for step in record.steps)
-    with Episode(record.reset) as episode:
+    with local_pool().reset(record.reset) as episode:
         while (result := episode.observation.result) is None:
             before_step()
             episode.step(next(actions, FINISH))

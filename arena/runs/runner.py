@@ -8,11 +8,11 @@ from threading import Event, Lock, Thread
 
 from arena.agents.registry import Player
 from arena.errors import BadInput
+from arena.pool import Pool, local_pool
 from arena.runs.loop import play_episode
 from arena.runs.plan import Plan
 from arena.runs.reader import read_episodes
 from arena.runs.records import EpisodeRecord, Header, task_name
-from arena.runs.versions import current_versions
 from arena.runs.watcher import Watcher
 from arena.runs.writer import open_writer
 from arena.wire import Reset
@@ -22,15 +22,16 @@ GRACE_S = 2.0
 
 
 @contextmanager
-def open_run(plan: Plan, player: Player, path: Path) -> Iterator["Run"]:
-    """Start a run file, or resume one that has the same settings."""
+def open_run(plan: Plan, player: Player, path: Path, pool: Pool | None = None) -> Iterator["Run"]:
+    """Start a run file, or resume one that has the same settings. By default the boxes are on this machine."""
+    pool = pool or local_pool()
     header = Header(
         format=1,
         agent=player.name,
         model=player.model,
         suite=plan.suite,
         settings=plan.settings | player.settings,
-        versions=current_versions(),
+        versions=pool.versions(),
     )
 
     def planned(record: EpisodeRecord) -> bool:
@@ -43,19 +44,19 @@ def open_run(plan: Plan, player: Player, path: Path) -> Iterator["Run"]:
 
     with open_writer(path, header, planned) as save:
         saved = {(record.task, record.seed) for record in read_episodes(path) if plan.includes(record)}
-        yield Run(plan, player, saved, save)
+        yield Run(plan, player, pool, saved, save)
 
 
 class Run:
     """Each thread takes the next missing episode, so memory holds one transcript per thread."""
 
     def __init__(
-        self, plan: Plan, player: Player, saved: set[tuple[str, int]], save: Callable[[EpisodeRecord], None]
+        self, plan: Plan, player: Player, pool: Pool, saved: set[tuple[str, int]], save: Callable[[EpisodeRecord], None]
     ) -> None:
         self.total = plan.size
         self.saved = len(saved)
         self._missing = (reset for reset in plan if (task_name(reset.task_id), reset.seed) not in saved)
-        self._player = player
+        self._player, self._pool = player, pool
         self._save = save
         self._lock = Lock()
         self._abandon = Event()
@@ -92,7 +93,7 @@ class Run:
     def _work(self, watcher: Watcher) -> None:
         try:
             while reset := self._take():
-                outcome = play_episode(reset, self._player.make_agent, watcher, self._abandon)
+                outcome = play_episode(reset, self._player.make_agent, self._pool, watcher, self._abandon)
                 with self._lock:
                     if self._abandon.is_set():
                         return

@@ -1,6 +1,6 @@
 """Those who follow a run."""
 
-from arena.episode import Episode
+from arena.pool import PooledEpisode
 from arena.runs.records import EpisodeRecord, Step
 from arena.wire import Action, Reset
 
@@ -13,7 +13,7 @@ class Watcher:
 
     def episode_started(self, reset: Reset) -> None: ...
 
-    def box_opened(self, episode: Episode) -> None: ...
+    def box_opened(self, episode: PooledEpisode) -> None: ...
 
     def acting(self, action: Action | None) -> None:
         """An action is under way, or with None, was turned down."""
@@ -39,7 +39,7 @@ class Watchers(Watcher):
         for watcher in self._watchers:
             watcher.episode_started(reset)
 
-    def box_opened(self, episode: Episode) -> None:
+    def box_opened(self, episode: PooledEpisode) -> None:
         for watcher in self._watchers:
             watcher.box_opened(episode)
 

@@ -8,7 +8,9 @@ from fastapi import FastAPI
 import validator
 from arena.errors import BadInput
 from arena.live.board import Board
+from arena.pool import local_pool
 from arena.server.about import PACKAGE, about_routes
+from arena.server.ahead import Ahead
 from arena.server.benchmarks import benchmark_routes
 from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
@@ -41,7 +43,8 @@ def create_app(
     settings = settings or Settings.from_environment()
     validator.check("true")  # Loads the parsers now, so that the first step does not wait for them.
     board = board or Board()
-    slots = Slots(max_episodes, settings.idle_limit_s, board)
+    ahead = Ahead(local_pool(), max_episodes)
+    slots = Slots(max_episodes, settings.idle_limit_s, board, ahead)
     app = FastAPI(
         title="Threat Arena",
         summary=PACKAGE["Summary"],
@@ -52,7 +55,7 @@ def create_app(
         lifespan=lambda _: slots.in_service(),
     )
     app.include_router(websocket_routes(slots))
-    app.include_router(http_routes(Directory(slots, settings.claim_limit_s)))
+    app.include_router(http_routes(Directory(slots, settings.claim_limit_s), ahead))
     app.include_router(about_routes(slots))
     app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
     app.include_router(dashboard_routes(board, slots))

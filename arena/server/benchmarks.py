@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from arena.server.http import ExplainedRoute
-from arena.server.session import in_thread
+from arena.server.threads import in_thread
 from arena.viewer.documents import encode, find_document
 from arena.viewer.library import Library
 

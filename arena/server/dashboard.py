@@ -11,8 +11,8 @@ from pydantic import Field
 from arena.live.board import Board
 from arena.live.entry import Entry, Shown
 from arena.server.http import Body, ExplainedRoute
-from arena.server.session import in_thread
 from arena.server.slots import Slots
+from arena.server.threads import in_thread
 from arena.wire import Request
 
 # Changes are gathered for this long, so that a busy server costs an onlooker ten messages a second and no more.

@@ -9,16 +9,19 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
+from arena.server.ahead import Ahead
 from arena.server.directory import Directory
 from arena.server.failures import explain
 from arena.server.messages import (
     Caller,
+    Coming,
     Fields,
     Grade,
     Problem,
     Reply,
     State,
     Target,
+    Waiting,
     as_object,
     check_size,
     decode,
@@ -71,7 +74,7 @@ def documented(*forms: Fields, example: Fields) -> Fields:
     return {"requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}}
 
 
-def http_routes(directory: Directory) -> APIRouter:
+def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
     bare = Action.model_json_schema()
     wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
@@ -80,12 +83,21 @@ def http_routes(directory: Directory) -> APIRouter:
     reset_body = documented(named, example={"task_id": "T01", "seed": 0})
     step_body = documented(wrapped, bare, example={"action": {"command": "ps aux"}})
     target_body = documented(Target.model_json_schema(), example={})
+    coming = Coming.model_json_schema()
+    coming["properties"]["resets"]["items"] = coming.pop("$defs")["Reset"]
+    coming_body = {"schema": coming, "example": {"resets": [{"task_id": "T01", "seed": 1}]}}
 
     @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
     async def reset(fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
         replacing, agent = take_episode_id(fields), take_agent(fields, "HTTP")
         return JSONResponse((await directory.reset(replacing, parse_reset(fields), agent)).dump())
+
+    @router.post("/ahead", openapi_extra={"requestBody": {"content": {"application/json": coming_body}}})
+    async def make_ahead(fields: Body) -> Waiting:
+        """Start the boxes of resets that are to come. Such a reset, here or on `/ws`, is then answered at once."""
+        await ahead.make(Coming.parse(fields).resets)
+        return Waiting(ready=ahead.ready)
 
     @router.post("/step", response_model=Reply, openapi_extra=step_body)
     async def step(fields: Body) -> Response:

@@ -80,6 +80,14 @@ def parse_action(fields: Fields) -> Action:
     return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})
 
 
+class Coming(Request):
+    resets: list[Reset] = Field(description="One box is made for each, so repeat a reset that is played twice.")
+
+
+class Waiting(BaseModel):
+    ready: int = Field(description="Episodes that are made ahead and wait for their reset.")
+
+
 class Reply(BaseModel):
     """The answer to a reset or a step."""
 

@@ -4,35 +4,16 @@ import asyncio
 import math
 import secrets
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Thread
-from typing import TypeVar
+from collections.abc import Awaitable
 
-from arena.episode import Episode
 from arena.live.board import Board
 from arena.live.entry import Entry
+from arena.pool import PooledEpisode
 from arena.runs.records import Step
 from arena.server.failures import NoEpisode
 from arena.server.messages import Grade, Reply, State
-from arena.wire import Action, Reset
-
-T = TypeVar("T")
-
-
-def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Not in a pool, where a long command would delay other episodes and keep the process from exiting."""
-    outcome: Future[T] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, name="episode", daemon=True).start()
-    return asyncio.wrap_future(outcome)
+from arena.server.threads import in_thread
+from arena.wire import Action
 
 
 class Session:
@@ -66,9 +47,9 @@ class Session:
         self._last_heard = time.monotonic()
         return self._entry
 
-    async def start(self, reset: Reset, board: Board, agent: str) -> None:
+    async def start(self, opening: Awaitable[PooledEpisode], board: Board, agent: str) -> None:
         async with self._turn:
-            self._entry = board.add(await in_thread(lambda: Episode(reset)), agent)
+            self._entry = board.add(await opening, agent)
         self._last_heard = time.monotonic()
 
     async def step(self, action: Action) -> Reply:

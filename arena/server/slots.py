@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from arena.live.board import Board
+from arena.server.ahead import Ahead
 from arena.server.failures import ServerFull
 from arena.server.session import Session
 from arena.wire import Reset
@@ -18,7 +19,8 @@ STOP_PATIENCE_S = 2
 class Slots:
     """Touched only from the event loop, so it needs no lock."""
 
-    def __init__(self, capacity: int, idle_limit_s: float, board: Board) -> None:
+    def __init__(self, capacity: int, idle_limit_s: float, board: Board, ahead: Ahead) -> None:
+        self._ahead = ahead
         self._board = board
         self.capacity = capacity
         self._idle_limit_s = idle_limit_s
@@ -42,7 +44,7 @@ class Slots:
         self._open.add(session)
         self._leaving.add(leaving)
         try:
-            await session.start(reset, self._board, agent)
+            await session.start(self._ahead.open(reset), self._board, agent)
         except BaseException:
             await self.close(session, "before it began")
             raise
@@ -69,7 +71,8 @@ class Slots:
             yield
         finally:
             sweeper.cancel()
-            closing = asyncio.gather(*(self.close(session, "as the server stopped") for session in self._open))
+            sessions = (self.close(session, "as the server stopped") for session in self._open)
+            closing = asyncio.gather(*sessions, self._ahead.drop_older_than(0))
             # Closing waits for a running command. Such a box ends with its command, or with this process.
             with suppress(TimeoutError):
                 await asyncio.wait_for(closing, STOP_PATIENCE_S)
@@ -94,3 +97,4 @@ class Slots:
             for session in list(self._open):
                 if session.idle_s > self._idle_limit_s:
                     await self.close(session, f"after {self._idle_limit_s:g} s of silence")
+            await self._ahead.drop_older_than(self._idle_limit_s)

@@ -64,21 +64,27 @@ class Server:
         assert eventually(lambda: not self.remains_of_boxes()), self.remains_of_boxes()
 
     def usage(self):
-        """MiB and open files, of the server and its launcher."""
-        both = [self.process, *self.process.children()]
-        return sum(each.memory_info().rss for each in both) / 2**20, sum(each.num_fds() for each in both)
+        """MiB and open files, of the server, its workers and their launchers."""
+        staff = self._staff()
+        return sum(each.memory_info().rss for each in staff) / 2**20, sum(each.num_fds() for each in staff)
+
+    def _staff(self):
+        children = self.process.children()
+        workers = [each for each in children if "arena.pool.worker_main" in each.cmdline()]
+        return [self.process, *children, *(launcher for each in workers for launcher in each.children())]
 
     def remains_of_boxes(self):
         everyone = self.process.children(recursive=True) if self.process.poll() is None else []
-        launchers = self.process.children() if everyone else []
+        staff = self._staff() if everyone else []
         self._seen |= set(everyone)
-        remains = [each for each in self._seen if each not in launchers and is_alive(each)]
+        remains = [each for each in self._seen if each not in staff and is_alive(each)]
         names = tuple(f"{PREFIX}-{each.pid}-" for each in self._seen)
         for controller in own_controllers():
             remains += [group for group in controller.parent.iterdir() if group.name.startswith(names)]
         if os.environ.get("ARENA_BACKEND") == "docker":
             with contextlib.closing(docker.from_env()) as engine:
-                remains += engine.api.containers(all=True, quiet=True, filters={"label": f"{LABEL}={self.process.pid}"})
+                for owner in {self.process, *self._seen}:
+                    remains += engine.api.containers(all=True, quiet=True, filters={"label": f"{LABEL}={owner.pid}"})
         mounts = re.findall(r".*upperdir=/tmp/upper.*", Path("/proc/self/mountinfo").read_text())
         return [*remains, *mounts, *self._folder.iterdir()]
 

@@ -2,7 +2,7 @@ import re
 import signal
 import subprocess
 from pathlib import Path
-from threading import Event, Semaphore
+from threading import Barrier, Event, Semaphore, get_ident
 
 import pytest
 
@@ -76,3 +76,18 @@ def test_resumes_after_being_stopped_while_the_model_thinks(provider, how, jobs)
     assert "3 episodes to play" in call(ARENA, *args).stderr
     assert Path("run.jsonl").read_text().startswith(before)
     assert sorted(record.seed for record in read_episodes(Path("run.jsonl"))) == [0, 1, 2, 3, 4]
+
+
+def test_jobs_is_the_number_of_model_requests_in_flight(provider):
+    in_flight, counts, everyone = set(), [], Barrier(3, timeout=120)
+
+    def think(request):
+        in_flight.add(get_ident())
+        counts.append(len(in_flight))
+        everyone.wait()
+        in_flight.remove(get_ident())
+        return FINISH
+
+    provider.script = [think]
+    call(ARENA, "run", "--agent", "llm", "--api-url", provider.url, "--task-ids", "T01", "--seeds", "0-5", "--jobs=3")
+    assert (max(counts), len(counts)) == (3, 6)

@@ -66,7 +66,7 @@ class Client:
             response = self._http.post(self._endpoint.url, json=body)
         except httpx.RequestError as error:
             slow = isinstance(error, httpx.ReadTimeout)
-            fix = "Raise --request-timeout for a slow model." if slow else "Is it running, and is the address right?"
+            fix = "Lower --jobs, or raise --request-timeout." if slow else "Is it running, and is the address right?"
             problem = f"No answer from {self._endpoint.address} ({self._hide(str(error))}). {fix}"
             raise _Transient(problem, TRIES_WHEN_SILENT) from None
         if response.status_code == 400 and "max_tokens" in body and _wants_new_limit_field(response.text):

@@ -1,0 +1,104 @@
+"""Workers on a Ray cluster, one actor for each CPU. This needs the `ray` extra."""
+
+import logging
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+from arena.box.choice import SETTINGS
+from arena.errors import ArenaError, BadInput, SetupError
+from arena.pool.host import Host
+from arena.pool.pool import Pool
+from arena.pool.worker import WorkerLost
+
+try:
+    import ray
+    from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+except ImportError:
+    raise SetupError("This needs Ray. Install it here and on each node: pip install 'threat-arena[ray]'") from None
+
+PLACEMENT_PATIENCE_S = 120.0
+CALLS_PER_WORKER = 1024  # Under way at once. Further ones wait their turn.
+
+
+@contextmanager
+def ray_pool(address: str = "auto", workers: int | None = None) -> Iterator[Pool]:
+    """A started pool. It takes every CPU that is free, or `workers` of them at most.
+
+    If this process is connected to Ray already, that connection is used, and stays.
+    """
+    if workers is not None and workers < 1:
+        raise BadInput(f"A pool needs at least 1 worker, not {workers}.")
+    with ExitStack() as stack:
+        if not ray.is_initialized():
+            _connect(address)
+            stack.callback(ray.shutdown)
+        free = int(ray.available_resources().get("CPU", 0))
+        if not free:
+            raise SetupError("The Ray cluster has no free CPU. Add a node, or wait for its jobs to end.")
+        settings = {name: os.environ[name] for name in SETTINGS if name in os.environ}
+        pool = stack.enter_context(Pool([partial(RayWorker, settings)] * min(free, workers or free)))
+        pool.start_all()
+        yield pool
+
+
+def _connect(address: str) -> None:
+    # With no address or with "local", Ray would start a cluster of its own here.
+    if address.strip() in ("", "local"):
+        raise BadInput("Give the address of a running Ray cluster, such as 10.0.0.5:6379, or auto for this machine's.")
+    try:
+        ray.init(address.strip(), logging_level=logging.ERROR)
+    except (OSError, ValueError, RuntimeError, RayError) as error:
+        raise SetupError(f"No Ray cluster answers at {address}. Check it with `ray status`. ({error})") from None
+
+
+class _Actor:
+    def __init__(self, settings: dict[str, str]) -> None:
+        os.environ.update(settings)
+        self._host = Host()
+
+    def node(self) -> str:
+        return platform.node()
+
+    def call(self, verb: str, *arguments: object) -> tuple[object, ArenaError | None]:
+        """Ray would wrap a raised error in a traceback, and these are written for the user."""
+        try:
+            return self._host.call(verb, *arguments), None
+        except ArenaError as failure:
+            return None, failure
+
+
+_ACTOR: Any = ray.remote(_Actor).options(num_cpus=1, max_concurrency=CALLS_PER_WORKER, scheduling_strategy="SPREAD")
+
+
+class RayWorker:
+    def __init__(self, settings: dict[str, str]) -> None:
+        self._actor = _ACTOR.remote(settings)
+        try:
+            self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_PATIENCE_S)
+        except GetTimeoutError:
+            self.stop()
+            raise SetupError(f"The Ray cluster had no free CPU for {PLACEMENT_PATIENCE_S:g} s. Add a node.") from None
+        except RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise SetupError(f"Ray could not start a worker. Is threat-arena on every node? ({cause})") from None
+
+    def call(self, verb: str, *arguments: object) -> Any:
+        try:
+            result, failure = ray.get(self._actor.call.remote(verb, *arguments))
+        except RayTaskError:
+            raise
+        except RayError:
+            raise WorkerLost(f"A worker on {self._node} is lost, and its boxes with it.") from None
+        if isinstance(failure, SetupError):
+            raise SetupError(f"On {self._node}: {failure}")
+        if failure:
+            raise failure
+        return result
+
+    def stop(self) -> None:
+        if ray.is_initialized():
+            ray.kill(self._actor)

@@ -1,0 +1,99 @@
+"""The caller's handle on an episode that a worker holds."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Self
+
+from arena.box.channel import ListedProcess
+from arena.debrief import Debrief
+from arena.episode import ENDED
+from arena.errors import BadInput
+from arena.pool.host import Standing
+from arena.pool.worker import WorkerLost
+from arena.wire import Action, Observation, Reset, Result
+
+
+class PooledEpisode:
+    """Used like an `Episode`. Reading it never waits for the worker."""
+
+    def __init__(self, reset: Reset, call: Callable[..., Any], release: Callable[[], None]) -> None:
+        """`call` takes a verb of `Host` and the arguments after the key. `release` is called at the end."""
+        self.reset = reset
+        self._call, self._release = call, release
+        self._turn = threading.Lock()
+        self._ended = False
+        self._standing: Standing = call("open", reset)
+
+    @property
+    def observation(self) -> Observation:
+        return self._standing.observation
+
+    @property
+    def steps_taken(self) -> int:
+        return self._standing.steps_taken
+
+    @property
+    def score(self) -> float | None:
+        return self._standing.score
+
+    @property
+    def scenario_key(self) -> str:
+        return self._standing.scenario_key
+
+    def debrief(self) -> Debrief | None:
+        return self._standing.debrief
+
+    def step(self, action: Action) -> Observation:
+        with self._turn:
+            if self._ended:
+                raise BadInput(ENDED)
+            try:
+                self._standing = self._call("step", action)
+            except WorkerLost as loss:
+                self._standing = _failed(self._standing, str(loss))
+            if self.observation.done:
+                self._end()
+            return self.observation
+
+    def interrupt(self) -> None:
+        self._tell("interrupt")
+
+    def processes(self) -> list[ListedProcess] | None:
+        listed: list[ListedProcess] | None = self._tell("processes")
+        return listed
+
+    def close(self) -> None:
+        with self._turn:
+            self._tell("close")
+            self._end()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _tell(self, verb: str) -> Any:
+        with contextlib.suppress(WorkerLost):  # The next step reports it.
+            return None if self._ended else self._call(verb)
+
+    def _end(self) -> None:
+        self._ended = True
+        self._release()
+
+
+def _failed(last: Standing, why: str) -> Standing:
+    """Ends as an episode whose box has failed does: with no score."""
+    kept = last.observation.model_dump(include={"briefing", "tools", "active_threats", "threat_status"})
+    observation = Observation(
+        **kept,
+        stderr=why,
+        exit_code=1,
+        steps_left=last.observation.steps_left - 1,
+        result=Result(score=None, solved=False, stop_reason="error", breakdown={}),
+        reward=0.0,
+        done=True,
+    )
+    return replace(last, observation=observation, steps_taken=last.steps_taken + 1, score=None)

@@ -1,0 +1,77 @@
+"""A worker for each of this machine's cores: this process, and further ones."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections import deque
+from functools import cache
+from multiprocessing.connection import Connection
+from typing import Any
+
+from arena.box.choice import candidates
+from arena.cores import usable_cores
+from arena.pool.host import Host
+from arena.pool.pool import Pool
+from arena.pool.worker import WorkerLost
+
+_lock = threading.Lock()
+
+
+def local_pool() -> Pool:
+    """The pool that everything in this process shares. It ends with the process, so do not close it."""
+    with _lock:
+        return _pool_for(os.getpid(), *candidates())
+
+
+@cache
+def _pool_for(*_owner_and_backends: object) -> Pool:
+    return Pool([Host, *[WorkerProcess] * (usable_cores() - 1)])
+
+
+class WorkerProcess:
+    """Each call under way has a connection to itself, so a long command holds up no other episode."""
+
+    def __init__(self) -> None:
+        self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._idle: deque[Connection] = deque()
+        with far_end:
+            # Not multiprocessing, which would import the user's script again.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "arena.pool.worker_main"],
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                start_new_session=True,  # Ctrl-C is for the caller.
+            )
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def call(self, verb: str, *arguments: object) -> Any:
+        try:
+            connection = self._connection()
+            connection.send((verb, *arguments))
+            result, failure = connection.recv()
+        except (OSError, EOFError):
+            raise WorkerLost(f"The worker with pid {self.pid} has died, and its boxes with it.") from None
+        self._idle.append(connection)
+        if failure:
+            raise failure
+        return result
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._socket.close()
+
+    def _connection(self) -> Connection:
+        with contextlib.suppress(IndexError):
+            return self._idle.pop()
+        near_end, far_end = socket.socketpair()
+        with near_end, far_end:
+            socket.send_fds(self._socket, [b"call"], [far_end.fileno()])
+            return Connection(near_end.detach())

@@ -1,0 +1,35 @@
+"""A worker process. It answers on each connection that arrives on standard input, until that closes."""
+
+import contextlib
+import socket
+import traceback
+from multiprocessing.connection import Connection
+from threading import Thread
+
+from arena.errors import ArenaError
+from arena.pool.host import Host
+
+
+def serve() -> None:
+    host, caller = Host(), socket.socket(fileno=0)
+    with contextlib.suppress(OSError, ValueError):
+        while True:
+            [connection] = socket.recv_fds(caller, 16, 1)[1]
+            Thread(target=_answer, args=[host, Connection(connection)], daemon=True).start()
+
+
+def _answer(host: Host, connection: Connection) -> None:
+    with contextlib.suppress(OSError, EOFError), connection:
+        while True:
+            question = connection.recv()
+            try:
+                answer: tuple[object, Exception | None] = host.call(*question), None
+            except ArenaError as failure:
+                answer = None, failure
+            except Exception:  # Not every exception can be pickled, and none keeps its traceback.
+                answer = None, RuntimeError(traceback.format_exc())
+            connection.send(answer)
+
+
+if __name__ == "__main__":
+    serve()

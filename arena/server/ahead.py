@@ -1,0 +1,70 @@
+"""Episodes started before anyone resets to them."""
+
+import asyncio
+import json
+import time
+from typing import NamedTuple
+
+from arena.errors import BadInput
+from arena.pool import Pool, PooledEpisode
+from arena.server.failures import ServerFull
+from arena.server.threads import in_thread
+from arena.wire import Reset
+
+
+class _Waiting(NamedTuple):
+    key: str
+    since: float
+    episode: PooledEpisode
+
+
+class Ahead:
+    """Touched only from the event loop. A box on the step clock does nothing while it waits."""
+
+    def __init__(self, pool: Pool, capacity: int) -> None:
+        self._pool, self._capacity = pool, capacity
+        self._waiting: list[_Waiting] = []
+        self._promised = 0
+        self._cores = asyncio.Semaphore(pool.size)
+
+    @property
+    def ready(self) -> int:
+        return len(self._waiting)
+
+    async def make(self, resets: list[Reset]) -> None:
+        """One episode for each. If one cannot be made, the others still are."""
+        if any(reset.clock == "realtime" for reset in resets):
+            raise BadInput("an episode on the realtime clock cannot wait; make ahead only those on the step clock")
+        if len(resets) > (room := self._capacity - self.ready - self._promised):
+            raise ServerFull(
+                f"there is room for {room} more episodes made ahead; ask for fewer, reset to those that wait, "
+                "or serve with a higher --max-episodes"
+            )
+        self._promised += len(resets)
+        for failure in await asyncio.gather(*map(self._make_one, resets), return_exceptions=True):
+            if failure:
+                raise failure
+
+    async def open(self, reset: Reset) -> PooledEpisode:
+        """The one that has waited longest for this reset, or a new one."""
+        key = _key(reset)
+        if found := next((each for each in self._waiting if each.key == key), None):
+            self._waiting.remove(found)
+            return found.episode
+        return await in_thread(lambda: self._pool.reset(reset))
+
+    async def drop_older_than(self, seconds: float) -> None:
+        while self._waiting and time.monotonic() - self._waiting[0].since >= seconds:
+            await in_thread(self._waiting.pop(0).episode.close)
+
+    async def _make_one(self, reset: Reset) -> None:
+        try:
+            async with self._cores:
+                episode = await in_thread(lambda: self._pool.reset(reset))
+            self._waiting.append(_Waiting(_key(reset), time.monotonic(), episode))
+        finally:
+            self._promised -= 1
+
+
+def _key(reset: Reset) -> str:
+    return json.dumps(reset.model_dump(), sort_keys=True)

@@ -1,0 +1,51 @@
+import time
+
+from tests.server.support import ask, episodes, eventually, reset, run
+
+
+def ahead(http, *resets):
+    return http.post("/ahead", json={"resets": list(resets)})
+
+
+def ready(http):
+    return ahead(http).json()["ready"]
+
+
+def test_a_box_made_ahead_goes_to_one_equal_reset_on_either_route(server):
+    http, wanted = server.http, {"task_id": "T02", "seed": 5, "mode": "blind"}
+    assert ahead(http, wanted, wanted).json() == {"ready": 2}
+    made_by = time.time()
+    assert episodes(http) == 0
+
+    def was_made_ahead(episode_id):
+        return float(run(http, "stat -c %.9Z /etc/hostname", episode_id)) < made_by
+
+    assert not was_made_ahead(reset(http, **wanted | {"seed": 6}))
+    first = reset(http, **wanted)
+    assert was_made_ahead(first)
+    run(http, "touch /root/mine", first)
+    socket = server.socket()
+    assert ask(socket, {"type": "reset", "data": wanted})["data"]["observation"]["steps_left"] == 45
+    assert ready(http) == 0
+    assert ask(socket, {"type": "step", "data": {"command": "ls /root/mine"}})["data"]["observation"]["exit_code"]
+    assert not was_made_ahead(reset(http, **wanted))
+
+
+def test_what_cannot_be_made_ahead_is_refused_and_takes_no_room(start_server):
+    http = start_server(max_episodes=2).http
+    for resets, status, advice in [
+        ([{}] * 3, 429, "room for 2"),
+        ([{"clock": "realtime"}], 422, "step clock"),
+        ([{"task_id": "T99"}] * 2, 422, "no task 'T99'"),
+        ([{"seed": -1}], 422, "resets.0.seed"),
+    ]:
+        answer = ahead(http, *resets)
+        assert (answer.status_code, advice in answer.json()["detail"]) == (status, True), answer.text
+    assert ahead(http, {}, {}).json() == {"ready": 2}
+    assert ahead(http, {}).status_code == 429
+
+
+def test_a_box_that_nobody_asks_for_is_closed(start_server):
+    http = start_server(idle_limit_s=1).http
+    assert ahead(http, {}).json() == {"ready": 1}
+    eventually(lambda: ready(http) == 0)
