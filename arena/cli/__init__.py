@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from arena.cli import audit, doctor, play, replay, report, run, serve, suites, tasks
+from arena.cli import audit, bench, doctor, play, replay, report, run, serve, suites, tasks
 from arena.cli.command import Command
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     report.report,
     replay.replay,
     audit.audit,
+    bench.bench,
     tasks.tasks,
     suites.suites,
     doctor.doctor,

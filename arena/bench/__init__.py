@@ -1,0 +1,1 @@
+"""Measures speed and size through a real server."""

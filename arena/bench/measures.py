@@ -1,0 +1,138 @@
+"""The measurements. Memory and CPU are the whole machine's, so that the kernel's part and an engine's are counted."""
+
+import itertools
+import subprocess
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from statistics import median
+
+import psutil
+
+from arena.agents.oracle import Oracle
+from arena.bench.served import Served
+from arena.cores import usable_cores
+from arena.errors import ArenaError
+from arena.wire import Action, Observation, Reset
+
+PS = Action(command="ps aux")
+BARE_PS = Action(command="started=$EPOCHREALTIME; ps aux; echo $started $EPOCHREALTIME >&2")
+STEPS_PER_EPISODE = 6
+CLIENTS_PER_CORE = 2
+QUIET_S = 2.0
+COMMAND_RUNS = 7
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Times are medians."""
+
+    reset_ms: float
+    reset_ahead_ms: float
+    step_ms: float
+    bare_command_ms: float
+    episodes_per_s: float
+    cpu_ms_per_episode: float
+    steps_per_episode: float
+    open_episodes: int
+    mib_each: float
+    crowded_step_ms: float
+    idle_cpu_percent: float  # Of one core, with all those episodes open.
+
+
+def measure(server: Served, resets: Sequence[Reset], open_episodes: int) -> Figures:
+    reset_ms, reset_ahead_ms = _reset_ms(server, resets, ahead=False), _reset_ms(server, resets, ahead=True)
+    episodes_per_s, cpu_ms_per_episode, steps_per_episode = _throughput(server, resets)
+    step_ms, bare_command_ms = _step_and_bare_ms(server, resets)
+    with ExitStack() as crowd:
+        time.sleep(QUIET_S)  # The kernel frees a box's memory a little after its end.
+        available = psutil.virtual_memory().available
+        for reset in itertools.islice(itertools.cycle(resets), open_episodes):
+            client = crowd.enter_context(server.client())
+            client.reset(reset)
+            client.step(PS)  # The first step starts the shell.
+        time.sleep(QUIET_S)
+        mib_each = (available - psutil.virtual_memory().available) / open_episodes / 2**20
+        busy_s = _busy_s()
+        time.sleep(QUIET_S)
+        idle_cpu_percent = 100 * (_busy_s() - busy_s) / QUIET_S
+        crowded_step_ms, _ = _step_and_bare_ms(server, resets)
+    return Figures(
+        reset_ms=reset_ms,
+        reset_ahead_ms=reset_ahead_ms,
+        step_ms=step_ms,
+        bare_command_ms=bare_command_ms,
+        episodes_per_s=episodes_per_s,
+        cpu_ms_per_episode=cpu_ms_per_episode,
+        steps_per_episode=steps_per_episode,
+        open_episodes=open_episodes,
+        mib_each=mib_each,
+        crowded_step_ms=crowded_step_ms,
+        idle_cpu_percent=idle_cpu_percent,
+    )
+
+
+def warm_up(server: Served, resets: Sequence[Reset]) -> None:
+    """Have every worker start and compile its templates. Nothing of a box is kept from one episode to the next."""
+    _throughput(server, list(itertools.islice(itertools.cycle(resets), len(resets) * usable_cores())))
+
+
+def command_s(command: Sequence[str]) -> float:
+    def once() -> float:
+        started = time.perf_counter()
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - started
+
+    return median(once() for _ in range(COMMAND_RUNS))
+
+
+def _reset_ms(server: Served, resets: Sequence[Reset], *, ahead: bool) -> float:
+    seconds = []
+    for reset in resets:
+        if ahead:
+            server.make_ahead(reset)
+        with server.client() as client:
+            client.reset(reset)
+            seconds.append(client.seconds)
+    return 1000 * median(seconds)
+
+
+def _step_and_bare_ms(server: Served, resets: Sequence[Reset]) -> tuple[float, float]:
+    """The two take turns in the same boxes. The box's own shell times the bare command."""
+    steps, bare = [], []
+    for reset in resets:
+        with server.client() as client:
+            client.reset(reset.model_copy(update={"mode": "blind"}))  # A coached episode on a clean host ends at once.
+            for _ in range(STEPS_PER_EPISODE):
+                client.step(PS)
+                steps.append(client.seconds)
+                started, ended = map(float, client.step(BARE_PS)["stderr"].split()[-2:])
+                bare.append(ended - started)
+    return 1000 * median(steps), 1000 * median(bare)
+
+
+def _throughput(server: Served, resets: Sequence[Reset]) -> tuple[float, float, float]:
+    """Episodes a second, and the CPU milliseconds and steps of each."""
+
+    def play(reset: Reset, oracle: Oracle) -> int:
+        with server.client() as client:
+            result, steps = client.reset(reset)["result"], 0
+            while result is None:
+                result, steps = client.step(oracle.act(Observation()).action)["result"], steps + 1
+        if not result["solved"]:
+            raise ArenaError(f"The oracle did not solve {reset.task_id} seed {reset.seed}. Run `arena audit`.")
+        return steps
+
+    oracles = [Oracle(reset) for reset in resets]
+    started, busy_s = time.perf_counter(), _busy_s()
+    with ThreadPoolExecutor(CLIENTS_PER_CORE * usable_cores()) as clients:
+        steps = sum(clients.map(play, resets, oracles))
+    count = len(resets)
+    return count / (time.perf_counter() - started), 1000 * (_busy_s() - busy_s) / count, steps / count
+
+
+def _busy_s() -> float:
+    times = psutil.cpu_times()._asdict()
+    return float(sum(times.get(kind, 0) for kind in ("user", "nice", "system", "irq", "softirq")))

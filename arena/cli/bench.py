@@ -1,0 +1,91 @@
+"""`arena bench`"""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from arena.cli import options as opt
+
+if TYPE_CHECKING:
+    from arena.bench.programme import Benchmark
+
+LABELS = {
+    "reset_ms": "reset, ms",
+    "reset_ahead_ms": "reset made ahead, ms",
+    "step_ms": "ps aux step, ms",
+    "bare_command_ms": "bare ps aux, ms",
+    "episodes_per_s": "oracle episodes a second",
+    "cpu_ms_per_episode": "CPU for each, ms",
+    "steps_per_episode": "steps in each",
+    "open_episodes": "episodes left open",
+    "mib_each": "MiB each",
+    "crowded_step_ms": "ps aux step beside them, ms",
+    "idle_cpu_percent": "CPU while they idle, %",
+}
+
+
+def bench(
+    task_ids: Annotated[
+        list[str] | None,
+        Option(metavar="ID...", help="Measure these together.", show_default="T01 to T12, then each hunt"),
+    ] = None,
+    episodes: Annotated[int, Option(min=1, max=10_000, help="For each measure. The hunts get a quarter.")] = 60,
+    open_episodes: Annotated[int, Option("--open", min=1, max=10_000, help="Episodes to leave open at once.")] = 256,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Measure speed and size through a real server, beside the Docker back end. Use an idle machine."""
+    from itertools import islice
+
+    from arena.bench.programme import run_benchmark
+    from arena.cli.console import err
+    from arena.cli.image import prepare_image
+    from arena.runs.plan import make_plan
+    from arena.wire import Reset
+    from threats.suites import CLASSICS, HUNTS
+
+    def resets(tasks: list[str], count: int) -> list[Reset]:
+        return list(islice(make_plan(tasks, f"0-{count}"), count))
+
+    if task_ids:
+        groups = {" ".join(task_ids): resets(task_ids, episodes)}
+    else:
+        groups = {"T01 to T12": resets(list(CLASSICS), episodes)}
+        groups |= {hunt: resets([hunt], max(1, episodes // 4)) for hunt in (*HUNTS, "hunt-clean")}
+    prepare_image()
+    benchmark = run_benchmark(groups, open_episodes, err.print)
+    if as_json:
+        typer.echo(json.dumps(asdict(benchmark), indent=2))
+    else:
+        _print(benchmark)
+
+
+def _print(benchmark: "Benchmark") -> None:
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from arena.cli.console import out
+    from arena.runs.text import one_line
+
+    first, *others = benchmark.rows
+    columns = {one_line(first.tasks): first} | ({"Docker": benchmark.baseline} if benchmark.baseline else {})
+    columns |= {row.tasks: row for row in others}
+    heads = [Column(Text(name.replace("hunt-", "hunt\n")), justify="right") for name in columns]
+    figures = Table("", *heads, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for field, label in LABELS.items():
+        figures.add_row(label, *(_number(getattr(row.figures, field)) for row in columns.values()))
+    targets = Table("", "Target", Column("Measured", justify="right"), "Limit", box=box.SIMPLE_HEAD, pad_edge=False)
+    verdicts = {True: Text("met", "green"), False: Text("missed", "red"), None: Text("unknown")}
+    for target in benchmark.targets:
+        targets.add_row(verdicts[target.met], target.measure, _number(target.value), target.limit)
+    out.print(benchmark.machine)
+    out.print(figures, targets, soft_wrap=False)
+    if benchmark.why_no_baseline:
+        out.print(f"There is no baseline. {benchmark.why_no_baseline}")
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
