@@ -98,6 +98,17 @@ def test_only_ordinary_sockets_can_be_made(host):
     assert len(refusals) == 3 and set(refusals) <= {errno.EAFNOSUPPORT, errno.EPROTONOSUPPORT, errno.EPERM}
 
 
+def test_the_grader_cannot_be_watched_at_its_reading(host):
+    program = (
+        "import ctypes, fcntl, os; libc = ctypes.CDLL(None)\n"
+        "file, folder = os.open('/etc/hosts', 0), os.open('/etc', 0)\n"
+        "print(libc.inotify_init1(0), libc.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK),"
+        "libc.fcntl(folder, fcntl.F_NOTIFY, 1))"
+    )
+    assert host(f'touch /etc/hosts; python3 -c "{program}"') == "-1 -1 -1"
+    assert "new" in host.run("(sleep 0.2; echo new >> /etc/hosts) & tail -s 0.1 -f --pid $! /etc/hosts").stdout
+
+
 def test_init_cannot_be_signalled_read_or_traced(host):
     host("for signal in {1..31}; do kill -$signal 1; done; echo text > /proc/1/fd/2")
     assert host("stat -c %t,%T /proc/1/mem /proc/1/task/1/mem /proc/cmdline").split() == ["1,3"] * 3  # /dev/null

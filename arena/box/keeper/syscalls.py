@@ -1,6 +1,7 @@
 """The seccomp filter of a box."""
 
 import errno
+import fcntl
 import socket
 
 from pyseccomp import ALLOW, EQ, ERRNO, GT, MASKED_EQ, NE, Arg, SyscallFilter
@@ -14,6 +15,8 @@ REFUSED = """
 """
 # These hold memory that belongs to no process.
 UNCOUNTED = "memfd_create memfd_secret msgget semget shmget"
+# These would tell which files the grader reads, as would leases and F_NOTIFY.
+WATCHING = "inotify_init inotify_init1"
 # Some other families, such as a virtual machine's vsock, pay no heed to network namespaces.
 FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK)
 _SOCKET_DIAGNOSIS = 4
@@ -26,8 +29,10 @@ def build_filter() -> SyscallFilter:
     rules.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, NEW_USERS, NEW_USERS))
     rules.add_rule(ERRNO(errno.EPERM), "prlimit64", Arg(0, NE, 0), Arg(2, NE, 0))  # Such as init's.
     # A filter cannot read the flags of clone3. On ENOSYS the C library uses clone.
-    for name in ("clone3", *UNCOUNTED.split()):
+    for name in ("clone3", *UNCOUNTED.split(), *WATCHING.split()):
         rules.add_rule(ERRNO(errno.ENOSYS), name)
+    for request in (fcntl.F_SETLEASE, fcntl.F_NOTIFY):
+        rules.add_rule(ERRNO(errno.EINVAL), "fcntl", Arg(1, MASKED_EQ, 0xFFFF_FFFF, request))
     rules.add_rule(ERRNO(errno.EOPNOTSUPP), "fallocate")  # It would fill a disk faster than any guard looks.
     others = [Arg(0, EQ, family) for family in range(max(FAMILIES)) if family not in FAMILIES]
     for family in (*others, Arg(0, GT, max(FAMILIES))):
