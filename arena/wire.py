@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from arena.errors import BadInput
@@ -49,6 +49,12 @@ class Reset(Request):
     scenario: dict[str, Any] | None = Field(
         None, description="Your own scenario, as its YAML file reads. `task_id` is then only its name."
     )
+
+    @field_validator("seed", mode="before")
+    @classmethod
+    def _no_preference(cls, seed: object) -> object:
+        """Which OpenEnv's callers say with None."""
+        return 0 if seed is None else seed
 
 
 class Action(Request):

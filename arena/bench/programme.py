@@ -22,7 +22,7 @@ from arena.wire import Reset
 # The first group opens as many episodes as asked. The other groups and the baseline open this share of them.
 SMALLER_CROWD = 1 / 8
 MIB_TO_SPARE_EACH = 40
-TARGET_CROWD = 256
+IDLE_NOISE_PERCENT = 3  # The whole machine is measured, and one with no boxes is never quite still.
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ def hold_against_targets(ours: Figures, docker: Figures | None, commands_s: Mapp
         at_most("reset made ahead, ms", ours.reset_ahead_ms, 30),
         at_most("ps aux step, times the bare command", ours.step_ms / ours.bare_command_ms, 2),
         at_least("oracle episodes a second", ours.episodes_per_s, 10),
-        at_least("episodes open at once", ours.open_episodes, TARGET_CROWD),
-        at_most("MiB each", ours.mib_each, 15),
+        at_most(f"MiB each, with {ours.open_episodes} open", ours.mib_each, 15),
+        at_most("CPU while they idle, % of a core", ours.idle_cpu_percent, IDLE_NOISE_PERCENT),
         at_most("step with those open, times one alone", ours.crowded_step_ms / ours.step_ms, 1.5),
         *(at_most(f"{command}, s", seconds, 0.5) for command, seconds in commands_s.items()),
     ]

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import httpx
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from arena.errors import ArenaError
@@ -33,9 +34,10 @@ class Client:
 
     def close(self) -> None:
         """Return once the box is gone, so that its end is not timed as part of something else."""
-        self._socket.send('{"type": "close"}')
-        for _ in self._socket:
-            pass
+        with contextlib.suppress(ConnectionClosed):
+            self._socket.send('{"type": "close"}')
+            for _ in self._socket:
+                pass
 
     def _ask(self, kind: str, data: dict[str, Any]) -> dict[str, Any]:
         started = time.perf_counter()
@@ -55,7 +57,9 @@ class Served:
         return contextlib.closing(Client(str(self._http.base_url.copy_with(scheme="ws", path="/ws"))))
 
     def make_ahead(self, reset: Reset) -> None:
-        self._http.post("/ahead", json={"resets": [reset.model_dump()]}).raise_for_status()
+        answer = self._http.post("/ahead", json={"resets": [reset.model_dump()]})
+        if not answer.is_success:
+            raise ArenaError(f"The benchmark could not make a box ahead: {answer.json()['detail']}")
 
 
 @contextlib.contextmanager

@@ -59,8 +59,8 @@ def run(
     from threats.suites import CLASSICS
 
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS, default_seeds="0-2")
+    jobs = jobs or (LLM_JOBS if agent == "llm" else None)
     with open_player(agent, opt.llm_options(context)) as player, open_pool(ray, jobs) as pool:
         path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
-        jobs = jobs or (LLM_JOBS if player.model else pool.size)
         with with_onlookers(ProgressBar(), port, Board(), player, path) as watcher:
-            run_and_report(plan, player, path, pool, watcher, jobs, console.out)
+            run_and_report(plan, player, path, pool, watcher, jobs or pool.size, console.out)

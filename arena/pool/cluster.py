@@ -76,6 +76,7 @@ _ACTOR: Any = ray.remote(_Actor).options(num_cpus=1, max_concurrency=CALLS_PER_W
 
 class RayWorker:
     def __init__(self, settings: dict[str, str]) -> None:
+        self._stopped = False
         self._actor = _ACTOR.remote(settings)
         try:
             self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_PATIENCE_S)
@@ -87,6 +88,8 @@ class RayWorker:
             raise SetupError(f"Ray could not start a worker. Is threat-arena on every node? ({cause})") from None
 
     def call(self, verb: str, *arguments: object) -> Any:
+        if self._stopped:  # With no connection left, Ray would start a cluster of its own.
+            raise WorkerLost(f"A worker on {self._node} has been stopped, and its boxes with it.")
         try:
             result, failure = ray.get(self._actor.call.remote(verb, *arguments))
         except RayTaskError:
@@ -100,5 +103,6 @@ class RayWorker:
         return result
 
     def stop(self) -> None:
+        self._stopped = True
         if ray.is_initialized():
             ray.kill(self._actor)

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
@@ -24,7 +25,10 @@ class PooledEpisode:
         self._call, self._release = call, release
         self._turn = threading.Lock()
         self._ended = False
+        self.lost = False  # With its worker, through no fault of its own.
         self._standing: Standing = call("open", reset)
+        self._dropped = weakref.finalize(self, _close_dropped, call, release)
+        self._dropped.atexit = False
 
     @property
     def observation(self) -> Observation:
@@ -52,7 +56,7 @@ class PooledEpisode:
             try:
                 self._standing = self._call("step", action)
             except WorkerLost as loss:
-                self._standing = _failed(self._standing, str(loss))
+                self._standing, self.lost = _failed(self._standing, str(loss)), True
             if self.observation.done:
                 self._end()
             return self.observation
@@ -81,7 +85,19 @@ class PooledEpisode:
 
     def _end(self) -> None:
         self._ended = True
+        self._dropped.detach()
         self._release()
+
+
+def _close_dropped(call: Callable[..., Any], release: Callable[[], None]) -> None:
+    """On a thread of its own, because the garbage collector may call this while the pool's lock is held."""
+
+    def close() -> None:
+        with contextlib.suppress(WorkerLost):
+            call("close")
+        release()
+
+    threading.Thread(target=close, name="closing", daemon=True).start()
 
 
 def _failed(last: Standing, why: str) -> Standing:

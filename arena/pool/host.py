@@ -1,6 +1,5 @@
 """The episodes that one worker holds."""
 
-import contextlib
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -67,5 +66,6 @@ class Host:
         return episode.processes() if episode else None
 
     def _close(self, key: int) -> None:
-        with contextlib.suppress(KeyError):
-            self._episodes.pop(key).close()
+        if episode := self._episodes.pop(key, None):
+            episode.interrupt()  # The caller may have given up on a step that still runs.
+            episode.close()

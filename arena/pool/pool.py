@@ -13,6 +13,7 @@ from typing import Any, Self
 from arena.errors import BadInput, SetupError
 from arena.pool.episode import PooledEpisode
 from arena.pool.worker import Worker, WorkerLost
+from arena.runs.versions import code_versions
 from arena.wire import Reset
 
 RETRY_AFTER_S = 60.0
@@ -25,6 +26,7 @@ class _Seat:
     hire: Callable[[], Worker]
     worker: Worker | None = None
     hiring: bool = False
+    tried: bool = False
     failed_at: float = -math.inf
     keys: set[int] = field(default_factory=set)  # Of its open episodes.
 
@@ -36,6 +38,7 @@ class Pool:
         """Each of `hires` starts one worker. It is called once there are that many episodes, and again after a loss."""
         self._seats = [_Seat(hire) for hire in hires]
         self._keys = itertools.count()
+        self._arriving = 0  # Resets that have no seat yet.
         self._changed = threading.Condition()
         self._versions: dict[str, str] = {}
         self._failure: Exception = SetupError("The pool has no workers.")
@@ -47,10 +50,9 @@ class Pool:
         return len(self._seats)
 
     def start_all(self) -> int:
-        """Wait for every worker, so that a first burst of resets is spread evenly. Returns how many started."""
+        """Start every worker now, so that no reset waits for one. Returns how many started."""
         with self._changed:
             self._await_staff(self.size)
-            self._changed.wait_for(lambda: not any(seat.hiring for seat in self._seats))
             return len(self._staffed())
 
     def versions(self) -> dict[str, str]:
@@ -87,7 +89,11 @@ class Pool:
 
     def _open(self, reset: Reset) -> PooledEpisode:
         with self._changed:
-            self._await_staff(1 + sum(len(seat.keys) for seat in self._seats))
+            self._arriving += 1
+            try:
+                self._await_staff(self._arriving + sum(len(seat.keys) for seat in self._seats))
+            finally:
+                self._arriving -= 1
             seat, key = min(self._staffed(), key=lambda seat: len(seat.keys)), next(self._keys)
             seat.keys.add(key)
             call, release = partial(self._call, seat, seat.worker, key), partial(seat.keys.discard, key)
@@ -114,7 +120,7 @@ class Pool:
         return [seat for seat in self._seats if seat.worker]
 
     def _await_staff(self, wanted: int) -> None:
-        """Hire up to `wanted` workers, and wait only for the first."""
+        """Hire up to `wanted` workers. Episodes never move, so wait for them, but not for a lost one's successor."""
         empty = [seat for seat in self._seats if not (seat.worker or seat.hiring or self._closed)]
         lacking = wanted - (self.size - len(empty))
         if self._staffed():
@@ -122,7 +128,7 @@ class Pool:
         for seat in empty[: max(lacking, 0)]:
             seat.hiring = True
             threading.Thread(target=self._hire, args=[seat], name="hiring", daemon=True).start()
-        while not self._staffed():
+        while not self._staffed() or any(seat.hiring and not seat.tried for seat in self._seats):
             if self._closed:
                 raise BadInput("This pool is closed. Open another.")
             if not any(seat.hiring for seat in self._seats):
@@ -135,9 +141,10 @@ class Pool:
             worker = seat.hire()
             versions = worker.call("prepare")
             with self._changed:
-                self._versions = self._versions or versions
-                if versions != self._versions:
-                    raise SetupError(f"It has {versions}, and others {self._versions}. Install the same on each node.")
+                # The caller's agents generate scenarios too. It may have no image.
+                if versions != (wanted := (self._versions or versions) | code_versions()):
+                    raise SetupError(f"A worker has {versions}, not {wanted}. Install the same on each node.")
+                self._versions = versions
                 if not self._closed:
                     seat.worker, worker = worker, None
         except Exception as failure:
@@ -148,7 +155,7 @@ class Pool:
                     log.warning("A worker did not start. %s", failure)
         finally:
             with self._changed:
-                seat.hiring = False
+                seat.hiring, seat.tried = False, True
                 self._changed.notify_all()
             if worker:
                 worker.stop()

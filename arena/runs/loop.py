@@ -8,9 +8,9 @@ from threading import Event
 
 from arena.agents.base import FINISH, Agent, Turn
 from arena.agents.llm.errors import ProviderDown, UnusableReply
-from arena.errors import ArenaError, BadInput, BoxError, SetupError
+from arena.errors import ArenaError, BadInput, SetupError
 from arena.pool import Pool, PooledEpisode
-from arena.runs.records import EpisodeRecord, Rejected, Step
+from arena.runs.records import EpisodeRecord, Rejected, Step, task_name
 from arena.runs.watcher import Watcher
 from arena.wire import Observation, Reset, Result
 
@@ -31,7 +31,6 @@ class Outcome:
     record: EpisodeRecord
     # A failure that the next episode would meet too.
     fatal: ArenaError | None = None
-    box_failed: bool = False
 
 
 @dataclass
@@ -39,43 +38,43 @@ class _Transcript:
     briefing: str = ""
     steps: list[Step] = field(default_factory=list)
     forfeited: bool = False
+    lost: bool = False
 
 
 def play_episode(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watcher, abandon: Event) -> Outcome:
-    """Play to the end, from the start again if the box is lost. A failure that is not the agent's gives no score."""
-    for _ in range(TRIES_PER_EPISODE - 1):
-        outcome = _play_once(reset, make_agent, pool, watcher, abandon)
-        if not outcome.box_failed:
-            return outcome
-        log.warning("Playing %s seed %d again. %s", outcome.record.task, reset.seed, outcome.record.error)
-    return _play_once(reset, make_agent, pool, watcher, abandon)
-
-
-def _play_once(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watcher, abandon: Event) -> Outcome:
+    """Play to the end, from the start again if the worker is lost. A failure that is not the agent's gives no score."""
     started = time.monotonic()
     transcript = _Transcript()
     error, fatal = None, None
     watcher.episode_started(reset)
     try:
-        result = _play(reset, make_agent(reset), pool, transcript, watcher, abandon)
-        if box_failed := result.score is None:
+        for tries_left in reversed(range(TRIES_PER_EPISODE)):
+            result = _play(reset, make_agent(reset), pool, transcript, watcher, abandon)
+            if not (transcript.lost and tries_left):
+                break
+            log.warning(
+                "Playing %s seed %d again. %s", task_name(reset.task_id), reset.seed, transcript.steps[-1].stderr
+            )
+            transcript = _Transcript()
+        if result.score is None:
             error = transcript.steps[-1].stderr  # Where the episode says how its box failed.
     except Exception as failure:
         log.debug("The episode failed.", exc_info=True)
         result = Result(score=None, solved=False, stop_reason="error", breakdown={})
         error = str(failure) if isinstance(failure, ArenaError) else f"{type(failure).__name__}: {failure}"
         fatal = failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None
-        box_failed = isinstance(failure, BoxError)
     record = EpisodeRecord(
         **reset.model_dump(),
         **result.model_dump(),
-        **vars(transcript),
+        briefing=transcript.briefing,
+        steps=transcript.steps,
+        forfeited=transcript.forfeited,
         error=error,
         prompt_tokens=sum(step.prompt_tokens for step in transcript.steps),
         completion_tokens=sum(step.completion_tokens for step in transcript.steps),
         seconds=round(time.monotonic() - started, 3),
     )
-    return Outcome(record, fatal, box_failed)
+    return Outcome(record, fatal)
 
 
 def _play(reset: Reset, agent: Agent, pool: Pool, transcript: _Transcript, watcher: Watcher, abandon: Event) -> Result:
@@ -89,6 +88,7 @@ def _play(reset: Reset, agent: Agent, pool: Pool, transcript: _Transcript, watch
             transcript.steps.append(step)
             transcript.forfeited = len(step.rejected) == TRIES_PER_STEP
             watcher.stepped(len(transcript.steps), step)
+    transcript.lost = episode.lost
     return result
 
 

@@ -6,6 +6,9 @@ import threats
 from arena.box.choice import chosen_backend
 
 
+def code_versions() -> dict[str, str]:
+    return {"arena": version("threat-arena"), "generators": threats.GENERATOR_VERSION}
+
+
 def current_versions() -> dict[str, str]:
-    image = chosen_backend().prepare()
-    return {"arena": version("threat-arena"), "generators": threats.GENERATOR_VERSION, "image": image}
+    return code_versions() | {"image": chosen_backend().prepare()}

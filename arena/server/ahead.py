@@ -50,7 +50,9 @@ class Ahead:
         key = _key(reset)
         if found := next((each for each in self._waiting if each.key == key), None):
             self._waiting.remove(found)
-            return found.episode
+            if await in_thread(found.episode.processes) is not None:  # Its box or worker may have died meanwhile.
+                return found.episode
+            await in_thread(found.episode.close)
         return await in_thread(lambda: self._pool.reset(reset))
 
     async def drop_older_than(self, seconds: float) -> None:

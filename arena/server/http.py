@@ -26,7 +26,6 @@ from arena.server.messages import (
     check_size,
     decode,
     parse_action,
-    parse_reset,
     take_agent,
     take_episode_id,
 )
@@ -91,7 +90,7 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     async def reset(fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
         replacing, agent = take_episode_id(fields), take_agent(fields, "HTTP")
-        return JSONResponse((await directory.reset(replacing, parse_reset(fields), agent)).dump())
+        return JSONResponse((await directory.reset(replacing, Reset.parse(fields), agent)).dump())
 
     @router.post("/ahead", openapi_extra={"requestBody": {"content": {"application/json": coming_body}}})
     async def make_ahead(fields: Body) -> Waiting:

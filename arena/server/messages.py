@@ -70,11 +70,6 @@ def take_agent(fields: Fields, route: str) -> str:
     return Caller.parse({"agent": fields.pop("agent", None)}).agent or f"{route} client"
 
 
-def parse_reset(fields: Fields) -> Reset:
-    # OpenEnv callers say `seed=None` for "no preference".
-    return Reset.parse({name: value for name, value in fields.items() if (name, value) != ("seed", None)})
-
-
 def parse_action(fields: Fields) -> Action:
     # OpenEnv's own action and step models carry these two, which mean nothing here.
     return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})

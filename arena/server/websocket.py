@@ -17,12 +17,12 @@ from arena.server.messages import (
     as_object,
     decode,
     parse_action,
-    parse_reset,
     take_agent,
     take_episode_id,
 )
 from arena.server.session import Session
 from arena.server.slots import Slots
+from arena.wire import Reset
 
 
 def websocket_routes(slots: Slots) -> APIRouter:
@@ -81,7 +81,7 @@ class Connection:
     async def _reset(self, fields: Fields) -> Fields:
         # Here an id is only a label that the caller may choose: nothing but this connection reaches the episode.
         label, agent = take_episode_id(fields), take_agent(fields, "WebSocket")
-        self._session = await self._slots.open(parse_reset(fields), self._session, agent, label)
+        self._session = await self._slots.open(Reset.parse(fields), self._session, agent, label)
         return self._session.reply().dump()
 
     async def _step(self, fields: Fields) -> Fields:

@@ -21,7 +21,7 @@ def test_the_table_says_why_it_has_no_baseline(monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{Path('no-engine.sock').resolve()}")
     printed = call(ARENA, *SMALL).stdout
     assert "reset made ahead, ms" in printed
-    assert "missed" in next(line for line in printed.splitlines() if "episodes open at once" in line)
+    assert "MiB each, with 2 open" in printed
     assert "There is no baseline. Docker engine: none answers" in printed
 
 
@@ -37,7 +37,7 @@ def test_json_holds_the_baseline_of_the_same_run():
 
 def test_each_target_can_be_met_and_missed():
     good = Figures(70, 30, 6, 3, 10, 200, 9, 256, 15, 9, 0)
-    bad = Figures(71, 31, 6.1, 3, 9.9, 200, 9, 255, 15.1, 9.2, 0)
+    bad = Figures(71, 31, 6.1, 3, 9.9, 200, 9, 255, 15.1, 9.2, 4)
     docker = replace(Figures(*[1] * len(fields(Figures))), reset_ms=560)
     assert [target.met for target in hold_against_targets(good, docker, {"arena tasks": 0.4})] == [True] * 9
     assert [target.met for target in hold_against_targets(bad, docker, {"arena tasks": 0.6})] == [False] * 9

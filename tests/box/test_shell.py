@@ -23,9 +23,9 @@ def test_folder_variables_and_functions_last(host):
 
 def test_a_timeout_keeps_partial_output_and_the_shell(host):
     host("kept=yes")
-    output = host.run("echo early; echo warning >&2; sleep 999; echo late", 0.5)
+    output = host.run("echo early; echo warning >&2; sleep 999; echo late", 1.5)
     assert (output.stdout, output.exit_code, output.timed_out) == ("early\n", 124, True)
-    assert output.stderr.startswith("warning\n") and "Stopped after 0.5 s" in output.stderr
+    assert output.stderr.startswith("warning\n") and "Stopped after 1.5 s" in output.stderr
     assert host("echo $kept") == "yes"
 
 

@@ -7,6 +7,7 @@ import pytest
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.options import LLMOptions
 from arena.agents.registry import open_player
+from arena.pool import local_pool
 from arena.runs.loop import TRIES_PER_STEP, play_episode
 from arena.runs.watcher import Watcher
 from arena.wire import Reset
@@ -20,7 +21,7 @@ def play(provider):
     def play(*script, mode="coached", **settings):
         provider.script = list(script)
         with open_player("llm", LLMOptions(api_url=provider.url, **settings)) as player:
-            return play_episode(Reset(task_id="T02", mode=mode), player.make_agent, Watcher(), Event())
+            return play_episode(Reset(task_id="T02", mode=mode), player.make_agent, local_pool(), Watcher(), Event())
 
     return play
 

@@ -68,9 +68,11 @@ def test_workers_start_when_needed_share_the_load_and_end_with_the_pool():
         pool.reset(BLIND).close()
         pool.reset(BLIND).step(FINISH)
         assert len(workers) == 1
-        assert pool.start_all() == 2
-        episodes = [pool.reset(BLIND) for _ in range(4)]
+        with ThreadPoolExecutor(4) as threads:
+            episodes = list(threads.map(pool.reset, [BLIND] * 4))
         assert eventually(lambda: [boxes(worker) for worker in workers] == [2, 2])
+        del episodes[1:]  # Dropped, and never closed.
+        assert eventually(lambda: sum(map(boxes, workers)) == 1)
         everything = [each for worker in workers for each in worker.children(recursive=True)]
     assert eventually(lambda: not any(map(is_alive, workers + everything)))
     assert episodes[0].step(FINISH).result.stop_reason == "error"
@@ -122,7 +124,7 @@ def test_a_worker_of_another_version_is_refused(caplog):
         def _prepare(self):
             return super()._prepare() | {"generators": "0"}
 
-    with Pool([Host, Older]) as pool:
-        pool.versions()
+    with Pool([Older, Host]) as pool:
         assert pool.start_all() == 1
+        assert pool.versions()["generators"] != "0"
     assert "Install the same on each node" in caplog.text

@@ -14,7 +14,7 @@ from tests.pool.ray_cluster import box_processes, two_nodes
 
 RUN = ["run", "--agent", "playbook", "--task-ids", "T03", "T06", "hunt-medium", "--seeds", "0-2"]
 TRAINER = """
-import sys
+import ray, sys
 from arena.errors import BadInput
 from arena.pool.cluster import ray_pool
 from arena.wire import Action, Reset
@@ -29,6 +29,7 @@ with ray_pool(sys.argv[1]) as pool:
         pool.reset(Reset(task_id="T99"))
     except BadInput as error:
         print(error)
+print(episodes[1].step(Action(command="id")).result.stop_reason, ray.is_initialized())
 """
 
 
@@ -53,6 +54,7 @@ def test_a_cluster_plays_as_this_machine_does_and_survives_the_loss_of_a_node():
             [*cluster.inside, sys.executable, "-c", TRAINER, cluster.address], timeout=300, **captured
         )
         assert trainer.stdout.startswith("2 0 1 2\nfinished\nThere is no task 'T99'."), trainer.stderr
+        assert trainer.stdout.endswith("error False\n")
         assert eventually(lambda: not box_processes(head) and not box_processes(second))
 
         command = [*cluster.inside, *ARENA, *RUN, "--ray", cluster.address, "--jobs", "4", "--out", "ray.jsonl"]
