@@ -37,7 +37,7 @@ HUNT_TITLES = {
 
 TASKS: dict[str, Task] = {}
 _CLASSICS: dict[str, ThreatPlan] = {}
-for _fields in yaml.safe_load((resources.files("threats") / "classics.yaml").read_text()):
+for _fields in yaml.load((resources.files("threats") / "classics.yaml").read_text(), yaml.CSafeLoader):
     _id, _level = _fields["id"], _fields.pop("level")
     _CLASSICS[_id] = ThreatPlan.model_validate(_fields)
     TASKS[_id] = Task(_id, "host", _level, _CLASSICS[_id].name, _CLASSICS[_id].techniques)

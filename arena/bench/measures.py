@@ -1,4 +1,4 @@
-"""The measurements. Memory and CPU are the whole machine's, so that the kernel's part and an engine's are counted."""
+"""The measurements. Memory and an episode's CPU are the whole machine's, to count the kernel and an engine."""
 
 import itertools
 import subprocess
@@ -55,9 +55,7 @@ def measure(server: Served, resets: Sequence[Reset], open_episodes: int) -> Figu
             client.step(PS)  # The first step starts the shell.
         time.sleep(QUIET_S)
         mib_each = (available - psutil.virtual_memory().available) / open_episodes / 2**20
-        busy_s = _busy_s()
-        time.sleep(QUIET_S)
-        idle_cpu_percent = 100 * (_busy_s() - busy_s) / QUIET_S
+        idle_cpu_percent = _idle_cpu_percent(server)
         crowded_step_ms, _ = _step_and_bare_ms(server, resets)
     return Figures(
         reset_ms=reset_ms,
@@ -131,6 +129,22 @@ def _throughput(server: Served, resets: Sequence[Reset]) -> tuple[float, float, 
         steps = sum(clients.map(play, resets, oracles))
     count = len(resets)
     return count / (time.perf_counter() - started), 1000 * (_busy_s() - busy_s) / count, steps / count
+
+
+def _idle_cpu_percent(server: Served) -> float:
+    """Of all processes as young as the server. A virtual machine's own housekeeping grows with its memory in use."""
+
+    def used_s() -> dict[int, tuple[float, float]]:
+        processes = (each.info for each in psutil.process_iter(["pid", "create_time", "cpu_times"]))
+        young = (each for each in processes if each["cpu_times"] and each["create_time"] >= server.started)
+        return {each["pid"]: (sum(each["cpu_times"][:2]), time.monotonic()) for each in young}
+
+    before = used_s()
+    time.sleep(QUIET_S)
+    after = used_s()
+    return 100 * sum(
+        (after[pid][0] - used) / (after[pid][1] - at) for pid, (used, at) in before.items() if pid in after
+    )
 
 
 def _busy_s() -> float:

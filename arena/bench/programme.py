@@ -22,7 +22,7 @@ from arena.wire import Reset
 # The first group opens as many episodes as asked. The other groups and the baseline open this share of them.
 SMALLER_CROWD = 1 / 8
 MIB_TO_SPARE_EACH = 40
-IDLE_NOISE_PERCENT = 3  # The whole machine is measured, and one with no boxes is never quite still.
+IDLE_NOISE_PERCENT = 1  # The kernel counts in hundredths of a second, and the server itself is included.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import httpx
+import psutil
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -50,8 +51,8 @@ class Client:
 
 
 class Served:
-    def __init__(self, http: httpx.Client) -> None:
-        self._http = http
+    def __init__(self, http: httpx.Client, started: float) -> None:
+        self._http, self.started = http, started
 
     def client(self) -> contextlib.closing[Client]:
         return contextlib.closing(Client(str(self._http.base_url.copy_with(scheme="ws", path="/ws"))))
@@ -77,7 +78,7 @@ def serve(backend: str, max_episodes: int) -> Iterator[Served]:
                 if server.poll() is not None:
                     raise ArenaError("The benchmark's server did not start. Its reason is above.")
                 time.sleep(0.1)
-            yield Served(http)
+            yield Served(http, psutil.Process(server.pid).create_time())
         finally:
             server.terminate()
 
