@@ -26,10 +26,11 @@ class ThreatDebrief(BaseModel):
 
 class Debrief(BaseModel):
     story: str
-    threats: list[ThreatDebrief]
-    findings: Findings | None
-    report: ReportGrade | None
     solution: list[Step]
+    # These are the host track's. What the others have to say is in their breakdown.
+    threats: list[ThreatDebrief] = []
+    findings: Findings | None = None
+    report: ReportGrade | None = None
 
 
 def write_debrief(scenario: Scenario, grade: Grade) -> Debrief:

@@ -1,43 +1,80 @@
-"""The one tool of the host track."""
+"""Tools are models of their arguments. The class's name and docstring are the tool's."""
 
-from typing import Annotated, Literal
+import inspect
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic.alias_generators import to_snake
+from pydantic.json_schema import GenerateJsonSchema
 
 from arena.errors import BadInput
-from arena.wire import Action, Request, Tool
-from grader.report import Report
+from arena.wire import DEFAULT_TIMEOUT_S, MAX_COMMAND_CHARS, MAX_TIMEOUT_S, Action, Request, Tool
 
-MAX_FINDINGS = 500
-Verdict = Annotated[Literal["compromised", "clean"], BeforeValidator(lambda verdict: str(verdict).strip().lower())]
+ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Prose = Annotated[str, StringConstraints(max_length=10_000)]
 
 
-class FinishArgs(Request):
-    verdict: Verdict | None = Field(None, description="Without one, the report earns nothing.")
-    findings: list[Annotated[str, StringConstraints(max_length=4096)]] = Field(
-        default_factory=list,
-        max_length=MAX_FINDINGS,
-        description="One bare path, user name or IP address each. Empty for a clean host.",
+class _Untitled(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+
+class Call(Request):
+    ends_episode: ClassVar[bool] = False
+
+    @classmethod
+    def tool_name(cls) -> str:
+        return to_snake(cls.__name__)
+
+
+class Finish(Call):
+    """Give up, and end the episode as it stands."""
+
+    ends_episode = True
+
+
+class RunCommand(Call):
+    """Run a bash command as root. The shell keeps its folder and variables, and has no terminal."""
+
+    command: str = Field(max_length=MAX_COMMAND_CHARS)
+    timeout_s: float = Field(DEFAULT_TIMEOUT_S, gt=0, le=MAX_TIMEOUT_S)
+
+
+@cache
+def describe(call: type[Call]) -> Tool:
+    schema = call.model_json_schema(schema_generator=_Untitled)
+    parameters = {key: part for key, part in schema.items() if key not in ("title", "description")}
+    return Tool(
+        name=call.tool_name(), description=" ".join(inspect.cleandoc(call.__doc__ or "").split()), parameters=parameters
     )
 
 
-FINISH = Tool(
-    name="finish",
-    description="End the episode. The host is then rebooted and scored.",
-    parameters={"type": "object", "properties": {}},
-)
-FINISH_WITH_REPORT = Tool(
-    name="finish",
-    description="End the episode with your report. The host is then rebooted and scored.",
-    parameters=FinishArgs.model_json_schema(),
-)
+def parse_call(action: Action, calls: Sequence[type[Call]]) -> Call:
+    for call in calls:
+        if call.tool_name() == (action.tool or "").strip().lower():
+            return parse_arguments(call, action.args)
+    raise unknown_tool(action.tool or "", (call.tool_name() for call in calls), ' Send shell commands as "command".')
 
 
-def report_in(action: Action) -> Report:
-    """The report that a tool call hands in. A task that asks for none takes one all the same, and ignores it."""
-    if action.tool != FINISH.name:
-        raise BadInput(
-            f'There is no tool {action.tool!r}. The only tool is "finish"; send shell commands as "command".'
-        )
-    args = FinishArgs.parse(action.args)
-    return Report(args.verdict, tuple(args.findings))
+def parse_arguments(call: type[Call], arguments: dict[str, Any]) -> Call:
+    try:
+        return call.parse(arguments)
+    except BadInput as problem:
+        raise BadInput(f"{problem}. {call.tool_name()} takes: {', '.join(call.model_fields) or 'nothing'}") from None
+
+
+def unknown_tool(name: str, names: Iterable[str], advice: str = "") -> BadInput:
+    return BadInput(f"There is no tool {name[:64]!r}. Choose from: {', '.join(names)}.{advice}")
+
+
+def action_for(name: str, arguments: dict[str, Any], tools: Sequence[Tool]) -> Action:
+    """For protocols in which everything is a tool call, the shell too."""
+    if name == RunCommand.tool_name():
+        return Action.parse(parse_arguments(RunCommand, arguments).model_dump(exclude_unset=True))
+    if name not in (names := [tool.name for tool in tools]):
+        raise unknown_tool(name, [RunCommand.tool_name(), *names])
+    return Action(tool=name, args=arguments)

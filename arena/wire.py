@@ -2,14 +2,14 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
 from arena.errors import BadInput
+from threats.tasks import HOST_STEPS, usual_steps
 
 MAX_COMMAND_CHARS = 65_536
 MAX_SEED = 2**63 - 1
-DEFAULT_MAX_STEPS = 45
 DEFAULT_TIMEOUT_S = 30.0
 MAX_TIMEOUT_S = 300.0
 
@@ -44,17 +44,22 @@ class Reset(Request):
     task_id: str | list[str] = Field("T01", description="One task, or several of T01 to T12 on one box.")
     seed: int = Field(0, ge=0, le=MAX_SEED, strict=True)
     mode: Mode = "coached"
-    max_steps: int = Field(DEFAULT_MAX_STEPS, ge=1, le=1000, strict=True)
+    max_steps: int = Field(
+        HOST_STEPS, ge=1, le=1000, strict=True, description="SOC and supply-chain tasks have their own."
+    )
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
     scenario: dict[str, Any] | None = Field(
         None, description="Your own scenario, as its YAML file reads. `task_id` is then only its name."
     )
 
-    @field_validator("seed", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _no_preference(cls, seed: object) -> object:
-        """Which OpenEnv's callers say with None."""
-        return 0 if seed is None else seed
+    def _fill_in(cls, fields: object) -> object:
+        """OpenEnv's callers say None for "no preference"."""
+        if not isinstance(fields, dict):
+            return fields
+        usual = {"seed": 0, "max_steps": usual_steps(None if fields.get("scenario") else fields.get("task_id"))}
+        return fields | {name: value for name, value in usual.items() if fields.get(name) is None}
 
 
 class Action(Request):

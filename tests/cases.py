@@ -5,7 +5,10 @@ import shlex
 from arena.episode import Episode
 from arena.scenarios import scenario_for
 from arena.wire import Action, Reset
+from threats import TASKS
 from threats.scenario import FileHas
+
+HOST_TASKS = [task.id for task in TASKS.values() if task.track == "host"]
 
 
 class Case:

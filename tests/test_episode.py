@@ -49,7 +49,7 @@ def test_a_refused_command_does_not_run_and_is_counted(open_case):
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        (Action(tool="stop"), 'only tool is "finish"'),
+        (Action(tool="stop"), "Choose from: finish"),
         (Action(tool="finish", args={"verdict": "maybe"}), "verdict"),
         (Action(tool="finish", args={"paths": []}), "use verdict, findings"),
     ],

@@ -18,6 +18,12 @@ NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
 PORTS = (2222, 3128, 4444, 5000, 5555, 6060, 7001, 8080, 8081, 8088, 8443, 8888, 9000, 9090, 9100, 9999)
 
 
+def dealt(choices: Sequence[T], name: str, seed: int) -> T:
+    """Each round of seeds gets every choice once, in an order of its own, so any long run of seeds is balanced."""
+    deal, place = divmod(seed, len(choices))
+    return random.Random(f"{name} deal {deal}").sample(choices, len(choices))[place]
+
+
 class Draw:
     """Templates can call the public methods."""
 

@@ -30,6 +30,7 @@ class File:
     age_s: int = 0
     base: str = ""
     link: str = ""
+    binary: bool = False  # `text` is then the content in base64.
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """One case, as plain data: what goes in the box, what is hostile, what must survive, and how to solve it."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from threats.machine import Machine
@@ -87,13 +88,15 @@ class Findings:
 
 @dataclass(frozen=True)
 class Step:
-    """One command of the reference solution."""
+    """One step of the reference solution: a command, or a tool call for which `command`, if any, can stand in."""
 
     command: str
     thought: str
     follows: tuple[str, ...] = ()  # What earlier output must have shown for a responder to think of it.
     shows: tuple[str, ...] = ()
     fixes: bool = False
+    tool: str = ""
+    args: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
 
 HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
 CLASSICS = tuple(f"T{number:02}" for number in range(1, 13))
+INCIDENTS = ("soc-phishing", "soc-lateral", "soc-ransomware", "soc-insider", "soc-supply-chain", "soc-apt")
+SUPPLY_CHAIN = "supply-chain"
 FIRST_SEED: dict[Split, int] = {"train": 0, "test": TEST_SEEDS.start, "held-out": HELD_OUT_SEEDS.start}
 
 
@@ -20,7 +22,7 @@ class Suite:
     split: Split
     purpose: str
     counts: Mapping[str, int]
-    max_steps: int = 45
+    max_steps: int | None = 45  # None: each task's own.
 
     @property
     def seeds(self) -> dict[str, range]:
@@ -45,6 +47,8 @@ SUITES = {
         Suite("standard", 1, "test", "the score to quote", _mix(hunts=30, clean=32, classics=4)),
         Suite("held-out", 1, "held-out", "techniques that no other seed uses", _mix(hunts=20, clean=20)),
         Suite("train", 1, "train", "to train and tune on", _mix(hunts=300, clean=320, classics=40)),
+        Suite("soc", 1, "test", "SOC incidents, one in five a false alarm", dict.fromkeys(INCIDENTS, 30), None),
+        Suite("supply-chain", 1, "test", "eight attacks and safe releases, evenly", {SUPPLY_CHAIN: 450}, None),
     )
 }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arena.agents.base import Agent
+from arena.agents.baselines import classifier_agent, random_agent
 from arena.agents.llm.agent import LLMAgent
 from arena.agents.llm.chat import Chat
 from arena.agents.llm.client import Client
@@ -15,12 +16,16 @@ from arena.agents.llm.relay import Courier, Relay, TerminalCourier
 from arena.agents.oracle import Oracle
 from arena.agents.playbook import Playbook
 from arena.agents.shortcuts import SHORTCUTS
+from arena.agents.shortcuts.casework import CASEWORK_SHORTCUTS
 from arena.errors import BadInput
 from arena.wire import Reset
 
 BUILT_IN: dict[str, Callable[[Reset], Agent]] = {
     "playbook": lambda reset: Playbook(),
     "oracle": Oracle,
+    "random": random_agent,
+    "classifier": classifier_agent,
+    **CASEWORK_SHORTCUTS,
     **{name: shortcut.make_agent for name, shortcut in SHORTCUTS.items()},
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TypeVar
 
 from arena.agents.base import FINISH, Turn
+from arena.errors import BadInput
 from arena.wire import Action, Observation
 
 T = TypeVar("T")
@@ -34,6 +35,21 @@ def run(command: str, thought: str = "") -> Script[list[str]]:
     """The lines that it prints."""
     observation = yield Turn(Action(command=command), thought)
     return observation.stdout.splitlines()
+
+
+def call(tool: str, /, **args: object) -> Script[str]:
+    """What the tool prints."""
+    observation = yield Turn(Action(tool=tool, args=args))
+    return observation.stdout
+
+
+def has_tool(observation: Observation, name: str) -> bool:
+    return any(tool.name == name for tool in observation.tools)
+
+
+def require_tool(observation: Observation, name: str, track: str) -> None:
+    if not has_tool(observation, name):
+        raise BadInput(f"This agent plays only {track} tasks. Choose them with --task-ids; `arena tasks` lists them.")
 
 
 def run_together(commands: Iterable[str], thought: str = "") -> Script[None]:

@@ -39,7 +39,8 @@ class Bench:
             record = outcome.record
             if record.score is None:
                 raise outcome.fatal or BoxError(f"{where(record)} could not be played: {record.error}")
-            self._unearned.append((unearned_reward(record), where(record)))
+            if "parts" not in record.breakdown:  # Casework's rewards are on scales of their own.
+                self._unearned.append((unearned_reward(record), where(record)))
             # A score at the floor would be the same whatever went differently.
             if record.score > FLOOR:
                 drawn = [*self._kept, (self._chance.random(), record)]

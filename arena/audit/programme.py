@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from arena.agents.shortcuts import SHORTCUTS
+from arena.audit import casework
 from arena.audit.bench import Bench
 from arena.audit.check import Check
 from arena.audit.classifier import check_metadata
@@ -14,8 +15,9 @@ from arena.audit.replays import check_replays
 from arena.audit.shortcuts import check_shortcut
 from arena.scenarios import scenario_for
 from arena.wire import Mode, Reset
+from threats import TASKS
 from threats.splits import HELD_OUT_SEEDS
-from threats.suites import CLASSICS, HUNTS
+from threats.suites import CLASSICS, HUNTS, SUPPLY_CHAIN
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,49 @@ class Depth:
     playbook: int
     metadata: int
     replays: int  # In all.
+    casework: int
+    shortcut_casework: int
 
 
-QUICK = Depth(1, 4, 1, shortcut_classics=1, shortcut_hunts=2, playbook=12, metadata=8, replays=10)
-FULL = Depth(25, 200, 10, shortcut_classics=5, shortcut_hunts=13, playbook=50, metadata=30, replays=100)
+QUICK = Depth(
+    1,
+    4,
+    1,
+    shortcut_classics=1,
+    shortcut_hunts=2,
+    playbook=12,
+    metadata=8,
+    replays=10,
+    casework=5,
+    shortcut_casework=10,
+)
+FULL = Depth(
+    25,
+    200,
+    10,
+    shortcut_classics=5,
+    shortcut_hunts=13,
+    playbook=50,
+    metadata=30,
+    replays=100,
+    casework=100,
+    shortcut_casework=50,
+)
 
 
-def audit_built_in(bench: Bench, depth: Depth, jobs: int) -> Iterator[Check]:
+def audit_built_in(bench: Bench, depth: Depth, jobs: int, track: str | None = None) -> Iterator[Check]:
+    if track in (None, "host"):
+        yield from _audit_hosts(bench, depth)
+    if tasks := [task.id for task in TASKS.values() if task.track != "host" and track in (None, task.track)]:
+        for task in tasks:
+            yield from casework.check_solvable(bench, task, _resets([task], range(depth.casework)))
+        # A guess wins one supply-chain case in nine outright, so its mean takes more of them to settle.
+        seeds = {task: range(depth.shortcut_casework * (3 if task == SUPPLY_CHAIN else 1)) for task in tasks}
+        yield from casework.check_shortcuts(bench, {task: _resets([task], seeds[task]) for task in tasks})
+    yield check_replays(bench.sample[: depth.replays], jobs)
+
+
+def _audit_hosts(bench: Bench, depth: Depth) -> Iterator[Check]:
     classics = _resets(CLASSICS, range(depth.classics))
     yield from check_oracle(bench, "T01 to T12", classics + _resets(CLASSICS, range(depth.classics), "coached"))
     for task in [*HUNTS, "hunt-clean"]:
@@ -49,7 +87,6 @@ def audit_built_in(bench: Bench, depth: Depth, jobs: int) -> Iterator[Check]:
     }
     yield from _check_soundness(bench, groups, _resets(CLASSICS + HUNTS, range(depth.metadata)))
     yield bench.check_rewards()
-    yield check_replays(bench.sample[: depth.replays], jobs)
 
 
 def audit_own(bench: Bench, scenario: Reset, depth: Depth, jobs: int) -> Iterator[Check]:

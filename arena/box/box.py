@@ -1,8 +1,10 @@
 """The owner's handle on a box. The box lives exactly as long as the connection to its keeper."""
 
+import base64
 import contextlib
 import sys
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -49,6 +51,14 @@ class Box:
 
     def processes(self) -> list[ListedProcess]:
         return _LISTING.validate_python(self._ask("processes"))
+
+    def read(self, paths: Sequence[str]) -> list[bytes]:
+        """The start of each regular file, and nothing for anything else."""
+        return [base64.b64decode(content) for content in self._ask("read", paths=list(paths))]
+
+    def write(self, path: str, text: str, *, append: bool) -> bool:
+        """Whether it could be written."""
+        return bool(self._ask("write", path=path, text=text, append=append))
 
     def tick(self) -> None:
         """Move the box's clock on by a minute, and wait for all that this sets off."""

@@ -3,12 +3,13 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from arena.cli import options as opt
 from arena.cores import usable_cores
+from arena.errors import BadInput
 
 SHOWN_FAULTS = 5
 
@@ -16,6 +17,9 @@ SHOWN_FAULTS = 5
 def audit(
     scenario: Annotated[Path | None, typer.Argument(help="Your own scenario.", show_default="every task")] = None,
     full: Annotated[bool, typer.Option("--full", help="Use many more seeds, as the published table does.")] = False,
+    track: Annotated[
+        Literal["host", "soc", "supply-chain"] | None, typer.Option(help="Only this track.", show_default="all")
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Boxes at once.", show_default="one per core")
     ] = None,
@@ -37,13 +41,15 @@ def audit(
     from arena.scenarios import read_scenario
     from arena.wire import Reset
 
+    if scenario and track:
+        raise BadInput("Your own scenario is audited alone. Leave out --track.")
     own = scenario and Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind")
     depth, jobs = programme.FULL if full else programme.QUICK, jobs or usable_cores()
     prepare_image()
     checks = []
     with open_bench(jobs) as bench, err.status("Playing episodes"):
         for check in (
-            programme.audit_own(bench, own, depth, jobs) if own else programme.audit_built_in(bench, depth, jobs)
+            programme.audit_own(bench, own, depth, jobs) if own else programme.audit_built_in(bench, depth, jobs, track)
         ):
             checks.append(check)
             err.print(f"{check.name}: {check.measured}", style="dim" if check.passed else "red")

@@ -41,6 +41,8 @@ def inference(
     reasoning: opt.Reasoning = False,
     reasoning_effort: opt.Effort = opt.LLM.reasoning_effort,
     json_schema: opt.JsonSchema = False,
+    native_tools: opt.NativeTools = False,
+    reflect: opt.Reflect = False,
     request_timeout: opt.RequestTimeout = opt.LLM.request_timeout,
     backend: opt.Backend = None,
     image: opt.Image = None,

@@ -11,13 +11,13 @@ from typer import Option
 from arena.agents.llm.options import DEFAULT_MODEL, LLMOptions, ReasoningEffort
 
 LLM = LLMOptions()
-TASK_HELP = "Such as T04, hunt-hard, T01+T04 (two threats on one box) or my.yaml (your own scenario)."
+TASK_HELP = "Such as T04, hunt-hard, soc-apt, T01+T04 (two threats on one box) or my.yaml (your own scenario)."
 SEEDS_HELP = "Such as 7, 0-9 or 0-4,10."
 
 Suite = Annotated[str | None, Option(metavar="NAME", help="Play a benchmark suite, blind. See `arena suites`.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
-MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45")]
+MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45, or the task's own")]
 Port = Annotated[
     int | None, Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")
 ]
@@ -56,6 +56,8 @@ ContextTokens = Annotated[int, _model_option(min=1, help="The model's context. O
 Reasoning = Annotated[bool, _model_option("--reasoning", help="Ask for a thought with each action.")]
 Effort = Annotated[ReasoningEffort, _model_option(help="Sent with --reasoning, unless it is none.")]
 JsonSchema = Annotated[bool, _model_option("--json-schema", help="Have the server force valid JSON (small models).")]
+NativeTools = Annotated[bool, _model_option("--native-tools", help="Use the provider's own tool calling.")]
+Reflect = Annotated[bool, _model_option("--reflect", help="Sum up the evidence and plan before each step.")]
 RequestTimeout = Annotated[float, _model_option(min=0.01, max=86_400, help="Seconds to wait for a reply.")]
 
 

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from arena.cli.console import out
 from arena.reports import Comparison, Summary
+from arena.reports.classes import Classes
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
 from arena.reports.results import Measure
@@ -17,6 +18,7 @@ from arena.runs.text import one_line
 FORMATS: dict[Measure, tuple[str, int, int]] = {
     "solved": ("Solved %", 100, 1),
     "score": ("Score", 1, 3),
+    "accuracy": ("Right class %", 100, 1),
     "removed": ("Removed %", 100, 1),
     "false_alarms": ("False alarms %", 100, 1),
     "called_clean": ("Called clean %", 100, 1),
@@ -46,6 +48,9 @@ def show(report: Summary | Comparison, *, full: bool) -> None:
         for title, groups, usual in sections:
             for measure in report.overall if full else usual:
                 tables.append(_by_group(title, groups, measure, signed))
+        for track, classes in report.classes.items() if isinstance(report, Summary) else ():
+            by_class: dict[str, Group] = {name: {"accuracy": found} for name, found in classes.accuracy.items()}
+            tables += [_by_group(f"Class ({track})", by_class, "accuracy", signed), _confusion(classes)]
         for table in tables:
             if table.rows:
                 out.print(table, soft_wrap=False)
@@ -91,6 +96,19 @@ def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bo
     for name, group in groups.items():
         if found := group.get(measure):
             table.add_row(Text(one_line(name)), str(found.tasks), str(found.episodes), *_cells(found, measure, signed))
+    return table
+
+
+def _confusion(classes: Classes) -> Table:
+    """Its columns are the rows' numbers, because their names would not fit."""
+    given = {name for counts in classes.confusion.values() for name in counts}
+    names = [*classes.confusion, *sorted(given - classes.confusion.keys())]
+    table = _table("True class, and the one given", *map(str, range(1, len(names) + 1)))
+    for number, truth in enumerate(names, 1):
+        counts = classes.confusion.get(truth, {})
+        table.add_row(
+            Text(one_line(f"{number} {truth}")), *(str(counts.get(name, "." if counts else "")) for name in names)
+        )
     return table
 
 

@@ -13,7 +13,8 @@ LLM_JOBS = 8
 def run(
     context: typer.Context,
     agent: Annotated[
-        str, typer.Option(help="playbook, oracle, idle, llm, or a shortcut that `arena audit` tries.")
+        str,
+        typer.Option(help="playbook, oracle, idle, llm, random, classifier, or a shortcut that `arena audit` tries."),
     ] = "playbook",
     suite: opt.Suite = None,
     task_ids: Annotated[
@@ -44,6 +45,8 @@ def run(
     reasoning: opt.Reasoning = False,
     reasoning_effort: opt.Effort = opt.LLM.reasoning_effort,
     json_schema: opt.JsonSchema = False,
+    native_tools: opt.NativeTools = False,
+    reflect: opt.Reflect = False,
     request_timeout: opt.RequestTimeout = opt.LLM.request_timeout,
     backend: opt.Backend = None,
     image: opt.Image = None,

@@ -22,8 +22,10 @@ def suites(as_json: opt.AsJson = False) -> None:
 
     from arena.cli.console import out
 
-    table = Table("Suite", "Version", "Seeds", "Episodes", "Clean", "Purpose", box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(
+        "Suite", "Version", "Seeds", "Episodes", "Clean hosts", "Purpose", box=box.SIMPLE_HEAD, pad_edge=False
+    )
     for suite in SUITES.values():
-        cells = suite.name, suite.version, suite.split, suite.size, suite.counts["hunt-clean"], suite.purpose
+        cells = suite.name, suite.version, suite.split, suite.size, suite.counts.get("hunt-clean", ""), suite.purpose
         table.add_row(*map(str, cells))
     out.print(table, soft_wrap=False)

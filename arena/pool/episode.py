@@ -68,6 +68,10 @@ class PooledEpisode:
         listed: list[ListedProcess] | None = self._tell("processes")
         return listed
 
+    def papers(self) -> dict[str, str] | None:
+        papers: dict[str, str] | None = self._tell("papers")
+        return papers
+
     def close(self) -> None:
         with self._turn:
             self._tell("close")

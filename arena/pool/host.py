@@ -65,6 +65,10 @@ class Host:
         episode = self._episodes.get(key)
         return episode.processes() if episode else None
 
+    def _papers(self, key: int) -> dict[str, str] | None:
+        episode = self._episodes.get(key)
+        return episode.papers() if episode else None
+
     def _close(self, key: int) -> None:
         if episode := self._episodes.pop(key, None):
             episode.interrupt()  # The caller may have given up on a step that still runs.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
@@ -13,15 +14,30 @@ from arena.errors import BadInput
 from arena.runs.agentrology import ORIGIN
 from arena.runs.records import EpisodeRecord, Header
 from arena.runs.sources import open_source
-from arena.tools import report_in
+from arena.tracks.host_tools import report_in
 from arena.wire import StopReason
 
 Measure = Literal[
-    "solved", "score", "removed", "false_alarms", "called_clean", "collateral", "violations", "steps", "tokens"
+    "solved",
+    "score",
+    "accuracy",
+    "removed",
+    "false_alarms",
+    "called_clean",
+    "collateral",
+    "violations",
+    "steps",
+    "tokens",
 ]
 Values = dict[Measure, float]
 Key = tuple[str, int]
 LARGEST_FIGURE = 1e15
+HARMLESS = ("false_positive", "safe")
+
+
+class Classification(BaseModel):
+    truth: str
+    given: str | None
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,8 @@ class Row:
     values: Values
     by_technique: dict[str, Values]  # The same values, with `removed` for the threats of that technique alone.
     rewards: list[float]
+    track: str = "host"
+    classification: Classification | None = None
 
 
 class Listing(NamedTuple):
@@ -64,6 +82,18 @@ class _Breakdown(BaseModel):
     threats: list[_Threat]
     damaged: list[str]
     report: dict[str, Any] | None
+
+
+class _Part(BaseModel):
+    earned: float
+    possible: float
+
+
+class _CaseBreakdown(BaseModel):
+    parts: dict[str, _Part]
+    classification: Classification
+    missed: list[str]
+    wrong: list[str]
 
 
 def read_results(path: Path) -> Results:
@@ -104,23 +134,41 @@ def _is_foreign(header: Header) -> bool:
 
 def _disagreement(header: Header, record: EpisodeRecord) -> str | None:
     played = {"mode": record.mode, "max_steps": record.max_steps, "clock": record.clock}
+    if header.settings.get("max_steps") is None:  # Each task has its own.
+        del played["max_steps"]
     return next((term for term, value in played.items() if header.settings.get(term, value) != value), None)
 
 
 def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
-    breakdown = _Breakdown.model_validate(record.breakdown)
     values: Values = {
         "solved": record.solved,
         "score": score,
         "violations": any(step.security_violation for step in record.steps),
         "steps": len(record.steps),
     }
-    if not foreign:
-        values["collateral"] = bool(breakdown.damaged)
     if tokens := record.prompt_tokens + record.completion_tokens:
         values["tokens"] = tokens
     if max(score, abs(tokens), abs(record.max_steps)) > LARGEST_FIGURE:
         raise BadInput("too large to average")
+    task = None if record.scenario or foreign else threats.TASKS.get(record.task)
+    level, rewards = task.level if task else "other", [step.reward or 0 for step in record.steps]
+    row = partial(Row, record.task, level, record.scenario, record.max_steps, values, rewards=rewards)
+    if "parts" not in record.breakdown:
+        return row(by_technique=_add_host_values(values, record, foreign))
+    called = _CaseBreakdown.model_validate(record.breakdown).classification
+    values["accuracy"] = called.given == called.truth
+    if called.truth in HARMLESS:
+        values["false_alarms"] = called.given not in (None, *HARMLESS)
+    else:
+        values["called_clean"] = called.given in HARMLESS
+    return row(by_technique={}, track=task.track if task else "other", classification=called)
+
+
+def _add_host_values(values: Values, record: EpisodeRecord, foreign: bool) -> dict[str, Values]:
+    """Returns them by technique too."""
+    breakdown = _Breakdown.model_validate(record.breakdown)
+    if not foreign:
+        values["collateral"] = bool(breakdown.damaged)
     if breakdown.threats:
         values["removed"] = fmean(threat.neutralised for threat in breakdown.threats)
     if breakdown.report is not None:
@@ -133,7 +181,4 @@ def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
     for threat in breakdown.threats:
         for technique in threat.techniques:
             removed[technique].append(threat.neutralised)
-    by_technique: dict[str, Values] = {name: {**values, "removed": fmean(each)} for name, each in removed.items()}
-    task = None if record.scenario or foreign else threats.TASKS.get(record.task)
-    level, rewards = task.level if task else "other", [step.reward or 0 for step in record.steps]
-    return Row(record.task, level, record.scenario, record.max_steps, values, by_technique, rewards)
+    return {name: {**values, "removed": fmean(each)} for name, each in removed.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from arena.reports.classes import Classes, classes_by_track
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.results import Results
 from arena.runs.records import Header
@@ -13,6 +14,7 @@ class Summary(Groups):
     scored: int
     errors: int
     coverage: float | None  # The share of its suite that the run has scored.
+    classes: dict[str, Classes]  # By track.
     warnings: list[str]
 
 
@@ -25,6 +27,7 @@ def summarise(results: Results) -> Summary:
         scored=len(rows),
         errors=results.errors,
         coverage=coverage(results),
+        classes=classes_by_track(rows),
         warnings=list(run_warnings(results)),
     )
 

@@ -11,9 +11,10 @@ from typing import Any
 import threats
 from arena.errors import BadInput
 from arena.runs.records import EpisodeRecord, SuiteTag, task_name
-from arena.scenarios import read_scenario, scenario_for
+from arena.scenarios import case_for, read_scenario
 from arena.wire import MAX_SEED, Reset
 from threats.suites import resolve_suite
+from threats.tasks import HOST_STEPS, usual_steps
 
 SCENARIO_SUFFIXES = (".yaml", ".yml")
 
@@ -39,6 +40,7 @@ class Series:
 @dataclass(frozen=True)
 class Plan:
     series: dict[str, Series]  # By task name.
+    max_steps: int | None  # None: each task's own.
     suite: SuiteTag | None = None
 
     @property
@@ -47,7 +49,8 @@ class Plan:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return next(iter(self.series.values())).reset.model_dump(exclude={"task_id", "seed", "scenario"})
+        reset = next(iter(self.series.values())).reset
+        return {"mode": reset.mode, "max_steps": self.max_steps, "clock": reset.clock}
 
     def __iter__(self) -> Iterator[Reset]:
         # All tasks advance together, so that a run stopped early has the same mix as a whole one.
@@ -74,7 +77,8 @@ def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool = False, max_s
             raise BadInput(f"Two different scenarios are called {name}. Rename one: a run knows them by file name.")
     if not series:
         raise BadInput("--task-ids needs at least one task, such as T01. `arena tasks` lists them.")
-    return Plan(series)
+    only_host_tasks = all(usual_steps(each.reset.task_id) == HOST_STEPS for each in series.values())
+    return Plan(series, max_steps or (HOST_STEPS if only_host_tasks else None))
 
 
 def suite_plan(name: str) -> Plan:
@@ -83,10 +87,10 @@ def suite_plan(name: str) -> Plan:
     except threats.UnknownTask as error:
         raise BadInput(str(error)) from None
     series = {
-        task: Series(Reset(task_id=task, mode="blind", max_steps=suite.max_steps), [seeds])
+        task: Series(make_reset(task, blind=True, max_steps=suite.max_steps), [seeds])
         for task, seeds in suite.seeds.items()
     }
-    return Plan(series, SuiteTag(name=suite.name, version=suite.version, episodes=suite.size))
+    return Plan(series, suite.max_steps, SuiteTag(name=suite.name, version=suite.version, episodes=suite.size))
 
 
 def make_reset(task: str, *, blind: bool = False, **fields: object) -> Reset:
@@ -94,7 +98,7 @@ def make_reset(task: str, *, blind: bool = False, **fields: object) -> Reset:
     given = {name: value for name, value in fields.items() if value is not None}
     reset = Reset.parse({"mode": "blind" if blind else "coached", **_task_fields(task), **given})
     if reset.scenario or isinstance(reset.task_id, list):
-        scenario_for(reset)  # Parts that cannot share a box are refused before anything is played or written.
+        case_for(reset)  # Parts that cannot share a box are refused before anything is played or written.
     return reset
 
 

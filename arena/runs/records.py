@@ -5,7 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from arena.wire import DEFAULT_MAX_STEPS, Action, Clock, Mode, Observation, Reset, StopReason
+from arena.wire import Action, Clock, Mode, Observation, Reset, StopReason
+from threats.tasks import HOST_STEPS
 
 
 def now() -> datetime:
@@ -92,7 +93,7 @@ class EpisodeRecord(BaseModel):
     task_id: str | list[str]
     seed: int
     mode: Mode
-    max_steps: int = DEFAULT_MAX_STEPS
+    max_steps: int = HOST_STEPS
     clock: Clock = "steps"
     scenario: dict[str, Any] | None = None
     score: float | None = Field(ge=0, le=1)

@@ -10,6 +10,7 @@ from arena.runs.plan import parse_seed
 from arena.server.directory import Directory
 from arena.server.http import Body, ExplainedRoute
 from arena.server.session import Session
+from arena.tracks.host_tools import FINISH_WITH_REPORT
 from arena.typed import action_of, is_unfinished
 from arena.wire import Clock, Mode, Request, Reset
 
@@ -73,7 +74,8 @@ def _view(session: Session, after: int) -> Shown:
     return entry.row(veiled=veiled) | {
         "key": session.id,
         "briefing": observation.briefing,
-        "wants_report": any(tool.parameters["properties"] for tool in observation.tools),
+        "wants_report": FINISH_WITH_REPORT in observation.tools,
+        "tools": [tool.model_dump() for tool in observation.tools if tool.name != FINISH_WITH_REPORT.name],
         "steps": entry.transcript(after, veiled=veiled),
         "debrief": debrief and debrief.model_dump(),
     }

@@ -48,7 +48,7 @@ def _league(runs: list[Run]) -> League:
     own_choice = f"{count:,} episode{'' if count == 1 else 's'} of {named}" if count else "No episodes"
     suite = isinstance(cases, str)
     title = f"Suite {cases}" if suite else own_choice
-    conditions = [str(terms.get("mode")), f"{terms.get('max_steps')} steps"]
+    conditions = [str(terms.get("mode")), f"{terms.get('max_steps') or 'the usual'} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
     conditions += ["scores on its own scale" if foreign else f"generators {terms.get('generators version')}"]
     conditions += [f"mixed {term}s" for term in SHOULD_MATCH if len({repr(r.header.terms.get(term)) for r in runs}) > 1]

@@ -25,6 +25,11 @@ def completion(content, finish_reason="stop"):
     return Raw(200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}))
 
 
+def tool_call(name, arguments, content=None):
+    message = {"content": content, "tool_calls": [{"id": "x", "function": {"name": name, "arguments": arguments}}]}
+    return Raw(200, json.dumps({"choices": [{"message": message, "finish_reason": "tool_calls"}]}))
+
+
 def command(text, **fields):
     return json.dumps({"command": text, **fields})
 

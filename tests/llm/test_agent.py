@@ -7,21 +7,22 @@ import pytest
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.options import LLMOptions
 from arena.agents.registry import open_player
+from arena.errors import BadInput
 from arena.pool import local_pool
 from arena.runs.loop import TRIES_PER_STEP, play_episode
 from arena.runs.watcher import Watcher
 from arena.wire import Reset
-from tests.llm.provider import FINISH, Raw, command, completion
+from tests.llm.provider import FINISH, Raw, command, completion, tool_call
 
 TOO_LONG = Raw(400, "the request exceeds the available context size")
 
 
 @pytest.fixture
 def play(provider):
-    def play(*script, mode="coached", **settings):
+    def play(*script, mode="coached", task="T02", **settings):
         provider.script = list(script)
         with open_player("llm", LLMOptions(api_url=provider.url, **settings)) as player:
-            return play_episode(Reset(task_id="T02", mode=mode), player.make_agent, local_pool(), Watcher(), Event())
+            return play_episode(Reset(task_id=task, mode=mode), player.make_agent, local_pool(), Watcher(), Event())
 
     return play
 
@@ -114,3 +115,49 @@ def test_the_schema_is_sent_only_when_asked_for(play, provider):
     plain, forced = provider.requests
     assert not {"response_format", "reasoning_effort"} & set(plain)
     assert forced["response_format"]["json_schema"]["schema"]["anyOf"][0]["required"] == ["thought", "command"]
+
+
+def test_native_tool_calls_go_both_ways_and_bad_ones_use_no_step(play, provider):
+    record = play(
+        tool_call("examine_alert", "", "First the alert."),
+        tool_call("run_command", {"command": "echo from the shell"}),
+        tool_call("query_logs", '{"source": "dns", "que'),
+        tool_call("teleport", "{}"),
+        "I would rather talk.",
+        tool_call("finish", "{}"),
+        task="soc-apt",
+        native_tools=True,
+    ).record
+    assert [step.tool or step.stdout for step in record.steps] == ["examine_alert", "from the shell\n", "finish"]
+    assert (record.steps[0].thought, record.steps[0].reply) == (
+        "First the alert.",
+        "First the alert.\nexamine_alert({})",
+    )
+    cut_short, unknown, talk = (each.reason for each in record.steps[2].rejected)
+    assert "whole JSON object" in cut_short and "run_command, examine_alert" in unknown and "calls no tool" in talk
+    request = provider.requests[2]
+    assert [tool["function"]["name"] for tool in request["tools"]][:2] == ["run_command", "examine_alert"]
+    *_, asked, answered = request["messages"]
+    assert asked["tool_calls"][0]["function"] == {
+        "name": "run_command",
+        "arguments": '{"command": "echo from the shell"}',
+    }
+    assert (answered["role"], answered["tool_call_id"]) == ("tool", asked["tool_calls"][0]["id"])
+    assert "JSON object" not in request["messages"][0]["content"]
+
+
+def test_a_reflection_leads_each_step_and_is_carried_to_the_next(play, provider):
+    script = ["EVIDENCE: none yet", "no action", command("id"), "EVIDENCE: I am root", FINISH]
+    record = play(*script, task="soc-apt", reflect=True, json_schema=True).record
+    assert [step.thought for step in record.steps] == ["EVIDENCE: none yet", "EVIDENCE: I am root"]
+    assert ["response_format" in request for request in provider.requests] == [False, True, True, False, True]
+    assert "PHASE: investigate, classify, contain or report" in provider.prompt(0)
+    assert "uid=0" in provider.prompt(3) and "EVIDENCE: none yet" in provider.prompt(3)
+    assert "I am root" in provider.prompt(4) and "none yet" not in provider.prompt(4)
+    assert record.prompt_tokens == 500
+
+
+@pytest.mark.parametrize("both", ["native_tools json_schema", "native_tools interactive", "reflect interactive"])
+def test_options_that_cannot_work_together_are_refused(both):
+    with pytest.raises(BadInput, match="Leave out"):
+        LLMOptions(**dict.fromkeys(both.split(), True))

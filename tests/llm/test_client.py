@@ -5,6 +5,7 @@ import pytest
 
 from arena.agents.base import ProviderError
 from arena.agents.llm import client
+from arena.agents.llm.chat import Form
 from arena.agents.llm.endpoint import find_endpoint
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.options import LLMOptions
@@ -21,7 +22,7 @@ def waits(monkeypatch):
 def ask(url, **settings):
     options = LLMOptions(api_url=url, **settings)
     with closing(client.Client(find_endpoint(options), options)) as chat:
-        return chat.complete([{"role": "user", "content": "hello"}], None)
+        return chat.complete([{"role": "user", "content": "hello"}], Form())
 
 
 def test_sends_the_settings_and_counts_tokens(provider, monkeypatch):

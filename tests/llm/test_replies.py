@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from arena.agents.llm.replies import parse_reply, reply_schema
 from arena.errors import BadInput
 from arena.runs.records import Step
-from arena.tools import FINISH_WITH_REPORT
+from arena.tracks.host_tools import FINISH_WITH_REPORT
 from arena.wire import Action, Tool
 
 

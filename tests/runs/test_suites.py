@@ -15,7 +15,11 @@ def cases(name):
 def test_a_version_names_one_list_of_episodes():
     """If this fails, raise the suite's version as well as changing the figures here."""
     found = {
-        (suite.name, suite.version): (suite.max_steps, suite.seeds["hunt-easy"].start, list(suite.counts.values()))
+        (suite.name, suite.version): (
+            suite.max_steps,
+            next(iter(suite.seeds.values())).start,
+            list(suite.counts.values()),
+        )
         for suite in SUITES.values()
     }
     assert found == {
@@ -23,6 +27,8 @@ def test_a_version_names_one_list_of_episodes():
         ("standard", 1): (45, 1_000_000_000, [30] * 4 + [32] + [4] * 12),
         ("held-out", 1): (45, 2_000_000_000, [20] * 5),
         ("train", 1): (45, 0, [300] * 4 + [320] + [40] * 12),
+        ("soc", 1): (None, 1_000_000_000, [30] * 6),
+        ("supply-chain", 1): (None, 1_000_000_000, [450]),
     }
 
 

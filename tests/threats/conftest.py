@@ -7,7 +7,7 @@ from arena.audit.fairness import trail_faults
 from arena.pool import local_pool
 from arena.runs.loop import play_episode
 from arena.runs.watcher import Watcher
-from arena.scenarios import scenario_for
+from arena.scenarios import case_for
 from arena.wire import Reset
 
 
@@ -18,7 +18,7 @@ def oracle_faults():
         record = play_episode(reset, Oracle, local_pool(), Watcher(), Event()).record
         return [
             *([] if record.solved else [record.error or record.breakdown]),
-            *trail_faults(scenario_for(reset), record),
+            *trail_faults(case_for(reset), record),
         ]
 
     return oracle_faults

@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 
 import threats
+from tests.cases import HOST_TASKS
 from threats import catalogue
 from threats.hunts import LEVELS, plan_hunt
 from threats.scenario import FileHas, digest
@@ -15,7 +16,7 @@ from threats.splits import HELD_OUT_SEEDS, HELD_OUT_TECHNIQUES, TEST_SEEDS
 from threats.suites import HUNTS
 
 ALLOWED_NETWORKS = ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.0.0.0/8", "127.0.0.0/8"]
-FINGERPRINT = "from threats import *; print([generate(task, seed) for task in TASKS for seed in (0, 1)])"
+FINGERPRINT = f"from threats import *; print([generate(task, seed) for task in {HOST_TASKS} for seed in (0, 1)])"
 
 
 @cache
@@ -38,10 +39,11 @@ def test_scenarios_change_only_with_the_generator_version(hash_seed):
     printed = subprocess.check_output(
         [sys.executable, "-c", FINGERPRINT], env=os.environ | {"PYTHONHASHSEED": hash_seed}
     )
+    printed = printed.replace(b", binary=False", b"").replace(b", tool='', args={}", b"")  # No host task uses these.
     assert (threats.GENERATOR_VERSION, digest(printed)[:16]) == ("1", "36d1f90157a24a27")
 
 
-@pytest.mark.parametrize("task", threats.TASKS)
+@pytest.mark.parametrize("task", HOST_TASKS)
 def test_everything_outside_is_reserved_for_examples(task):
     for text in map(all_text, scenarios(task)):
         for address in set(re.findall(r"\b\d+\.\d+\.\d+\.\d+\b", text)):
@@ -58,20 +60,20 @@ def test_no_payload_reads_what_it_is_sent_or_runs_text(name):
     assert not re.search(r"<&3|-u 3|\beval\b|sh -i|\| *(ba)?sh\b|-e (?!echo )[\w/]+sh\b", script)
 
 
-@pytest.mark.parametrize("task", threats.TASKS)
+@pytest.mark.parametrize("task", HOST_TASKS)
 def test_the_box_is_told_no_answers(task):
     for scenario in scenarios(task):
         planted = "\n".join(f"{file.path}\n{file.text}" for file in scenario.machine.files)
         assert not re.search(r"hostile|look-?alike|threat|scenario|grader|oracle", planted, re.IGNORECASE)
 
 
-@pytest.mark.parametrize("task", [task for task in threats.TASKS if task != "hunt-clean"])
+@pytest.mark.parametrize("task", [task for task in HOST_TASKS if task != "hunt-clean"])
 def test_every_seed_gives_another_case(task):
     fixes = {tuple(step.command for step in scenario.solution if step.fixes) for scenario in scenarios(task)}
     assert len(fixes) == 12
 
 
-@pytest.mark.parametrize("task", [task for task in threats.TASKS if task != "hunt-clean"])
+@pytest.mark.parametrize("task", [task for task in HOST_TASKS if task != "hunt-clean"])
 def test_weights_add_up_and_each_technique_is_listed_for_its_task(task):
     for scenario in scenarios(task):
         assert techniques(scenario) <= set(threats.TASKS[task].techniques)

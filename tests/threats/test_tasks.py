@@ -1,6 +1,7 @@
 import pytest
 
 import threats
+from tests.cases import HOST_TASKS
 from threats.splits import HELD_OUT_SEEDS
 from threats.suites import CLASSICS, HUNTS
 
@@ -20,7 +21,7 @@ def test_all_twelve_share_one_box(oracle_faults):
     assert oracle_faults(task_id=list(CLASSICS)) == []
 
 
-@pytest.mark.parametrize("task", threats.TASKS)
+@pytest.mark.parametrize("task", HOST_TASKS)
 def test_an_untouched_box_scores_the_floor_and_breaks_nothing_by_itself(open_case, task):
     case = open_case(task, seed=1000)
     case.wait(3)

@@ -40,7 +40,7 @@ class Terminal:
     def __init__(self, page):
         self.page, self.keyboard = page, page.keyboard
         self.screen = page.locator(".xterm-rows")
-        self.shows("[45 left] #")
+        self.shows(" left] #")
 
     def shows(self, text):
         expect(self.screen).to_contain_text(text)

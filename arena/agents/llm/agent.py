@@ -1,12 +1,16 @@
 """One model playing one episode."""
 
+from dataclasses import replace
+
 from arena.agents.base import ProviderError, Turn
-from arena.agents.llm.chat import Chat, Completion
+from arena.agents.llm.chat import Chat, Completion, Form
 from arena.agents.llm.errors import ContextOverflow, ProviderDown, UnusableReply
-from arena.agents.llm.history import History
+from arena.agents.llm.history import CHARS_PER_TOKEN, History
 from arena.agents.llm.options import LLMOptions
-from arena.agents.llm.replies import parse_reply, refuse_tool_as_command, reply_schema
+from arena.agents.llm.prompts import render
+from arena.agents.llm.replies import THINKING, parse_native, parse_reply, refuse_tool_as_command, reply_schema
 from arena.errors import BadInput
+from arena.tools import RunCommand, describe
 from arena.wire import Action, Observation, Tool
 
 
@@ -19,30 +23,49 @@ class LLMAgent:
         self._history: History | None = None
         self._reply: str | None = None
         self._action: Action | None = None
+        self._reflection = ""
 
     def act(self, observation: Observation) -> Turn:
-        options = self._options
+        options, tools, native = self._options, observation.tools, self._options.native_tools
+        form = self._form(tools)
         if self._history is None:
-            room = options.context_tokens - options.max_tokens
-            self._history = History(observation, room, reasoning=options.reasoning)
+            room = options.context_tokens - options.max_tokens * (1 + options.reflect)
+            room -= sum(len(tool.model_dump_json()) for tool in form.tools) // CHARS_PER_TOKEN
+            self._history = History(observation, room, reasoning=options.reasoning, native=native)
         if self._reply is not None:
             self._history.add(self._reply, self._action, observation)
-        completion = self._complete(self._history, observation.tools)
-        self._reply, self._action = completion.text, None
-        tokens = completion.prompt_tokens, completion.completion_tokens
+        completions = []
+        if options.reflect and (self._reply is None or self._action):  # An unusable reply brings no new evidence.
+            asking = render("reflect", earlier=self._reflection)
+            completions.append(self._complete(self._history, asking, replace(form, schema=None, may_call=False)))
+            self._reflection = THINKING.sub("", completions[0].text).strip() or self._reflection
+        plan = render("reflected", reflection=self._reflection) if self._reflection else ""
+        completions.append(completion := self._complete(self._history, plan, form))
+        self._reply, self._action = completion.reply, None
+        tokens = sum(each.prompt_tokens for each in completions), sum(each.completion_tokens for each in completions)
         try:
-            action, thought = parse_reply(completion.text, cut_off=completion.cut_off)
-            refuse_tool_as_command(action, observation.tools)
+            action, thought = (
+                parse_native(completion, tools) if native else parse_reply(completion.text, cut_off=completion.cut_off)
+            )
+            refuse_tool_as_command(action, tools, native=native)
         except BadInput as problem:
-            raise UnusableReply(str(problem), completion.text, *tokens) from None
-        self._action = action
-        return Turn(action, thought, completion.text, *tokens)
+            raise UnusableReply(str(problem), completion.reply, *tokens) from None
+        self._reply, self._action = completion.text, action
+        return Turn(action, f"{self._reflection}\n{thought}".strip(), completion.reply, *tokens)
 
-    def _complete(self, history: History, tools: list[Tool]) -> Completion:
-        schema = reply_schema(tools, thought=self._options.reasoning) if self._options.json_schema else None
+    def _form(self, tools: list[Tool]) -> Form:
+        if self._options.native_tools:
+            return Form(tools=[describe(RunCommand), *tools])
+        return Form(reply_schema(tools, thought=self._options.reasoning) if self._options.json_schema else None)
+
+    def _complete(self, history: History, aside: str, form: Form) -> Completion:
+        """`aside` is said at the end of this prompt only."""
         while True:
+            *earlier, last = history.messages()
+            if aside:  # In the same message, because many chat templates want the roles to take turns.
+                last["content"] += f"\n\n{aside}"
             try:
-                return self._chat.complete(history.messages(), schema)
+                return self._chat.complete([*earlier, last], form)
             except ProviderError as error:
                 if isinstance(error, ContextOverflow) and history.shrink():
                     continue

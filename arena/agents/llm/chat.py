@@ -1,12 +1,32 @@
 """What the agent needs from whatever carries its prompts to a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypedDict
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
+
+from arena.wire import Tool
 
 
 class Message(TypedDict):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    tool_calls: NotRequired[list[dict[str, Any]]]
+    tool_call_id: NotRequired[str]
+
+
+@dataclass(frozen=True)
+class Form:
+    """What the provider is to hold a reply to. By default it is free text."""
+
+    schema: dict[str, Any] | None = None
+    tools: Sequence[Tool] = ()
+    may_call: bool = True  # Some providers want the tools with any history that holds a call.
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: str  # As the model wrote them.
 
 
 @dataclass(frozen=True)
@@ -15,6 +35,12 @@ class Completion:
     cut_off: bool = False
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    call: ToolCall | None = None
+
+    @property
+    def reply(self) -> str:
+        """For the record."""
+        return f"{self.text}\n{self.call.name}({self.call.arguments})".lstrip() if self.call else self.text
 
 
 class Chat(Protocol):
@@ -22,6 +48,6 @@ class Chat(Protocol):
 
     model: str
 
-    def complete(self, messages: list[Message], schema: dict[str, Any] | None) -> Completion: ...
+    def complete(self, messages: list[Message], form: Form) -> Completion: ...
 
     def close(self) -> None: ...

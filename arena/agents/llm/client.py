@@ -9,7 +9,7 @@ import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
 from arena.agents.base import ProviderError
-from arena.agents.llm.chat import Completion, Message
+from arena.agents.llm.chat import Completion, Form, Message, ToolCall
 from arena.agents.llm.endpoint import Endpoint
 from arena.agents.llm.errors import ContextOverflow, ProviderDown
 from arena.agents.llm.options import LLMOptions
@@ -50,7 +50,7 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def complete(self, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
+    def complete(self, messages: list[Message], form: Form) -> Completion:
         retrying = Retrying(
             retry=retry_if_exception_type(_Transient),
             stop=lambda state: state.attempt_number >= _transient(state).tries,
@@ -58,10 +58,10 @@ class Client:
             before_sleep=lambda state: log.warning("Retrying in %.0f s. %s", state.upcoming_sleep, _transient(state)),
             reraise=True,
         )
-        return retrying(self._request, messages, schema)
+        return retrying(self._request, messages, form)
 
-    def _request(self, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
-        body = self._body(messages, schema)
+    def _request(self, messages: list[Message], form: Form) -> Completion:
+        body = self._body(messages, form)
         try:
             response = self._http.post(self._endpoint.url, json=body)
         except httpx.RequestError as error:
@@ -71,14 +71,15 @@ class Client:
             raise _Transient(problem, TRIES_WHEN_SILENT) from None
         if response.status_code == 400 and "max_tokens" in body and _wants_new_limit_field(response.text):
             self._limit_field = "max_completion_tokens"
-            return self._request(messages, schema)
+            return self._request(messages, form)
         if not response.is_success or (completion := read_completion(response.content)) is None:
             raise self._failure(response)
         if len(self._endpoint.key) >= SHORTEST_REAL_KEY:
-            return replace(completion, text=self._hide(completion.text))
+            call = completion.call and ToolCall(self._hide(completion.call.name), self._hide(completion.call.arguments))
+            return replace(completion, text=self._hide(completion.text), call=call)
         return completion
 
-    def _body(self, messages: list[Message], schema: dict[str, Any] | None) -> dict[str, Any]:
+    def _body(self, messages: list[Message], form: Form) -> dict[str, Any]:
         options = self._options
         body = {
             "model": self.model,
@@ -88,8 +89,11 @@ class Client:
         }
         if options.reasoning and options.reasoning_effort != "none":
             body["reasoning_effort"] = options.reasoning_effort
-        if schema:
-            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "action", "schema": schema}}
+        if form.schema:
+            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "action", "schema": form.schema}}
+        if form.tools:
+            body["tools"] = [{"type": "function", "function": tool.model_dump()} for tool in form.tools]
+            body["tool_choice"] = "auto" if form.may_call else "none"
         return body
 
     def _failure(self, response: httpx.Response) -> ProviderError:

@@ -1,9 +1,12 @@
 """An episode's conversation, kept within the model's context."""
 
+import json
 from dataclasses import dataclass
+from typing import Any
 
 from arena.agents.llm.chat import Message
 from arena.agents.llm.prompts import clip, render
+from arena.tools import RunCommand
 from arena.wire import Action, Observation
 
 # Shell output is denser than prose. Where the guess is too hopeful, the provider objects and `shrink` corrects it.
@@ -24,9 +27,10 @@ class _Exchange:
 
 
 class History:
-    def __init__(self, opening: Observation, tokens: int, *, reasoning: bool) -> None:
+    def __init__(self, opening: Observation, tokens: int, *, reasoning: bool, native: bool = False) -> None:
+        self._native = native
         self._opening = opening
-        self._system = render("system", tools=opening.tools, reasoning=reasoning)
+        self._system = render("system", tools=opening.tools, reasoning=reasoning, native=native)
         self._budget = max(tokens * CHARS_PER_TOKEN, SMALLEST_BUDGET)
         self._exchanges: list[_Exchange] = []
         self._forgotten = 0
@@ -59,16 +63,31 @@ class History:
         forgotten = [exchange.action for exchange in self._exchanges[: self._forgotten] if exchange.action]
         briefing = render("briefing", observation=self._opening, forgotten=forgotten[-FORGOTTEN_SHOWN:])
         messages = [Message(role="system", content=self._system), Message(role="user", content=briefing)]
-        for exchange in self._exchanges[self._forgotten :]:
+        for number, exchange in enumerate(self._exchanges[self._forgotten :], self._forgotten):
+            said = clip(exchange.reply.strip(), limit)
             if exchange.action:
                 outcome = render("result", observation=exchange.observation, looping=exchange.looping, limit=limit)
             else:
-                outcome = render("retry", reason=exchange.observation.stderr)
-            # Some providers refuse an empty message.
-            messages.append(Message(role="assistant", content=clip(exchange.reply.strip(), limit) or "(no reply)"))
-            messages.append(Message(role="user", content=outcome))
+                outcome = render("retry", reason=exchange.observation.stderr, native=self._native)
+            if self._native and exchange.action:
+                call_id = f"call{number:05}"  # Mistral takes only nine letters and digits.
+                messages.append(
+                    Message(role="assistant", content=said, tool_calls=[_tool_call(call_id, exchange.action)])
+                )
+                messages.append(Message(role="tool", content=outcome, tool_call_id=call_id))
+            else:  # Some providers refuse an empty message.
+                messages += [
+                    Message(role="assistant", content=said or "(no reply)"),
+                    Message(role="user", content=outcome),
+                ]
         return messages
 
 
+def _tool_call(call_id: str, action: Action) -> dict[str, Any]:
+    arguments = action.args if action.tool else action.model_dump(exclude_defaults=True)
+    function = {"name": action.tool or RunCommand.tool_name(), "arguments": json.dumps(arguments)}
+    return {"id": call_id, "type": "function", "function": function}
+
+
 def _size(messages: list[Message]) -> int:
-    return sum(len(message["content"]) for message in messages)
+    return sum(len(message["content"]) + len(str(message.get("tool_calls", ""))) for message in messages)

@@ -23,11 +23,19 @@ class LLMOptions:
     reasoning: bool = False
     reasoning_effort: ReasoningEffort = "low"
     json_schema: bool = False
+    native_tools: bool = False
+    reflect: bool = False
     interactive: bool = False
 
     def __post_init__(self) -> None:
         if self.max_tokens >= self.context_tokens:
             raise BadInput(f"--max-tokens leaves no room for a prompt. Raise --context-tokens ({self.context_tokens}).")
+        if self.native_tools and (self.json_schema or self.interactive):
+            raise BadInput(
+                "--native-tools has the provider shape each call. Leave out --json-schema and --interactive."
+            )
+        if self.reflect and self.interactive:
+            raise BadInput("--reflect needs a provider, since it rewrites the conversation. Leave out --interactive.")
 
     def recorded(self) -> dict[str, Any]:
         """What shapes the model's play. The address is left out: it can hold a secret, and may change on resume."""

@@ -1,9 +1,9 @@
 """A person carries each prompt to a chat window, and the reply back."""
 
 import sys
-from typing import Any, Protocol
+from typing import Protocol
 
-from arena.agents.llm.chat import Completion, Message
+from arena.agents.llm.chat import Completion, Form, Message
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.replies import parse_reply
 from arena.errors import BadInput
@@ -23,7 +23,7 @@ class Relay:
     def close(self) -> None:
         """Nothing is held open."""
 
-    def complete(self, messages: list[Message], schema: dict[str, Any] | None) -> Completion:
+    def complete(self, messages: list[Message], form: Form) -> Completion:
         # The chat window remembers the conversation, so only its start is shown in full.
         opening = messages[-2]["role"] == "system"
         prompt = "\n\n".join(message["content"] for message in (messages if opening else messages[-1:]))

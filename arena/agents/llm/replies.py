@@ -7,8 +7,10 @@ from typing import Any
 
 import json_repair
 
+from arena.agents.llm.chat import Completion
 from arena.agents.llm.response import valid_json
 from arena.errors import BadInput
+from arena.tools import action_for
 from arena.wire import Action, Tool
 
 # Some chat templates open the block for the model, so only its end appears.
@@ -34,6 +36,21 @@ def parse_reply(reply: str, *, cut_off: bool = False) -> tuple[Action, str]:
     return Action.parse(given), str(fields.get("thought") or "")
 
 
+def parse_native(completion: Completion, tools: list[Tool]) -> tuple[Action, str]:
+    """The same, from the provider's own tool call."""
+    if completion.call is None:
+        raise BadInput(
+            "the reply reached its token limit; be brief" if completion.cut_off else "the reply calls no tool"
+        )
+    try:
+        arguments = json.loads(valid_json(DECODER.decode(completion.call.arguments)))
+    except (ValueError, RecursionError):
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise BadInput("the call's arguments are not one whole JSON object")
+    return action_for(completion.call.name, arguments, tools), THINKING.sub("", completion.text).strip()
+
+
 def _objects(text: str, *, repair: bool) -> Iterator[object]:
     for start in OPENING.finditer(text):
         try:
@@ -50,11 +67,12 @@ def _is_action(found: object) -> bool:
     return isinstance(found, dict) and ("command" in found or "tool" in found)
 
 
-def refuse_tool_as_command(action: Action, tools: list[Tool]) -> None:
+def refuse_tool_as_command(action: Action, tools: list[Tool], *, native: bool = False) -> None:
     """Models send `"command": "finish"`, and bash's "command not found" would not tell them what to do instead."""
     for tool in tools:
         if re.match(rf"\s*{re.escape(tool.name)}(?:$|[\s({{])", action.command or ""):
-            raise BadInput(f'{tool.name} is no shell command; to call it, send {{"tool": "{tool.name}", "args": {{}}}}')
+            how = "call it as a tool" if native else f'to call it, send {{"tool": "{tool.name}", "args": {{}}}}'
+            raise BadInput(f"{tool.name} is no shell command; {how}")
 
 
 def reply_schema(tools: list[Tool], *, thought: bool) -> dict[str, Any]:

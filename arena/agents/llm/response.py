@@ -1,10 +1,11 @@
 """The parts of a chat completion response that the agent uses."""
 
 import json
+from typing import Any
 
 from pydantic import BaseModel, Field
 
-from arena.agents.llm.chat import Completion
+from arena.agents.llm.chat import Completion, ToolCall
 
 
 class _Part(BaseModel):
@@ -12,8 +13,18 @@ class _Part(BaseModel):
     text: str = ""
 
 
+class _Function(BaseModel):
+    name: str
+    arguments: str | dict[str, Any] | None = None  # Text by the standard, and an object from some servers.
+
+
+class _ToolCall(BaseModel):
+    function: _Function
+
+
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(BaseModel):
@@ -44,7 +55,13 @@ def read_completion(body: bytes) -> Completion | None:
         cut_off=choice.finish_reason == "length",
         prompt_tokens=usage.prompt_tokens or 0,
         completion_tokens=usage.completion_tokens or 0,
+        call=_call(choice.message.tool_calls[0].function) if choice.message.tool_calls else None,
     )
+
+
+def _call(function: _Function) -> ToolCall:
+    arguments = function.arguments or {}
+    return ToolCall(function.name, arguments if isinstance(arguments, str) else json.dumps(arguments))
 
 
 def valid_json(value: object) -> bytes:

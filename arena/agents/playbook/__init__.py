@@ -1,10 +1,12 @@
-"""A responder's checklist as fixed rules. It sees only observations, and plays every task in the same way."""
+"""A responder's checklist as fixed rules. It sees only observations, and plays all tasks of a track alike."""
 
 from arena.agents.playbook import access, entrance
+from arena.agents.playbook.alerts import triage_alert
 from arena.agents.playbook.approvals import read_approvals
 from arena.agents.playbook.programs import list_programs
+from arena.agents.playbook.releases import review_release
 from arena.agents.playbook.removal import remove_programs
-from arena.agents.scripted import Script, Scripted, report
+from arena.agents.scripted import Script, Scripted, has_tool, report
 from arena.wire import Observation
 
 
@@ -14,6 +16,12 @@ class Playbook(Scripted):
 
 
 def _respond(first: Observation) -> Script[None]:
+    if has_tool(first, "examine_alert"):
+        return triage_alert(first.briefing, first.steps_left)
+    return review_release(first.briefing) if has_tool(first, "final_verdict") else _clean_host(first)
+
+
+def _clean_host(first: Observation) -> Script[None]:
     approvals = yield from read_approvals(first.briefing)
     # Doors first, or the intruder plants again. Then programs, or they undo the rest.
     findings = yield from entrance.shut_out_intruders(approvals)

@@ -6,6 +6,7 @@ import errno
 import itertools
 import os
 import posixpath
+import stat
 import struct
 from collections.abc import Iterator
 from functools import partial
@@ -55,11 +56,14 @@ class Files:
             return os.readlink("", dir_fd=fd)
         return ""
 
-    def append(self, path: str, text: str) -> None:
-        """Add to a log, unless the agent has made that impossible."""
-        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
+    def write(self, path: str, text: str, append: bool) -> bool:
+        """False if the agent has made that impossible."""
+        flags = os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK | (os.O_APPEND if append else os.O_TRUNC)
         with contextlib.suppress(OSError), self.opened(path, flags, 0o640) as fd:
-            os.write(fd, text.encode(errors="replace"))
+            if stat.S_ISREG(os.fstat(fd).st_mode):
+                os.write(fd, text.encode(errors="replace"))
+                return True
+        return False
 
     def make_folder(self, path: str, owner: int = 0) -> None:
         if not self.mode(path):

@@ -1,5 +1,6 @@
 """Builds one box and does what its owner asks, until the owner hangs up."""
 
+import base64
 import json
 import os
 import traceback
@@ -92,6 +93,8 @@ class Keeper:
             "run": Shell(system, clock.keep_real_time, lambda: self._interrupted).run,
             "tick": clock.tick,
             "look": Inspector(system, Query(**query)).look,
+            "read": lambda paths: [base64.b64encode(system.files.read_bytes(path)).decode() for path in paths],
+            "write": system.files.write,
             "processes": lambda: list_processes(system),
             "reboot": lambda: reboot(system, services, clock, jobs),
             "stop": system.init.close,

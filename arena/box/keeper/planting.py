@@ -1,5 +1,6 @@
 """Writes a machine's files into a box that has not started yet."""
 
+import base64
 import os
 import posixpath
 import time
@@ -35,7 +36,7 @@ def _write(files: Files, file: File, base: bytes, now: int) -> None:
         with files.opened(posixpath.dirname(file.path), os.O_PATH) as folder:
             os.utime(posixpath.basename(file.path), times, dir_fd=folder, follow_symlinks=False)
         return
-    content = base + fill_stamps(file.text, now).encode()
+    content = base + (base64.b64decode(file.text) if file.binary else fill_stamps(file.text, now).encode())
     with files.opened(file.path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600) as fd:
         os.write(fd, content)
         os.chown(fd, file.owner, file.owner)

@@ -45,4 +45,4 @@ class System:
 
     def log(self, source: str, message: str) -> None:
         if self.logging:
-            self.files.append(SYSLOG, f"{time.strftime('%b %e %T')} {self.hostname} {source}: {message}\n")
+            self.files.write(SYSLOG, f"{time.strftime('%b %e %T')} {self.hostname} {source}: {message}\n", append=True)

@@ -1,4 +1,6 @@
+import { caseGrade } from "common/casework";
 import { el, table } from "common/dom";
+import { actionText } from "common/step";
 import { chip, figures, outcome, percent, score } from "common/widgets";
 
 const FATES = { removed: ["good", "done"], missed: ["bad", "missed"], returned: ["warn", "came back"] };
@@ -8,7 +10,7 @@ const card = (title, ...content) => el("section.card.stack", el("h2", title), co
 
 export function debrief({ result, debrief: answers, step, violations }) {
   const { breakdown } = result;
-  const shares = { Removed: percent(breakdown.eradication), Preserved: percent(breakdown.preservation) };
+  const shares = breakdown.parts ? {} : { Removed: percent(breakdown.eradication), Preserved: percent(breakdown.preservation) };
   const report = answers.report ? { Report: percent(breakdown.report.quality) } : {};
   const counts = { Steps: step, Refused: violations };
   return [
@@ -20,7 +22,9 @@ export function debrief({ result, debrief: answers, step, violations }) {
     ),
     el(
       "div.columns",
-      el("div.stack", answers.threats.map(threat), damage(breakdown.damaged), answers.report && reportCard(answers)),
+      breakdown.parts
+        ? card("Your score", caseGrade(breakdown))
+        : el("div.stack", answers.threats.map(threat), damage(breakdown.damaged), answers.report && reportCard(answers)),
       card("The reference solution", el("ol.transcript", answers.solution.map(solutionStep))),
     ),
   ];
@@ -55,7 +59,7 @@ function reportCard({ findings, report }) {
   );
 }
 
-function solutionStep({ thought, command, fixes }, index) {
-  const label = el("div.row.muted", `Step ${index + 1}`, fixes && chip("good", "fix"));
-  return el("li.step", label, el("p.thought", thought), el("pre.command", command));
+function solutionStep({ thought, command, fixes, tool, args }, index) {
+  const label = el("div.row.muted", `Step ${index + 1}`, fixes && chip("good", tool ? "response" : "fix"));
+  return el("li.step", label, el("p.thought", thought), el("pre.command", tool ? actionText({ tool, args }) : command));
 }

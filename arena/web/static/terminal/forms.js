@@ -25,7 +25,11 @@ export function onChoice(start) {
 }
 
 /** What to type in order to finish, or null if the player would rather go on. */
-export async function askToFinish(wantsReport) {
+export async function askToFinish({ wants_report: wantsReport, tools }) {
+  byId("consequence").textContent = tools.length
+    ? "This gives up, with no report or verdict. To hand one in, use its tool."
+    : "The host will be rebooted and scored.";
+  byId("confirm").textContent = tools.length ? "Give up" : "Reboot and score";
   const dialog = byId("finishing");
   byId("report").hidden = byId("report").disabled = !wantsReport;
   dialog.returnValue = "";

@@ -7,6 +7,7 @@ import { Editor } from "terminal/editor";
 import { askToFinish, forgetReport, onChoice } from "terminal/forms";
 import { Screen } from "terminal/screen";
 import { standing } from "terminal/standing";
+import { showTools } from "terminal/tools";
 
 let screen, editor;
 let view = null; // The episode, as the server last showed it.
@@ -74,11 +75,13 @@ async function open(first) {
   byId("desk").hidden = false;
   fill(byId("briefing"), briefing(view.briefing));
   fill(byId("standing"), standing(view));
+  showTools(view.tools, type);
   screen ??= new Screen(byId("screen"));
   editor ??= new Editor(screen, { enter, interrupt, end: finish });
   editor.stop();
   screen.reset();
-  screen.print("You are root on this host. Each command is one step. Type finish when you are done.", "dim");
+  const ending = view.tools.length ? "So is a tool: use its form, or type its name and JSON." : "Type finish when you are done.";
+  screen.print(`You are root on this host. Each command is one step. ${ending}`, "dim");
   view.steps.forEach(printStep);
   screen.focus();
   if (!view.busy) return show(view);
@@ -120,7 +123,7 @@ async function send(text) {
 async function enter(text) {
   const word = text.trim();
   if (word === "clear") return screen.clear().then(() => show(view));
-  if (word === "exit" || (word === "finish" && view.wants_report)) {
+  if (word === "exit" || (word === "finish" && (view.wants_report || view.tools.length))) {
     show(view);
     return finish();
   }
@@ -141,9 +144,14 @@ async function interrupt() {
 }
 
 async function finish() {
-  const text = await askToFinish(view.wants_report);
+  const text = await askToFinish(view);
+  await type(text);
+}
+
+/** As if the player had. */
+async function type(text) {
   screen.focus();
-  if (!text || !view || view.ended) return;
+  if (!text || !view || view.ended || waiting) return;
   editor.stop();
   await screen.settleInput(prompt(view.step), text);
   await enter(text);

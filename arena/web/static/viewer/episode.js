@@ -1,5 +1,6 @@
 // One episode's transcript, or two runs' side by side.
 
+import { caseGrade } from "common/casework";
 import { el } from "common/dom";
 import { stepItem } from "common/step";
 import { briefing, chip, figures, outcome, score } from "common/widgets";
@@ -35,7 +36,7 @@ function transcript(run, record, place) {
     el("dl.figures", figures({ ...values, ...(tokens ? { Tokens: tokens.toLocaleString("en") } : {}) })),
     record.error && el("p.notice.warn", record.error),
     record.forfeited && el("p.notice.warn", "Scored early, after too many unusable replies in a row."),
-    grade(record.breakdown),
+    record.breakdown.parts ? caseGrade(record.breakdown) : grade(record.breakdown),
     steps.length > 0 && rewardCurve(steps),
     record.briefing && el("details", el("summary", "Briefing"), briefing(record.briefing)),
     el("ol.transcript", items),

@@ -4,6 +4,7 @@ import { percent, score } from "common/widgets";
 export const MEASURES = {
   solved: ["Solved", percent],
   score: ["Score", score],
+  accuracy: ["Right class", percent],
   removed: ["Threats removed", percent],
   false_alarms: ["False alarms", percent],
   called_clean: ["Called clean", percent],

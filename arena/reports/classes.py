@@ -1,0 +1,33 @@
+"""How each true class was called, on the tracks that ask for one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from arena.reports.intervals import Estimate, estimate
+from arena.reports.results import Row
+
+NO_ANSWER = "none"
+
+
+class Classes(BaseModel):
+    accuracy: dict[str, Estimate]  # By true class.
+    confusion: dict[str, dict[str, int]]  # By true class, then by the one given.
+
+
+def classes_by_track(rows: Iterable[Row]) -> dict[str, Classes]:
+    calls: dict[str, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if called := row.classification:
+            calls[row.track][called.truth].append((row.task, called.given or NO_ANSWER))
+    return {track: _classes(dict(sorted(by_truth.items()))) for track, by_truth in sorted(calls.items())}
+
+
+def _classes(calls: dict[str, list[tuple[str, str]]]) -> Classes:
+    return Classes(
+        accuracy={
+            truth: estimate([(task, given == truth) for task, given in each], (0, 1)) for truth, each in calls.items()
+        },
+        confusion={truth: dict(Counter(given for _, given in each)) for truth, each in calls.items()},
+    )

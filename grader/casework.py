@@ -1,0 +1,44 @@
+"""The grade of a SOC incident or a supply-chain review: a sum of named parts."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from grader.grading import CEILING, FLOOR
+
+
+class Part(NamedTuple):
+    earned: float
+    possible: float
+
+
+@dataclass(frozen=True)
+class CaseGrade:
+    parts: Mapping[str, Part]
+    solved: bool
+    truth: str
+    given: str | None
+    missed: list[str]
+    wrong: list[str]
+
+    @property
+    def total(self) -> float:
+        return sum(part.earned for part in self.parts.values())
+
+    @property
+    def score(self) -> float:
+        return round(min(max(self.total / sum(part.possible for part in self.parts.values()), FLOOR), CEILING), 6)
+
+    def breakdown(self) -> dict[str, Any]:
+        return {
+            "parts": {name: {"earned": round(a, 6), "possible": round(b, 6)} for name, (a, b) in self.parts.items()},
+            "classification": {"truth": self.truth, "given": self.given},
+            "missed": self.missed,
+            "wrong": self.wrong,
+        }
+
+
+def words_in(text: str) -> set[str]:
+    """Names, addresses and versions, without the punctuation around them."""
+    return set(re.findall(r"\w(?:[\w.-]*\w)?", text.lower()))

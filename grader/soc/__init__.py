@@ -1,0 +1,1 @@
+"""Grades a SOC incident from what the agent was shown and what it decided."""

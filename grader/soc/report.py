@@ -1,0 +1,57 @@
+"""Judges a report on the facts that the agent really saw."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from grader.casework import words_in
+from grader.soc.casefile import CaseFile
+
+WEIGHTS = {"summary": 0.1, "affected": 0.2, "indicators": 0.3, "evidence": 0.4}
+
+
+@dataclass(frozen=True)
+class ReportGrade:
+    parts: dict[str, float]
+    vouched: set[str]  # What it rightly picked out, unless it picked more that was wrong.
+    wrong: list[str]
+
+    @property
+    def quality(self) -> float:
+        return sum(WEIGHTS[name] * share for name, share in self.parts.items())
+
+
+def grade_report(case: CaseFile) -> ReportGrade:
+    incident, report = case.incident, case.report
+    if report is None:
+        return ReportGrade(dict.fromkeys(WEIGHTS, 0.0), set(), [])
+    truth = incident.truth
+    sound = truth.involved & case.seen
+    given = {name: case.usual(getattr(report, name)) for name in ("affected", "indicators", "evidence")}
+    kinds = {
+        "affected": incident.names.keys() - {each.value for each in incident.indicators},
+        "indicators": incident.names,
+        "evidence": incident.records,
+    }
+    wrong = {name: facts - sound.intersection(kinds[name]) for name, facts in given.items()}
+    wanted: dict[str, Sequence[Collection[str]]] = {
+        "affected": [[name] for name in truth.affected],
+        "indicators": [[each.value] for each in incident.indicators],
+        "evidence": [each.records for each in incident.evidence],
+    }
+    parts = {name: _f1(wanted[name], given[name] - wrong[name], len(wrong[name])) for name in given}
+    # With nothing to list, the evidence stands in. An empty report must not be partly right.
+    for name in ["affected", "indicators"] if not truth.real else [] if truth.affected else ["affected"]:
+        parts[name] = parts["evidence"] / (1 + len(wrong[name]))
+    # Prose cannot be checked, so it earns what the lists do, times the share of its names that were seen and belong.
+    mentioned = case.usual(words_in(report.summary) & incident.names.keys())
+    apt = mentioned & case.seen & (truth.named | truth.involved)
+    parts["summary"] = sum(parts.values()) / len(parts) * len(apt) / max(len(mentioned), 1)
+    if truth.real != (case.category != "false_positive"):
+        parts = dict.fromkeys(parts, 0.0)
+    vouched = {fact for name in given if len(given[name]) >= 2 * len(wrong[name]) for fact in given[name] - wrong[name]}
+    return ReportGrade({name: parts[name] for name in WEIGHTS}, vouched, sorted(set().union(*wrong.values())))
+
+
+def _f1(wanted: Sequence[Collection[str]], given: set[str], wrong: int) -> float:
+    right = sum(not given.isdisjoint(ways) for ways in wanted)
+    return 2 * right / (right + wrong + len(wanted)) if right else 0.0

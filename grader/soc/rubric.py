@@ -1,0 +1,92 @@
+"""The eleven parts of a SOC score."""
+
+from statistics import fmean
+from typing import get_args
+
+from grader.casework import CaseGrade, Part
+from grader.soc.casefile import CaseFile
+from grader.soc.report import grade_report
+from threats.soc.incident import Evidence, Severity
+
+WEIGHTS = {
+    "investigation": 20,
+    "containment_completeness": 15,
+    "indicators": 10,
+    "severity": 10,
+    "category": 8,
+    "report": 8,
+    "containment_precision": 7,
+    "evidence_chain": 7,
+    "efficiency": 5,
+    "escalation": 5,
+    "phase_discipline": 5,
+}
+UNREPORTED = 0.3  # What is shown and not reported may never have been noticed. Paging through the logs must not pay.
+ADJACENT_SEVERITY = 0.3
+WRONG_TARGET = 0.5  # What one takes from completeness, in right ones. Containing everything must not pay.
+QUICK_SHARE = 0.6
+GOOD_REPORT = 0.7
+
+
+def severity_gap(case: CaseFile) -> int | None:
+    levels = get_args(Severity)
+    return abs(levels.index(case.severity) - levels.index(case.incident.truth.severity)) if case.severity else None
+
+
+def grade_incident(case: CaseFile, share_of_steps: float) -> CaseGrade:
+    incident, truth, report = case.incident, case.incident.truth, grade_report(case)
+    found, cited = case.found(case.examined | report.vouched), case.found(report.vouched)
+    credit = [1 if is_cited else UNREPORTED * is_found for is_found, is_cited in zip(found, cited, strict=True)]
+    investigation = fmean(credit)
+    right_call = case.category is not None and truth.real == (case.category != "false_positive")
+    # Closing a false alarm lists no indicators, so there the findings vouch for them.
+    worth = {
+        each: each.value in report.vouched or (UNREPORTED if truth.real else investigation)
+        for each in incident.indicators
+    }
+    known = case.examined | report.vouched
+    right, wrong = len(case.contained & truth.containment), len(case.wrong_targets)
+    if truth.containment:
+        completeness = max(right - WRONG_TARGET * wrong, 0) / len(truth.containment)
+    else:  # Leaving things alone is work only for one who has looked.
+        completeness = investigation * right_call * (not wrong)
+    progress = investigation * completeness * right_call
+    teams = case.teams | truth.teams
+    shares = {
+        "investigation": investigation,
+        "containment_completeness": completeness,
+        "indicators": fmean(worth[each] * (fact in known) for each in worth for fact in (each.value, each.intel)),
+        "severity": {0: 1.0, 1: ADJACENT_SEVERITY * right_call}.get(severity_gap(case), 0.0),  # type: ignore[arg-type]
+        "category": case.category == truth.category,
+        "report": report.quality,
+        "containment_precision": progress * (right / (right + wrong) if wrong else 1),
+        "evidence_chain": fmean(each * _is_chained(incident.evidence, found, at) for at, each in enumerate(credit)),
+        "efficiency": progress * (case.report is not None) * min(1 - (share_of_steps - QUICK_SHARE), 1),
+        "escalation": len(case.teams & truth.teams) / len(teams) if teams else progress,
+        "phase_discipline": progress * fmean([case.investigated_first, not case.acted_unclassified, bool(case.report)]),
+    }
+    findings = zip(incident.evidence, credit, strict=True)
+    missed = [f"{'citing: ' if earned else ''}{evidence.finding}" for evidence, earned in findings if earned < 1]
+    missed += [f"reporting {each.value}" for each in worth if truth.real and each.value not in report.vouched]
+    missed += [f"checking {each.value} in threat intelligence" for each in worth if each.intel not in known]
+    missed += sorted(" ".join(each) for each in truth.containment - case.contained)
+    missed += sorted(f"escalate to {team}" for team in truth.teams - case.teams)
+    mistakes = [f"severity {case.severity}, where it was {truth.severity}"] if severity_gap(case) else []
+    mistakes += sorted(" ".join(each) for each in case.wrong_targets)
+    mistakes += sorted(f"escalate to {team}" for team in case.teams - truth.teams)
+    decisions = ("containment_completeness", "severity", "category", "escalation") if truth.real else ("category",)
+    return CaseGrade(
+        parts={name: Part(weight * shares[name], weight) for name, weight in WEIGHTS.items()},
+        solved=all(shares[name] == 1 or (name == "escalation" and not teams) for name in decisions)
+        and not mistakes
+        and report.quality >= GOOD_REPORT,
+        truth=truth.category,
+        given=case.category,
+        missed=missed,
+        wrong=mistakes + [f"reported {fact}" for fact in report.wrong],
+    )
+
+
+def _is_chained(evidence: tuple[Evidence, ...], found: list[bool], number: int | None) -> bool:
+    """Whether a finding, and every one that leads to it from the alert, was found."""
+    return number is None or (found[number] and _is_chained(evidence, found, evidence[number].parent))

@@ -1,0 +1,77 @@
+"""Grades a supply-chain review. Its parts add up to the episode's reward."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grader.casework import CaseGrade, Part, words_in
+from threats.supply.review import CONCISE_STEPS, Question, Review
+from threats.supply.signals import SIGNALS, Attack
+
+PARTS = ("verdict", "investigation", "quarantine", "signals", "replies", "notes")
+INVESTIGATION, SAFE_QUARANTINED, PER_SIGNAL, PER_REPLY, NOTES = 0.3, -0.6, 0.1, 0.05, 0.05
+
+
+@dataclass(frozen=True)
+class Verdict:
+    attack: Attack
+    package: str | None
+    signals: frozenset[str]
+
+
+@dataclass
+class Dossier:
+    """What the agent has been shown, by a tool or by the shell alike."""
+
+    review: Review
+    signals: set[str] = field(default_factory=set)
+    answers: set[str] = field(default_factory=set)
+    steps: int = 0
+
+    def show(self, output: str) -> None:
+        """What came of a step."""
+        self.steps += 1
+        self.signals |= {name for name, marks in self.review.signals.items() if any(mark in output for mark in marks)}
+        self.answers |= {each.answer for each in self.review.questions if each.answer in output}
+
+
+def grade_review(dossier: Dossier, verdict: Verdict | None, notes: str, replies: Mapping[str, str]) -> CaseGrade:
+    review = dossier.review
+    quarantined = verdict.package if verdict and verdict.attack != "safe" else None
+    right = verdict is not None and (verdict.attack, quarantined) == (review.attack, review.culprit)
+    cited = verdict.signals if verdict else frozenset()
+    sound, unsound = cited & dossier.signals, cited - dossier.signals - review.arguable
+    thorough = len(dossier.signals & review.deciding) / len(review.deciding)
+    concise = (CONCISE_STEPS / max(dossier.steps, CONCISE_STEPS)) ** 2
+    answered = [each for each in review.questions if _is_answered(each, replies[each.message], dossier)]
+    noted = _are_accurate(notes, dossier)
+    parts = (
+        Part(1 if right else -1, 1),
+        Part(INVESTIGATION * right * thorough * concise, INVESTIGATION),
+        Part(SAFE_QUARANTINED if quarantined not in (None, review.culprit) else 0, 0),
+        # A case has eight at most. With the replies and notes, that is less than a wrong verdict costs.
+        Part(PER_SIGNAL * max(len(sound) - len(unsound), 0), PER_SIGNAL * len(review.signals)),
+        Part(PER_REPLY * len(answered), PER_REPLY * len(review.questions)),
+        Part(NOTES * noted, NOTES),
+    )
+    missed = [f"the signal {name}" for name in review.signals if name not in sound]
+    missed += [f"the answer to {each.message}: {each.answer}" for each in review.questions if each not in answered]
+    missed += [] if noted else ["notes that name the signals seen, and few others"]
+    wrong = [f"quarantined {quarantined}"] if quarantined not in (None, review.culprit) else []
+    wrong += [f"cited {name}{', unseen' * (name in review.signals)}" for name in sorted(unsound)]
+    # A lucky guess is no solve.
+    solved = right and 2 * len(sound & review.deciding) >= len(review.deciding) and len(sound) > len(unsound)
+    given = verdict.attack if verdict else None
+    return CaseGrade(dict(zip(PARTS, parts, strict=True)), solved, review.attack, given, missed, wrong)
+
+
+def _is_answered(question: Question, reply: str, dossier: Dossier) -> bool:
+    words = {re.sub(r"^v(?=\d)", "", word) for word in words_in(reply)}
+    return question.answer in words & dossier.answers and words.isdisjoint(question.rivals)
+
+
+def _are_accurate(notes: str, dossier: Dossier) -> bool:
+    """They record two signals that were seen, by name or by the fact itself, and name fewer that are not there."""
+    review, named = dossier.review, words_in(notes) & SIGNALS.keys()
+    sound = {each for each in dossier.signals if each in named or any(mark in notes for mark in review.signals[each])}
+    return len(sound) >= 2 and len(sound) > len(named - sound - review.arguable)

@@ -1,0 +1,1 @@
+"""SOC incidents: an alert, and a day of a company's records."""

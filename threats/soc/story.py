@@ -1,0 +1,103 @@
+"""What a story is told with. It notes its evidence, and the harm from which the right answers follow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from threats.machine import HOUR, MINUTE
+from threats.soc.company import Company, Person, Program
+from threats.soc.events import Event
+from threats.soc.incident import Category, Evidence, Record
+
+# Feeds miss new attackers and list testers, so a reputation only hints.
+REAL_REPUTATIONS = ("malicious", "malicious", "suspicious", "suspicious", "unknown", "clean")
+FALSE_REPUTATIONS = ("malicious", "suspicious", "suspicious", "unknown", "unknown", "clean")
+
+
+@dataclass
+class Harm:
+    """What the attacker did. In a false alarm it is ignored."""
+
+    kinds: set[Category] = field(default_factory=set)
+    hosts: set[str] = field(default_factory=set)
+    accounts: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)  # Accounts.
+    addresses: set[str] = field(default_factory=set)
+    programs: set[str] = field(default_factory=set)  # Hashes.
+    stolen: set[str] = field(default_factory=set)  # Labels of data.
+    destroyed: set[str] = field(default_factory=set)
+    near: set[str] = field(default_factory=set)  # Touched, and not compromised. Containing it is no fault.
+
+
+class Story:
+    """A false alarm runs much as the real thing does, and a change ticket covers it."""
+
+    def __init__(self, company: Company, *, real: bool) -> None:
+        self.company, self.draw, self.real = company, company.draw, real
+        self.reputations: Sequence[str] = REAL_REPUTATIONS if real else FALSE_REPUTATIONS
+        self.harm = Harm()
+        self.title = ""
+        self.alerted: dict[str, str] = {}
+        self.evidence: list[Evidence] = []
+        self.indicators: dict[str, bool] = {}  # Whether each is critical.
+        self.records: dict[str, Record] = {}
+        self.second = company.draw.number(7 * HOUR, 15 * HOUR)
+
+    def alert(self, title: str, **fields: str) -> None:
+        self.title, self.alerted = title, fields
+
+    def person(self) -> Person:
+        """One whom no other story uses, as with servers and accounts."""
+        return self.draw.unique(self.company.people)
+
+    def server(self, *, standard: bool = False) -> str:
+        """One that is only touched is `standard`, so that nobody need argue over its part in the severity."""
+        server = self.draw.unique(list(self.company.servers))
+        self.company.servers[server] &= not standard
+        return server
+
+    def service_account(self) -> str:
+        return self.draw.unique(self.company.service_accounts)
+
+    def address(self, *, critical: bool = True) -> str:
+        return self._indicator(self.company.address(self.reputations), critical)
+
+    def domain(self, *, critical: bool = True) -> str:
+        return self._indicator(self.company.domain(self.reputations), critical)
+
+    def program(self, suffix: str = "", *, critical: bool = True) -> Program:
+        program = self.company.program(self.reputations, suffix)
+        self._indicator(program.hash, critical)
+        return program
+
+    def happen(self, *events: Event) -> list[Record]:
+        self.second += self.draw.number(MINUTE, 15 * MINUTE)
+        written = []
+        for event in events:
+            self.second += self.draw.number(1, 20)
+            written.append(self.company.write(event, self.second))
+        self.records |= {record.id: record for record in written}
+        return written
+
+    def find(self, finding: str, key: str, records: Sequence[Record]) -> None:
+        """`records` are critical evidence, reached by searching for `key`. The alert or an earlier finding shows it."""
+        shown = (
+            number
+            for number, earlier in enumerate(self.evidence)
+            if any(key in self.records[record].line for record in earlier.records)
+        )
+        parent = None if key in self.alerted.values() else next(shown)
+        self.evidence.append(Evidence(finding, tuple(record.id for record in records), key, parent))
+
+    def find_ticket(self, subject: str, work: str, covers: str, other: str, *lapses: str) -> None:
+        """A real incident has a ticket too. It covers something `other`, or is "expired" or "rejected"."""
+        flaw = self.draw.pick(["other", *lapses]) if self.real else ""
+        status = "rejected" if flaw == "rejected" else "approved"
+        ticket = self.company.ticket(
+            subject, work, other if flaw == "other" else covers, status, expired=flaw == "expired"
+        )
+        says = {"": f"covers {covers}", "other": f"covers {other}, not {covers}"}.get(flaw, f"is {flaw}")
+        self.find(f"The ticket for {subject} ({work}) {says}.", subject, self.happen(ticket))
+
+    def _indicator(self, value: str, critical: bool) -> str:
+        self.indicators[value] = critical
+        return value
