@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from arena.cli import audit, bench, doctor, play, replay, report, run, serve, suites, tasks
+from arena.cli import audit, bench, doctor, mcp, play, replay, report, run, serve, suites, tasks
 from arena.cli.command import Command
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ for command in (
     run.run,
     play.play,
     serve.serve,
+    mcp.mcp,
     report.report,
     replay.replay,
     audit.audit,

@@ -45,8 +45,8 @@ def about_routes(slots: Slots) -> APIRouter:
 
     @router.post("/mcp")
     async def mcp() -> dict[str, Any]:
-        """`openenv validate` wants a JSON-RPC answer here, even from an environment with no MCP tools."""
-        message = "there are no MCP tools here; play on /ws, or with /reset and /step"
+        """`openenv validate` wants a JSON-RPC answer here. MCP itself is on `/mcp/play`."""
+        message = "MCP clients connect to /mcp/play"
         return JsonRpcResponse.error_response(JsonRpcErrorCode.METHOD_NOT_FOUND, message).model_dump()
 
     return router

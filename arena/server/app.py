@@ -1,9 +1,11 @@
 """Puts the routes behind the door."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastapi import FastAPI
+from starlette.routing import Route
 
 import validator
 from arena.errors import BadInput
@@ -16,6 +18,7 @@ from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
 from arena.server.door import Door
 from arena.server.http import http_routes
+from arena.server.mcp import transports
 from arena.server.pages import add_pages
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
 from arena.server.slots import Slots
@@ -45,6 +48,13 @@ def create_app(
     board = board or Board()
     ahead = Ahead(local_pool(), max_episodes)
     slots = Slots(max_episodes, settings.idle_limit_s, board, ahead)
+    mcp = transports.HttpTransport(slots, settings.idle_limit_s)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with slots.in_service(), mcp.in_service():
+            yield
+
     app = FastAPI(
         title="Threat Arena",
         summary=PACKAGE["Summary"],
@@ -52,7 +62,7 @@ def create_app(
         version=OPENENV_HTTP_VERSION,
         docs_url=None,  # The framework's own page loads its scripts from another site.
         redoc_url=None,
-        lifespan=lambda _: slots.in_service(),
+        lifespan=lifespan,
     )
     app.include_router(websocket_routes(slots))
     app.include_router(http_routes(Directory(slots, settings.claim_limit_s), ahead))
@@ -60,6 +70,7 @@ def create_app(
     app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
     app.include_router(dashboard_routes(board, slots))
     app.include_router(benchmark_routes(Library(runs)))
+    app.router.routes.append(Route(transports.PATH, mcp))
     add_pages(app, settings.idle_limit_s)
     app.add_middleware(Door, settings=settings)
     return app

@@ -1,0 +1,1 @@
+"""The arena as an MCP server, over standard input and output or streamable HTTP."""

@@ -1,0 +1,45 @@
+"""The two ways to reach the MCP server."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
+
+from arena.live.board import Board
+from arena.pool import local_pool
+from arena.server.ahead import Ahead
+from arena.server.mcp.server import make_server
+from arena.server.messages import MAX_REQUEST_BYTES
+from arena.server.slots import Slots
+from arena.wire import Reset
+
+PATH = "/mcp/play"  # `openenv validate` expects something else of /mcp itself.
+
+
+class HttpTransport:
+    """An ASGI app."""
+
+    def __init__(self, slots: Slots, idle_limit_s: float) -> None:
+        self._server, self._idle_limit_s = make_server(slots), idle_limit_s
+
+    @asynccontextmanager
+    async def in_service(self) -> AsyncIterator[None]:
+        # A session outlives its idle episode, so that the client can be told what became of that.
+        self._manager = StreamableHTTPSessionManager(
+            self._server, session_idle_timeout=self._idle_limit_s + 600, max_request_body_size=MAX_REQUEST_BYTES
+        )
+        async with self._manager.run():
+            yield
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._manager.handle_request(scope, receive, send)
+
+
+async def serve_stdio(chosen: Reset | None) -> None:
+    """Until standard input closes. With one client, no idle episode is in anybody's way."""
+    server = make_server(Slots(1, math.inf, Board(), Ahead(local_pool(), 0)), chosen)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

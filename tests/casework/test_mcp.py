@@ -1,0 +1,108 @@
+"""The official client, over both transports."""
+
+import asyncio
+import json
+import os
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+from mcp import ClientSession, McpError, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from arena.agents.oracle import Oracle
+from arena.episode import Episode
+from arena.wire import Reset
+from tests.cli.programs import ARENA, call
+from tests.server.support import episodes, eventually
+
+
+@asynccontextmanager
+async def connected(transport):
+    async with transport as streams, ClientSession(*streams[:2]) as session:
+        await session.initialize()
+        yield session
+
+
+def stdio(*options):
+    return stdio_client(StdioServerParameters(command=ARENA[0], args=["mcp", *options], env=dict(os.environ)))
+
+
+def over_http(server, query=""):
+    return streamable_http_client(f"{server.url}/mcp/play{query}")
+
+
+def text(answer):
+    return answer.content[0].text
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_each_track_is_played_as_an_episode_is(transport, start_server):
+    async def play():
+        async with connected(stdio() if transport == "stdio" else over_http(start_server())) as session:
+            names = [tool.name for tool in (await session.list_tools()).tools]
+            assert len(set(names)) == len(names) == 28 and not {"reset", "step", "state", "close"} & set(names)
+            assert "start_episode first" in text(await session.call_tool("run_command", {"command": "id"}))
+            for task in ("hunt-easy", "soc-phishing", "supply-chain"):
+                reset = Reset(task_id=task, seed=3, mode="blind")
+                started = await session.call_tool("start_episode", {"task_id": task, "seed": 3, "mode": "blind"})
+                wrong = await session.call_tool("teleport", {})
+                assert wrong.isError and "Choose from: run_command, " in text(wrong)
+                oracle = Oracle(reset)
+                with Episode(reset) as twin:
+                    assert twin.observation.briefing.strip() in text(started)
+                    while not twin.observation.done:
+                        action = oracle.act(twin.observation).action
+                        arguments = action.args if action.tool else {"command": action.command}
+                        answer = await session.call_tool(action.tool or "run_command", arguments)
+                        assert answer.meta["reward"] == twin.step(action).reward
+                        assert "reward" not in answer.structuredContent
+                result = answer.structuredContent["result"] | {"breakdown": answer.meta["breakdown"]}
+                assert result == twin.observation.result.model_dump(mode="json")
+                assert "breakdown" not in f"{text(answer)} {answer.structuredContent}"
+                assert answer.structuredContent["result"]["solved"]
+
+    asyncio.run(play())
+
+
+def test_the_case_file_and_inbox_are_resources_and_sessions_are_apart(server):
+    async def play():
+        async with connected(over_http(server)) as one, connected(over_http(server)) as other:
+            await one.call_tool("start_episode", {"task_id": "supply-chain"})
+            await asyncio.gather(*(other.call_tool("start_episode", {"task_id": "soc-apt"}) for _ in range(3)))
+            notes, inbox = [each.uri for each in (await one.list_resources()).resources]
+            await one.call_tool("append_case_note", {"note": "Mine."})
+            assert (await one.read_resource(notes)).contents[0].text == "Mine.\n"
+            assert len(list(map(json.loads, (await one.read_resource(inbox)).contents[0].text.splitlines()))) == 3
+            with pytest.raises(McpError, match="only a running supply-chain"):
+                await other.read_resource(notes)
+            refused = await other.call_tool("run_command", {"command": "rm -rf /"})
+            assert refused.structuredContent["security_violation"] and refused.meta["reward"] < 0
+            assert (await one.call_tool("run_command", {"command": "true"})).structuredContent["steps_left"] == 28
+            assert episodes(server.http) == 2
+
+    asyncio.run(play())
+    eventually(lambda: episodes(server.http) == 0)
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_chosen_episode_is_offered_once_and_keeps_its_limits(transport, start_server):
+    async def play():
+        options, query = "soc-apt --seed 77 --blind --max-steps 1", "?task_id=soc-apt&seed=77&mode=blind&max_steps=1"
+        async with connected(
+            stdio(*options.split()) if transport == "stdio" else over_http(start_server(), query)
+        ) as session:
+            assert (await session.list_tools()).tools[0].inputSchema["properties"] == {}
+            assert "long DNS queries" in text(await session.call_tool("start_episode", {"task_id": "T01"}))
+            assert "max_steps" in text(await session.call_tool("examine_alert", {}))
+            assert "has ended" in text(await session.call_tool("examine_alert", {}))
+            assert "one episode" in text(await session.call_tool("start_episode", {}))
+
+    asyncio.run(play())
+
+
+def test_the_route_is_behind_the_door(start_server):
+    url = f"{start_server(token='a-long-enough-secret').url}/mcp/play"
+    assert httpx.post(url, json={}, trust_env=False).status_code == 401
+    assert httpx.post(url, json={}, headers={"Origin": "http://evil.example"}, trust_env=False).status_code == 403
+    assert "Name one" in call(ARENA, "mcp", "--seed", "3", status=2).stderr
