@@ -3,6 +3,7 @@
 import logging
 import os
 import platform
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -21,6 +22,7 @@ except ImportError:
     raise SetupError("This needs Ray. Install it here and on each node: pip install 'threat-arena[ray]'") from None
 
 PLACEMENT_PATIENCE_S = 120.0
+LEAVING_PATIENCE_S = 30.0
 CALLS_PER_WORKER = 1024  # Under way at once. Further ones wait their turn.
 
 
@@ -40,7 +42,9 @@ def ray_pool(address: str = "auto", workers: int | None = None) -> Iterator[Pool
         if not free:
             raise SetupError("The Ray cluster has no free CPU. Add a node, or wait for its jobs to end.")
         settings = {name: os.environ[name] for name in SETTINGS if name in os.environ}
-        pool = stack.enter_context(Pool([partial(RayWorker, settings)] * min(free, workers or free)))
+        crew = _Crew()
+        stack.callback(crew.disband)
+        pool = stack.enter_context(Pool([partial(RayWorker, crew, settings)] * min(free, workers or free)))
         pool.start_all()
         yield pool
 
@@ -74,12 +78,55 @@ class _Actor:
 _ACTOR: Any = ray.remote(_Actor).options(num_cpus=1, max_concurrency=CALLS_PER_WORKER, scheduling_strategy="SPREAD")
 
 
-class RayWorker:
-    def __init__(self, settings: dict[str, str]) -> None:
-        self._stopped = False
-        self._actor = _ACTOR.remote(settings)
+class _Crew:
+    """A pool's actors, and the threads that wait for them. Ray ends the process if one still does after shutdown."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._actors: list[Any] = []
+        self._waiting = 0
+        self._disbanded = False
+
+    def hire(self, settings: dict[str, str]) -> Any:
+        with self._changed, self.waiting():
+            self._actors.append(_ACTOR.remote(settings))
+            return self._actors[-1]
+
+    def dismiss(self, actor: Any) -> None:
+        with self._changed:
+            if any(each is actor for each in self._actors):
+                self._actors = [each for each in self._actors if each is not actor]
+                if ray.is_initialized():
+                    ray.kill(actor)
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        with self._changed:
+            if self._disbanded:  # With no connection left, Ray would start a cluster of its own.
+                raise WorkerLost("The pool has been closed, and its boxes with it.")
+            self._waiting += 1
         try:
-            self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_PATIENCE_S)
+            yield
+        finally:
+            with self._changed:
+                self._waiting -= 1
+                self._changed.notify_all()
+
+    def disband(self) -> None:
+        """Also of a lost worker's successor, which may still be waiting for a CPU."""
+        with self._changed:
+            self._disbanded = True
+            for actor in self._actors:
+                self.dismiss(actor)
+            self._changed.wait_for(lambda: not self._waiting, LEAVING_PATIENCE_S)
+
+
+class RayWorker:
+    def __init__(self, crew: _Crew, settings: dict[str, str]) -> None:
+        self._crew, self._actor = crew, crew.hire(settings)
+        try:
+            with crew.waiting():
+                self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_PATIENCE_S)
         except GetTimeoutError:
             self.stop()
             raise SetupError(f"The Ray cluster had no free CPU for {PLACEMENT_PATIENCE_S:g} s. Add a node.") from None
@@ -88,10 +135,9 @@ class RayWorker:
             raise SetupError(f"Ray could not start a worker. Is threat-arena on every node? ({cause})") from None
 
     def call(self, verb: str, *arguments: object) -> Any:
-        if self._stopped:  # With no connection left, Ray would start a cluster of its own.
-            raise WorkerLost(f"A worker on {self._node} has been stopped, and its boxes with it.")
         try:
-            result, failure = ray.get(self._actor.call.remote(verb, *arguments))
+            with self._crew.waiting():
+                result, failure = ray.get(self._actor.call.remote(verb, *arguments))
         except RayTaskError:
             raise
         except RayError:
@@ -103,6 +149,4 @@ class RayWorker:
         return result
 
     def stop(self) -> None:
-        self._stopped = True
-        if ray.is_initialized():
-            ray.kill(self._actor)
+        self._crew.dismiss(self._actor)
