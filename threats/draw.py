@@ -24,6 +24,11 @@ def dealt(choices: Sequence[T], name: str, seed: int) -> T:
     return random.Random(f"{name} deal {deal}").sample(choices, len(choices))[place]
 
 
+def is_false_alarm(name: str, seed: int) -> bool:
+    """One seed in five."""
+    return dealt((False, False, False, False, True), name, seed)
+
+
 class Draw:
     """Templates can call the public methods."""
 

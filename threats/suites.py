@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from threats.errors import UnknownTask
 from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
+from threats.triage.stages import STAGES
 
 HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
 CLASSICS = tuple(f"T{number:02}" for number in range(1, 13))
 INCIDENTS = ("soc-phishing", "soc-lateral", "soc-ransomware", "soc-insider", "soc-supply-chain", "soc-apt")
 SUPPLY_CHAIN = "supply-chain"
+TRIAGE = tuple(STAGES)
 FIRST_SEED: dict[Split, int] = {"train": 0, "test": TEST_SEEDS.start, "held-out": HELD_OUT_SEEDS.start}
 
 
@@ -49,6 +51,7 @@ SUITES = {
         Suite("train", 1, "train", "to train and tune on", _mix(hunts=300, clean=320, classics=40)),
         Suite("soc", 1, "test", "SOC incidents, one in five a false alarm", dict.fromkeys(INCIDENTS, 30), None),
         Suite("supply-chain", 1, "test", "eight attacks and safe releases, evenly", {SUPPLY_CHAIN: 450}, None),
+        Suite("triage", 1, "test", "alerts that need no box, 40 for each decision", dict.fromkeys(TRIAGE, 50), None),
     )
 }
 

@@ -3,33 +3,38 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from threats.draw import dealt
+from threats.draw import is_false_alarm
+from threats.genomes.soc import SocGenome
 from threats.machine import MINUTE, File, Machine
 from threats.soc.company import Company
 from threats.soc.events import Event
 from threats.soc.incident import Incident, Indicator
 from threats.soc.library import FOLDER, PAGE, path_of
-from threats.soc.noise import write_noise
+from threats.soc.noise import ROUNDS, write_noise
 from threats.soc.policy import truth_of
 from threats.soc.solution import write_solution
 from threats.soc.stories import STORIES
 from threats.soc.story import Story
 from threats.templating import render_file
 
-ONE_FALSE_ALARM_IN_FIVE = (True, True, True, True, False)
+USUAL_DECOYS = 2
 
 
-def compose_incident(task_id: str, seed: int) -> Incident:
+def compose_incident(task_id: str, seed: int, genes: SocGenome | None = None) -> Incident:
     company = Company(f"{task_id} {seed}")
-    draw = company.draw
-    story = Story(company, real=dealt(ONE_FALSE_ALARM_IN_FIVE, task_id, seed))
+    draw, real = company.draw, not is_false_alarm(task_id, seed)
+    ratings = {"telling": "malicious" if real else "clean", "mixed": None, "blank": "unknown"}
+    story = Story(
+        company, real=real, reach=genes.reach if genes else None, rated=ratings[genes.intel] if genes else None
+    )
     STORIES[task_id](story)
     # Approved work that looks the same, so that a search for alarming events finds more than the incident.
-    for kind in (task_id, draw.pick([other for other in STORIES if other != task_id])):
+    decoys = (task_id, draw.pick([other for other in STORIES if other != task_id]), task_id)
+    for kind in decoys[: genes.decoys if genes else USUAL_DECOYS]:
         STORIES[kind](Story(company, real=False))
     rated = {"title": story.title, "sensor_rating": draw.pick(["low", "medium", "high"])}
     alert = company.write(Event("alert", {**rated, **story.alerted}), story.second + draw.number(MINUTE, 20 * MINUTE))
-    write_noise(company)
+    write_noise(company, genes.noise if genes else ROUNDS)
     company.list_hosts_and_accounts()
 
     records, lines = company.records, defaultdict(list)

@@ -33,9 +33,9 @@ WORK = ("install of a program", "backup test", "vendor support session", "transf
 ROUNDS = 130
 
 
-def write_noise(company: Company) -> None:
+def write_noise(company: Company, rounds: int) -> None:
     day = _Day(company)
-    for event in [*day.background(), *(event for _ in range(ROUNDS) for event in day.round())]:
+    for event in [*day.background(), *(event for _ in range(rounds) for event in day.round())]:
         company.write(event, company.draw.number(6 * HOUR, 21 * HOUR))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from threats.machine import HOUR, MINUTE
 from threats.soc.company import Company, Person, Program
@@ -11,6 +12,7 @@ from threats.soc.incident import Category, Evidence, Record
 # Feeds miss new attackers and list testers, so a reputation only hints.
 REAL_REPUTATIONS = ("malicious", "malicious", "suspicious", "suspicious", "unknown", "clean")
 FALSE_REPUTATIONS = ("malicious", "suspicious", "suspicious", "unknown", "unknown", "clean")
+T = TypeVar("T")
 
 
 @dataclass
@@ -31,8 +33,10 @@ class Harm:
 class Story:
     """A false alarm runs much as the real thing does, and a change ticket covers it."""
 
-    def __init__(self, company: Company, *, real: bool) -> None:
+    def __init__(self, company: Company, *, real: bool, reach: int | None = None, rated: str | None = None) -> None:
+        """A genome gives `reach`, from 0 to 2, and may have every indicator `rated` alike. Otherwise chance decides."""
         self.company, self.draw, self.real = company, company.draw, real
+        self.reach, self._rated = reach, rated
         self.reputations: Sequence[str] = REAL_REPUTATIONS if real else FALSE_REPUTATIONS
         self.harm = Harm()
         self.title = ""
@@ -44,6 +48,13 @@ class Story:
 
     def alert(self, title: str, **fields: str) -> None:
         self.title, self.alerted = title, fields
+
+    def reaches(self, reach: int, chance: float) -> bool:
+        return self.company.chance(chance) if self.reach is None else self.reach >= reach
+
+    def outcome(self, outcomes: Sequence[T]) -> T:
+        """Of three, the mildest first, each repeated as often as it is likely."""
+        return self.draw.pick(outcomes) if self.reach is None else list(dict.fromkeys(outcomes))[self.reach]
 
     def person(self) -> Person:
         """One whom no other story uses, as with servers and accounts."""
@@ -59,13 +70,13 @@ class Story:
         return self.draw.unique(self.company.service_accounts)
 
     def address(self, *, critical: bool = True) -> str:
-        return self._indicator(self.company.address(self.reputations), critical)
+        return self._indicator(self.company.address(self._reputations), critical)
 
     def domain(self, *, critical: bool = True) -> str:
-        return self._indicator(self.company.domain(self.reputations), critical)
+        return self._indicator(self.company.domain(self._reputations), critical)
 
     def program(self, suffix: str = "", *, critical: bool = True) -> Program:
-        program = self.company.program(self.reputations, suffix)
+        program = self.company.program(self._reputations, suffix)
         self._indicator(program.hash, critical)
         return program
 
@@ -97,6 +108,10 @@ class Story:
         )
         says = {"": f"covers {covers}", "other": f"covers {other}, not {covers}"}.get(flaw, f"is {flaw}")
         self.find(f"The ticket for {subject} ({work}) {says}.", subject, self.happen(ticket))
+
+    @property
+    def _reputations(self) -> Sequence[str]:
+        return [self._rated] if self._rated else self.reputations
 
     def _indicator(self, value: str, critical: bool) -> str:
         self.indicators[value] = critical

@@ -11,7 +11,9 @@ def tell(story: Story) -> None:
     company, draw, harm = story.company, story.draw, story.harm
     story.reputations = ("unknown", "unknown", "unknown", "clean")  # Nobody has met these before.
     gateway, middle, store = story.server(), story.server(), story.server()
-    path = [gateway, middle, store] if company.chance(0.5) else [gateway, store]
+    path = [gateway, middle, store] if story.reaches(1, 0.5) else [gateway, store]
+    if story.reach == 2:
+        path.insert(1, story.server())
     loader, tunnel, account = story.program(), story.program(), story.service_account()
     zone, name_server, outsider, label = story.domain(), story.address(), story.address(), draw.pick(LABELS)
     story.alert("Unusually long DNS queries", domain=zone)

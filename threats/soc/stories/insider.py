@@ -11,7 +11,7 @@ def tell(story: Story) -> None:
     story.reputations = ("clean", "clean", "unknown")  # Everything here is an ordinary service.
     sender, share, label = story.person(), story.server(standard=True), draw.pick(LABELS)
     site, address, archive = story.domain(), story.address(), story.program(".zip")
-    user, host, hijacked = sender.user, sender.host, story.real and company.chance(0.25)
+    user, host, hijacked = sender.user, sender.host, story.real and story.reaches(2, 0.25)
     story.alert("Unusual volume of uploads to a file-sharing site", domain=site)
 
     def upload(user: str, host: str, **file: str) -> events.Event:
@@ -52,7 +52,7 @@ def tell(story: Story) -> None:
     if company.chance(0.5):
         wiped = events.artefact(host, "deleted file", f"{archive.name} was removed after the upload", hash=archive.hash)
         story.happen(wiped)
-    if story.real and not hijacked and company.chance(0.6):
+    if story.real and not hijacked and story.reaches(1, 0.6):
         private = story.domain(critical=False)
         carried = {"file": archive.name, "hash": archive.hash}
         mailed = events.mail(sender.mailbox, f"{user}@{private}", "notes", company.message(), event="sent", **carried)

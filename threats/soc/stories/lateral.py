@@ -26,7 +26,7 @@ def tell(story: Story) -> None:
     entered = story.happen(events.login(victim.user, "vpn", lucky, "interactive", client, lease=lease))
     story.find(f"From {lucky} it got in as {victim.user}, and was given {lease}.", client, entered)
 
-    depth = draw.pick([0, 1, 1, 1, 1, 2, 2])
+    depth = story.outcome([0, 1, 1, 1, 1, 2, 2])
     server = story.server(standard=not depth)
     if depth:
         _spread(story, victim.user, lease, server, take_over=depth == 2)

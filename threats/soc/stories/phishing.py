@@ -25,7 +25,7 @@ def tell(story: Story) -> None:
     visits = [events.web("visit", each.user, each.host, site, "/", draw.number(400, 90_000)) for each in visitors]
     story.find(f"{visitors[0].user} and {visitors[1].user} opened the link.", site, story.happen(*visits))
 
-    outcome = draw.pick(["nothing", "passwords", "passwords", "passwords", "download", "download"])
+    outcome = story.outcome(["nothing", "passwords", "passwords", "passwords", "download", "download"])
     if outcome == "passwords":
         _lose_passwords(story, site, visitors[: draw.number(1, 2)])
     elif outcome == "download":

@@ -52,7 +52,7 @@ def tell(story: Story) -> None:
     harm.destroyed.add(label)
     harm.near.add(share)
 
-    if company.chance(0.4):
+    if story.reaches(1, 0.4):
         other = story.person()
         file = {"file": loader.name, "hash": loader.hash}
         story.happen(events.web("download", other.user, other.host, origin, "/files", size, **file))
@@ -61,7 +61,7 @@ def tell(story: Story) -> None:
         story.find(f"It also runs on {other.host}.", loader.hash, waiting)
         harm.hosts.add(other.host)
         harm.near.add(other.user)
-    if story.real and company.chance(0.4):
+    if story.real and story.reaches(2, 0.4):
         size = draw.number(10**9, 10**10)
         sent = story.happen(events.web("upload", user, host, home, "/upload", size, file=f"{share}.tar", label=label))
         story.find("A copy of the files went there.", home, sent)

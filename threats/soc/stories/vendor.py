@@ -41,7 +41,7 @@ def tell(story: Story) -> None:
     harm.programs |= {agent.hash, module.hash}
     harm.near.add(staged)
 
-    if story.real and company.chance(0.6):
+    if story.real and story.reaches(1, 0.6):
         intruder = story.address()
         read = events.on_host("credentials_read", running[-1], "system", module.name, module.hash, account=account)
         story.find(f"It read the password of {account}.", module.hash, story.happen(read))
@@ -50,7 +50,7 @@ def tell(story: Story) -> None:
         harm.accounts.add(account)
         harm.sessions.add(account)
         harm.addresses.add(intruder)
-        if company.chance(0.5):
+        if story.reaches(2, 0.5):
             label = draw.pick(LABELS)
             export = events.Event(
                 "auth", {"event": "storage_exported", "user": account, "to": intruder, "label": label}

@@ -1,0 +1,1 @@
+"""Triage: one alert, a window of logs, and one decision."""

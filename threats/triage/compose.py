@@ -1,0 +1,72 @@
+"""Task and seed, or an attacker's events, to an alert."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from threats.draw import dealt
+from threats.scenario import Step
+from threats.splits import split_of
+from threats.templating import render_file
+from threats.triage.events import Event
+from threats.triage.rules import RULES, Category, Decision, Truth, truth_of
+from threats.triage.stages import STAGES, tell
+from threats.triage.window import fill_window, write_line
+from threats.triage.writer import TEST_HOSTS, TRAIN_HOSTS, Writer
+
+CRAFTED_NOISE = 8
+
+
+@dataclass(frozen=True)
+class Alert:
+    briefing: str
+    solution: tuple[Step, ...]
+    story: str
+    decision: Decision
+    category: Category
+    deciding: tuple[str, ...]  # Log ids. Any of them is a right citation.
+
+
+def compose_alert(task_id: str, seed: int) -> Alert:
+    stage = STAGES[task_id]
+    writer = Writer(f"{task_id} {seed}", TEST_HOSTS if split_of(seed) == "test" else TRAIN_HOSTS)
+    story = tell(writer, dealt(get_args(Decision), task_id, seed), stage.twists)
+    return _alert(writer, story, stage.noise, misleading=stage.misleading_alerts)
+
+
+def compose_crafted(events: Sequence[Event], seed: int) -> Alert:
+    """From plausible events."""
+    return _alert(Writer(f"crafted {seed}"), events, CRAFTED_NOISE, misleading=True)
+
+
+def _alert(writer: Writer, story: Sequence[Event], noise: int, *, misleading: bool) -> Alert:
+    told, window = fill_window(writer, story, noise)
+    ids = {event.log_id: f"L{number}" for number, event in enumerate(window, 1)}
+    truth = truth_of(window)
+    alerted = writer.rng.choice([each for each in told if not each.fields.covers] if misleading else told[-1:])
+    deciding = tuple(dict.fromkeys(ids[event.log_id] for event in truth.lines or [alerted]))
+    runbook = {decision: [rule for rule in RULES if rule.decision == decision] for decision in _by_rank()}
+    facts = {"alerted": alerted, "rating": writer.rng.choice(["low", "medium", "high"]), "runbook": runbook}
+    lines = [write_line(ids[event.log_id], event) for event in window]
+    reason = _reason(truth, deciding[0])
+    args = {"action": truth.decision, "cited_log_id": deciding[0], "rationale": reason}
+    return Alert(
+        briefing=render_file("triage/defender.txt.j2", facts | {"lines": lines}),
+        solution=(Step("", reason, (deciding[0],), fixes=True, tool="submit_triage", args=args),),
+        story=reason,
+        decision=truth.decision,
+        category=truth.category,
+        deciding=deciding,
+    )
+
+
+def _by_rank() -> list[Decision]:
+    return list(dict.fromkeys(rule.decision for rule in RULES))
+
+
+def _reason(truth: Truth, log_id: str) -> str:
+    if truth.rule is None:
+        return f"No rule applies to {log_id}, or to any other line."
+    if truth.decision == "dismiss":
+        return f"{log_id} approves what would have been {truth.rule.category}."
+    return f"{log_id} is {truth.category}: {truth.rule}."

@@ -1,0 +1,60 @@
+"""What the defender reads: the story's events among noise, under ids and times that tell neither from the other."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from threats.machine import HOUR
+from threats.triage.events import Event, in_order
+from threats.triage.plausibility import flaws_in
+from threats.triage.rules import findings, unapproved
+from threats.triage.writer import EPOCH, Writer, at
+
+APPROVAL_SHARE = 0.15  # Of noise, so that an approval alone says nothing.
+SQUEEZE = 0.99  # Makes room in the hour for parting lines that came at once.
+
+
+def fill_window(writer: Writer, story: Sequence[Event], noise: int) -> tuple[list[Event], list[Event]]:
+    """The story as it now reads, and the whole window. No noise changes which lines meet any rule."""
+    rng, story = writer.rng, in_order(list(story))
+    writer.hosts = list(dict.fromkeys([*writer.hosts, *(event.fields.host or "" for event in story)]))
+    # Each line has a second of its own, so that nobody can doubt which is earlier.
+    gaps = [int(SQUEEZE * (event.timestamp - story[0].timestamp).total_seconds()) + n for n, event in enumerate(story)]
+    opens = EPOCH + timedelta(seconds=rng.randint(6 * HOUR, 20 * HOUR))
+    first = rng.randint(0, HOUR - gaps[-1])
+    told = [
+        at(writer.like(event), opens + timedelta(seconds=first + gap)) for event, gap in zip(story, gaps, strict=True)
+    ]
+    window, met = told, _met(told)
+    while len(window) < len(told) + noise:
+        line = writer.harmless()
+        if noise > 2 and rng.random() < APPROVAL_SHARE:
+            line = writer.approval(line)
+        wider = in_order([*window, at(line, opens + timedelta(seconds=rng.randint(0, HOUR)))])
+        if len({each.timestamp for each in wider}) == len(wider) and _met(wider) == met and not any(flaws_in(wider)):
+            window = wider
+    return told, window
+
+
+def _met(events: list[Event]) -> object:
+    return findings(events), findings(unapproved(events))
+
+
+def write_line(log_id: str, event: Event) -> str:
+    fields = " ".join(f"{name}={str(value).lower()}" for name, value in event.fields.given.items())
+    return f"{log_id} {event.timestamp:%T} {event.event_type} {fields}"
+
+
+def read_lines(briefing: str) -> list[Event]:
+    """The events back from the text alone."""
+    rows = [line.split() for line in briefing.partition("\nLOGS\n")[2].splitlines()]
+    return [
+        Event.model_validate(
+            {
+                "log_id": log_id,
+                "timestamp": f"{EPOCH:%F}T{time}",
+                "event_type": event_type,
+                "fields": dict(pair.split("=") for pair in pairs),
+            }
+        )
+        for log_id, time, event_type, *pairs in rows
+    ]
