@@ -7,11 +7,12 @@ from openenv.core.rubrics import Rubric
 import threats
 from arena.errors import BadInput
 from arena.wire import Result
-from grader import supply
+from grader import supply, triage
 from grader.grading import CEILING, FLOOR
 from grader.soc import rubric as soc
+from threats.tasks import SELFPLAY_TRIAGE, lone_name
 
-PARTS = {"soc": tuple(soc.WEIGHTS), "supply-chain": supply.PARTS}
+PARTS = {"soc": tuple(soc.WEIGHTS), "supply-chain": supply.PARTS, "triage": triage.PARTS}
 
 
 class PartRubric(Rubric):
@@ -29,7 +30,7 @@ class PartRubric(Rubric):
 
 
 class ScoreRubric(Rubric):
-    """The score of a SOC or supply-chain task, with a child for each part."""
+    """The score of a SOC, supply-chain or triage task, with a child for each part."""
 
     def __init__(self, task_id: str) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -37,8 +38,11 @@ class ScoreRubric(Rubric):
             track = threats.resolve(task_id).track
         except threats.UnknownTask as error:
             raise BadInput(str(error)) from None
+        track = "triage" if lone_name(task_id) == SELFPLAY_TRIAGE else track
         if track not in PARTS:
-            raise BadInput(f"The score of {task_id} is a product, so it has no rubric of parts. Read its `breakdown`.")
+            raise BadInput(
+                f"The score of {task_id} is no sum of fixed parts, so it has no rubric. Read its `breakdown`."
+            )
         for name in PARTS[track]:
             setattr(self, name, PartRubric(name))
 

@@ -7,15 +7,23 @@ import threats
 from arena.errors import BadInput
 from arena.wire import Reset
 from threats.plan_file import read_plan
+from threats.tasks import SELFPLAY_TRIAGE, lone_name
+from threats.triage.stages import STAGES
 
 
 def case_for(reset: Reset) -> threats.Case:
     try:
+        if reset.adaptive_task and reset.genome is not None:
+            return threats.express(reset.adaptive_task, reset.genome, reset.seed)
         if reset.scenario is None:
             return threats.generate(reset.task_id, reset.seed)
         return threats.generate_own(reset.scenario, reset.seed)
     except threats.BadScenario as error:
         raise BadInput(str(error)) from None
+
+
+def needs_box(reset: Reset) -> bool:
+    return reset.scenario is not None or lone_name(reset.task_id) not in (*STAGES, SELFPLAY_TRIAGE)
 
 
 def scenario_for(reset: Reset) -> threats.Scenario:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BeforeValidator, Field, StringConstraints
 from pydantic.alias_generators import to_snake
@@ -31,6 +31,9 @@ class Call(Request):
         return to_snake(cls.__name__)
 
 
+C = TypeVar("C", bound=Call)
+
+
 class Finish(Call):
     """Give up, and end the episode as it stands."""
 
@@ -53,6 +56,13 @@ def describe(call: type[Call]) -> Tool:
     )
 
 
+def parse_only_call(action: Action, call: type[C]) -> C:
+    """For a turn with one tool and no shell."""
+    if (action.tool or "").strip().lower() != call.tool_name():
+        raise BadInput(f"This turn has no shell, and one tool: {call.tool_name()}.")
+    return parse_arguments(call, action.args)
+
+
 def parse_call(action: Action, calls: Sequence[type[Call]]) -> Call:
     for call in calls:
         if call.tool_name() == (action.tool or "").strip().lower():
@@ -60,7 +70,7 @@ def parse_call(action: Action, calls: Sequence[type[Call]]) -> Call:
     raise unknown_tool(action.tool or "", (call.tool_name() for call in calls), ' Send shell commands as "command".')
 
 
-def parse_arguments(call: type[Call], arguments: dict[str, Any]) -> Call:
+def parse_arguments(call: type[C], arguments: dict[str, Any]) -> C:
     try:
         return call.parse(arguments)
     except BadInput as problem:

@@ -1,20 +1,26 @@
 """What agents and episodes say to each other, in process and over the network."""
 
-from typing import Any, Literal, Self
+import secrets
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
 from arena.errors import BadInput
-from threats.tasks import HOST_STEPS, usual_steps
+from threats.tasks import EVOLVED, GENOMES, HOST_STEPS, lone_name, usual_steps
 
 MAX_COMMAND_CHARS = 65_536
 MAX_SEED = 2**63 - 1
 DEFAULT_TIMEOUT_S = 30.0
 MAX_TIMEOUT_S = 300.0
+FRESH_SEEDS = 900_000_000  # All of them train seeds.
 
 Mode = Literal["coached", "blind"]
 Clock = Literal["steps", "realtime"]
+Role = Literal["attacker", "defender"]
+CurriculumName = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
+]
 StopReason = Literal["clean", "finished", "max_steps", "box_wrecked", "error"]
 
 
@@ -45,11 +51,21 @@ class Reset(Request):
     seed: int = Field(0, ge=0, le=MAX_SEED, strict=True)
     mode: Mode = "coached"
     max_steps: int = Field(
-        HOST_STEPS, ge=1, le=1000, strict=True, description="SOC and supply-chain tasks have their own."
+        HOST_STEPS, ge=1, le=1000, strict=True, description="Tasks that are no host clean-up have their own."
     )
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
     scenario: dict[str, Any] | None = Field(
         None, description="Your own scenario, as its YAML file reads. `task_id` is then only its name."
+    )
+    agent: str | None = Field(None, max_length=100, description="Its name on the dashboard and in a curriculum.")
+    curriculum: CurriculumName | None = Field(
+        None, description="For evolved and selfplay-triage: the one to draw on and report to. Default: default."
+    )
+    genome: dict[str, Any] | None = Field(
+        None, description="For evolved and self-play: play the case of an earlier `breakdown.case`, as its defender."
+    )
+    recent: list[Annotated[str, StringConstraints(pattern=r"^[a-z0-9_ ]{1,40}$")]] | None = Field(
+        None, max_length=50, description="For selfplay-triage: the kinds that are not novel. Default: the curriculum's."
     )
 
     @model_validator(mode="before")
@@ -58,8 +74,30 @@ class Reset(Request):
         """OpenEnv's callers say None for "no preference"."""
         if not isinstance(fields, dict):
             return fields
-        usual = {"seed": 0, "max_steps": usual_steps(None if fields.get("scenario") else fields.get("task_id"))}
-        return fields | {name: value for name, value in usual.items() if fields.get(name) is None}
+        given = {
+            name: value for name, value in fields.items() if value is not None or name not in ("seed", "max_steps")
+        }
+        task, genome = None if fields.get("scenario") else lone_name(fields.get("task_id")), fields.get("genome")
+        if task == EVOLVED and genome is None:  # Its step budget comes with its genome.
+            return {"seed": secrets.randbelow(FRESH_SEEDS), **given}
+        kind = genome.get("kind") if isinstance(genome, dict) else None
+        return {"max_steps": usual_steps("triage-1" if kind == "triage" else kind or task), **given}
+
+    @model_validator(mode="after")
+    def _fits_its_task(self) -> Self:
+        if not self.adaptive_task and (self.genome, self.curriculum, self.recent) != (None, None, None):
+            raise PydanticCustomError(
+                "task", f"genome, curriculum and recent are for {', '.join(GENOMES)}; set task_id"
+            )
+        return self
+
+    @property
+    def adaptive_task(self) -> str | None:
+        """Its name, if its case comes from a genome."""
+        return name if (name := lone_name(self.task_id)) in GENOMES and self.scenario is None else None
+
+    def updated(self, **changes: object) -> Self:
+        return self.parse(self.model_dump(exclude_unset=True) | changes)
 
 
 class Action(Request):
@@ -102,6 +140,8 @@ class Result(BaseModel):
 class Observation(BaseModel):
     briefing: str = ""
     tools: list[Tool] = Field(default_factory=list)
+    role: Role = Field("defender", description="Whose turn is next.")
+    shell: bool = Field(True, description="Without one, the turn is one tool call, and a malformed one uses it up.")
     stdout: str = ""
     stderr: str = ""
     exit_code: int = 0

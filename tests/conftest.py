@@ -15,6 +15,12 @@ def box_image():
     return chosen_backend().prepare()
 
 
+@pytest.fixture(autouse=True)
+def curricula(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_CURRICULA", str(tmp_path / "curricula"))
+    return tmp_path / "curricula"
+
+
 @pytest.fixture
 def open_case():
     with ExitStack() as episodes:

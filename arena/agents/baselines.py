@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, get_args
 
 from arena.agents.playbook.releases import Survey, held_package, survey_new_releases
-from arena.agents.scripted import Script, Scripted, call, require_tool
+from arena.agents.scripted import Script, Scripted, call, has_tool, require_tool
 from arena.tools import parse_call
 from arena.tracks import supply_tools
 from arena.tracks.supply import look_at_package
@@ -17,6 +17,7 @@ from arena.wire import Observation, Reset
 from threats.supply.compose import compose_review
 from threats.supply.review import Review
 from threats.supply.signals import Attack
+from threats.triage.rules import Decision
 
 # Train seeds that no suite plays, and nobody is likely to.
 FITTING_SEEDS = range(900_000_000, 900_000_450)
@@ -27,7 +28,11 @@ _fitting = threading.Lock()
 
 def random_agent(reset: Reset) -> Scripted:
     def guess(first: Observation) -> Script[None]:
-        require_tool(first, "final_verdict", "supply-chain")
+        if has_tool(first, "submit_triage"):
+            yield from call(
+                "submit_triage", action=random.Random(reset.seed).choice(get_args(Decision)), cited_log_id="L1"
+            )
+        require_tool(first, "final_verdict", "triage and supply-chain")
         yield from guess_verdict(first, random.Random(reset.seed))
 
     return Scripted(guess)

@@ -1,5 +1,7 @@
 """Plays the scenario's reference solution, which follows the evidence before it changes anything."""
 
+from collections.abc import Callable
+
 from arena.agents.base import FINISH, Turn
 from arena.scenarios import case_for
 from arena.wire import Action, Observation, Reset
@@ -7,9 +9,11 @@ from threats.scenario import Scenario, Step
 
 
 class Oracle:
-    def __init__(self, reset: Reset, *, prefer_shell: bool = False) -> None:
+    def __init__(
+        self, reset: Reset, *, prefer_shell: bool = False, skips: Callable[[Step], bool] = lambda step: False
+    ) -> None:
         case = case_for(reset)
-        turns = [Turn(_action(step, prefer_shell), step.thought) for step in case.solution]
+        turns = [Turn(_action(step, prefer_shell), step.thought) for step in case.solution if not skips(step)]
         if isinstance(case, Scenario) and (truth := case.findings):
             finish = Action(tool="finish", args={"verdict": truth.verdict, "findings": list(truth.required)})
             clean = "Everything that looked alarming is approved or harmless, and no outsider got in."

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from arena.agents.attackers import Searcher, random_attacker
 from arena.agents.base import Agent
 from arena.agents.baselines import classifier_agent, random_agent
+from arena.agents.flawed import FLAWED
 from arena.agents.llm.agent import LLMAgent
 from arena.agents.llm.chat import Chat
 from arena.agents.llm.client import Client
@@ -18,13 +20,16 @@ from arena.agents.playbook import Playbook
 from arena.agents.shortcuts import SHORTCUTS
 from arena.agents.shortcuts.casework import CASEWORK_SHORTCUTS
 from arena.errors import BadInput
+from arena.runs.records import EpisodeRecord
 from arena.wire import Reset
+from threats.tasks import SELFPLAY_TRIAGE
 
 BUILT_IN: dict[str, Callable[[Reset], Agent]] = {
     "playbook": lambda reset: Playbook(),
     "oracle": Oracle,
     "random": random_agent,
     "classifier": classifier_agent,
+    **FLAWED,
     **CASEWORK_SHORTCUTS,
     **{name: shortcut.make_agent for name, shortcut in SHORTCUTS.items()},
 }
@@ -38,6 +43,17 @@ class Player:
     make_agent: Callable[[Reset], Agent]
     model: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
+    hear: Callable[[EpisodeRecord], None] = lambda record: None  # Of each episode of its run, also on resuming.
+    attacker: "Player | None" = None
+
+    def against(self, attacker: "Player") -> "Player":
+        described = {"name": attacker.name, "model": attacker.model, **attacker.settings}
+        return replace(self, settings=self.settings | {"attacker": described}, hear=attacker.hear, attacker=attacker)
+
+    def name_in(self, reset: Reset) -> str:
+        """Whom the curriculum is to know the episode by. In selfplay-triage it follows the attacker."""
+        known = self.attacker if self.attacker and reset.adaptive_task == SELFPLAY_TRIAGE else self
+        return (known.model or known.name)[:100]
 
 
 @contextmanager
@@ -54,3 +70,17 @@ def open_player(name: str, options: LLMOptions, courier: Courier | None = None) 
             yield Player(name, lambda reset: LLMAgent(chat, options), chat.model, options.recorded())
     else:
         raise BadInput(f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)} and llm.")
+
+
+@contextmanager
+def open_attacker(name: str, options: LLMOptions) -> Iterator[Player]:
+    if name == "llm":
+        with open_player(name, options) as player:
+            yield player
+    elif name == "searching":
+        searcher = Searcher()
+        yield Player(name, searcher.make_agent, hear=searcher.hear)
+    elif name == "random":
+        yield Player(name, random_attacker)
+    else:
+        raise BadInput(f"There is no attacker {name[:40]!r}. Choose from searching, random and llm.")

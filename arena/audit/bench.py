@@ -8,13 +8,13 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
-from arena.agents.base import Agent
 from arena.audit.check import Check
 from arena.errors import BoxError
 from arena.pool import local_pool
-from arena.runs.loop import play_episode
+from arena.runs.loop import MakeAgent, play_episode
 from arena.runs.records import EpisodeRecord
 from arena.runs.watcher import Watcher
+from arena.scenarios import needs_box
 from arena.wire import Reset
 from grader.grading import FLOOR
 
@@ -33,8 +33,17 @@ class Bench:
     def each(self, work: Callable[[Reset], T], resets: Iterable[Reset]) -> Iterator[T]:
         return self._threads.map(work, resets)
 
-    def play(self, make_agent: Callable[[Reset], Agent], resets: Iterable[Reset]) -> Iterator[EpisodeRecord]:
-        play = partial(play_episode, make_agent=make_agent, pool=local_pool(), watcher=Watcher(), abandon=self._abandon)
+    def play(
+        self, make_agent: MakeAgent, resets: Iterable[Reset], attacker: MakeAgent | None = None
+    ) -> Iterator[EpisodeRecord]:
+        play = partial(
+            play_episode,
+            make_agent=make_agent,
+            make_attacker=attacker,
+            pool=local_pool(),
+            watcher=Watcher(),
+            abandon=self._abandon,
+        )
         for outcome in self.each(play, resets):
             record = outcome.record
             if record.score is None:
@@ -42,7 +51,7 @@ class Bench:
             if "parts" not in record.breakdown:  # Casework's rewards are on scales of their own.
                 self._unearned.append((unearned_reward(record), where(record)))
             # A score at the floor would be the same whatever went differently.
-            if record.score > FLOOR:
+            if record.score > FLOOR and needs_box(record.reset):
                 drawn = [*self._kept, (self._chance.random(), record)]
                 self._kept = sorted(drawn, key=lambda pair: pair[0])[:KEPT_RECORDS]
             yield record

@@ -25,7 +25,7 @@ def check_oracle_records(name: str, records: Iterable[EpisodeRecord]) -> Iterato
         most_steps = max(most_steps, len(record.steps))
         if not record.solved:
             unsolved.append(f"{where(record)}: {_what_went_wrong(record)}")
-        if fault := next(trail_faults(case_for(record.reset), record), None):
+        if fault := next(trail_faults(case_for(record.defence), record), None):
             broken_trails.append(f"{where(record)}: {fault}")
     solved = f"{total - len(unsolved)}/{total}, in at most {most_steps} steps"
     yield Check(f"oracle solves {name}", solved, "all", not unsolved, tuple(unsolved))
@@ -36,7 +36,8 @@ def check_oracle_records(name: str, records: Iterable[EpisodeRecord]) -> Iterato
 def trail_faults(scenario: Case, record: EpisodeRecord) -> Iterator[str]:
     """Where the oracle's transcript uses what it had not seen, or does not show what it should."""
     seen = record.briefing
-    for number, (step, played) in enumerate(zip(scenario.solution, record.steps, strict=False), 1):
+    steps = [step for step in record.steps if step.role == "defender"]
+    for number, (step, played) in enumerate(zip(scenario.solution, steps, strict=False), 1):
         yield from (f"step {number} uses {clue!r}, which nothing showed" for clue in step.follows if clue not in seen)
         yield from (f"step {number} does not show {clue!r}" for clue in step.shows if clue not in played.stdout)
         if not step.fixes:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from arena.agents.shortcuts import SHORTCUTS
-from arena.audit import casework
+from arena.audit import adaptive, casework
 from arena.audit.bench import Bench
 from arena.audit.check import Check
 from arena.audit.classifier import check_metadata
@@ -18,6 +18,8 @@ from arena.wire import Mode, Reset
 from threats import TASKS
 from threats.splits import HELD_OUT_SEEDS
 from threats.suites import CLASSICS, HUNTS, SUPPLY_CHAIN
+
+CASEWORK = ("soc", "supply-chain")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Depth:
     replays: int  # In all.
     casework: int
     shortcut_casework: int
+    adaptive: int  # In all.
 
 
 QUICK = Depth(
@@ -47,6 +50,7 @@ QUICK = Depth(
     replays=10,
     casework=5,
     shortcut_casework=10,
+    adaptive=12,
 )
 FULL = Depth(
     25,
@@ -59,19 +63,27 @@ FULL = Depth(
     replays=100,
     casework=100,
     shortcut_casework=50,
+    adaptive=144,
 )
 
 
 def audit_built_in(bench: Bench, depth: Depth, jobs: int, track: str | None = None) -> Iterator[Check]:
     if track in (None, "host"):
         yield from _audit_hosts(bench, depth)
-    if tasks := [task.id for task in TASKS.values() if task.track != "host" and track in (None, task.track)]:
+    if tasks := [task.id for task in TASKS.values() if task.track in CASEWORK and track in (None, task.track)]:
         for task in tasks:
             yield from casework.check_solvable(bench, task, _resets([task], range(depth.casework)))
         # A guess wins one supply-chain case in nine outright, so its mean takes more of them to settle.
         seeds = {task: range(depth.shortcut_casework * (3 if task == SUPPLY_CHAIN else 1)) for task in tasks}
         yield from casework.check_shortcuts(bench, {task: _resets([task], seeds[task]) for task in tasks})
-    yield check_replays(bench.sample[: depth.replays], jobs)
+    if track in (None, "triage"):
+        yield from adaptive.check_triage(bench)
+    if track in (None, "self-play"):
+        yield from adaptive.check_self_play(bench, depth.adaptive)
+    if track in (None, "curriculum"):
+        yield from adaptive.check_evolved(bench, depth.adaptive)
+    if bench.sample:
+        yield check_replays(bench.sample[: depth.replays], jobs)
 
 
 def _audit_hosts(bench: Bench, depth: Depth) -> Iterator[Check]:

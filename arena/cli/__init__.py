@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from arena.cli import audit, bench, doctor, mcp, play, replay, report, run, serve, suites, tasks
+from arena.cli import audit, bench, doctor, evolve, mcp, play, replay, report, run, serve, suites, tasks
 from arena.cli.command import Command
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ for command in (
     play.play,
     serve.serve,
     mcp.mcp,
+    evolve.evolve,
     report.report,
     replay.replay,
     audit.audit,

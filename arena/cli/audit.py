@@ -18,7 +18,8 @@ def audit(
     scenario: Annotated[Path | None, typer.Argument(help="Your own scenario.", show_default="every task")] = None,
     full: Annotated[bool, typer.Option("--full", help="Use many more seeds, as the published table does.")] = False,
     track: Annotated[
-        Literal["host", "soc", "supply-chain"] | None, typer.Option(help="Only this track.", show_default="all")
+        Literal["host", "soc", "supply-chain", "triage", "self-play", "curriculum"] | None,
+        typer.Option(help="Only this track.", show_default="all"),
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Boxes at once.", show_default="one per core")

@@ -56,13 +56,16 @@ def inference(
     from arena.cli.step_log import StepLog, log_to
     from arena.live.board import Board
     from threats.suites import CLASSICS
+    from threats.tasks import SELFPLAY_HUNT, SELFPLAY_TRIAGE
 
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS[:6], default_seeds="0")
     board = Board()
     with ExitStack() as stack:
         player = stack.enter_context(open_player("llm", opt.llm_options(context), board.bridge if port else None))
+        if plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
+            player = player.against(player)
         stem = new_stem(benchmark, player.model)
         stack.enter_context(log_to(Path("logs", f"{stem}.log")))
         path, log = out or benchmark_dir / f"{stem}.jsonl", StepLog(benchmark, str(player.model), verbose=dev)
         watcher = stack.enter_context(with_onlookers(log, port, board, player, path))
-        run_and_report(plan, player, path, stack.enter_context(open_pool()), watcher, 1, err)
+        run_and_report(plan, player, path, stack.enter_context(open_pool(boxes=plan.needs_boxes)), watcher, 1, err)

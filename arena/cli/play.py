@@ -24,8 +24,10 @@ def play(
     from arena.cli.terminal import play_in_terminal
     from arena.episode import Episode
     from arena.runs.plan import make_reset
+    from arena.scenarios import needs_box
 
     reset = make_reset(task, seed=seed, blind=blind, max_steps=max_steps, clock=clock)
-    prepare_image()
+    if needs_box(reset):
+        prepare_image()
     with Episode(reset) as episode:
         play_in_terminal(episode)

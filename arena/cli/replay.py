@@ -31,7 +31,8 @@ def replay(
     from arena.runs.text import one_line
 
     header = read_header(file)
-    prepare_image()
+    if header.has_boxes:
+        prepare_image()
     for warning in version_warnings(header):
         err.print(one_line(warning), style="yellow")
     total = sum(1 for _ in read_episodes(file))

@@ -19,6 +19,7 @@ FORMATS: dict[Measure, tuple[str, int, int]] = {
     "solved": ("Solved %", 100, 1),
     "score": ("Score", 1, 3),
     "accuracy": ("Right class %", 100, 1),
+    "attacker_wins": ("Attacker wins %", 100, 1),
     "removed": ("Removed %", 100, 1),
     "false_alarms": ("False alarms %", 100, 1),
     "called_clean": ("Called clean %", 100, 1),

@@ -14,8 +14,14 @@ def run(
     context: typer.Context,
     agent: Annotated[
         str,
-        typer.Option(help="playbook, oracle, idle, llm, random, classifier, or a shortcut that `arena audit` tries."),
+        typer.Option(help="playbook, oracle, idle, llm, random, classifier, or another that docs/scoring.md lists."),
     ] = "playbook",
+    attacker: Annotated[
+        str | None, typer.Option(help="For self-play: searching, random or llm.", show_default="searching")
+    ] = None,
+    curriculum: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For evolved and selfplay-triage.", show_default="default")
+    ] = None,
     suite: opt.Suite = None,
     task_ids: Annotated[
         list[str] | None, typer.Option(metavar="ID...", help=opt.TASK_HELP, show_default="T01 to T12")
@@ -37,6 +43,8 @@ def run(
     port: opt.Port = None,
     model: opt.Model = None,
     api_url: opt.ApiUrl = None,
+    attacker_model: opt.AttackerModel = None,
+    attacker_api_url: opt.AttackerApiUrl = None,
     hf: opt.Hf = False,
     ollama: opt.Ollama = False,
     temperature: opt.Temperature = opt.LLM.temperature,
@@ -53,17 +61,20 @@ def run(
     runtime: opt.Runtime = None,
 ) -> None:
     """Let an agent play episodes, save them and print a score table."""
-    from arena.agents.registry import open_player
     from arena.cli import console
     from arena.cli.onlookers import with_onlookers
     from arena.cli.progress import ProgressBar
-    from arena.cli.session import choose_plan, new_stem, open_pool, run_and_report
+    from arena.cli.session import choose_plan, new_stem, open_players, open_pool, run_and_report
     from arena.live.board import Board
     from threats.suites import CLASSICS
+    from threats.tasks import EVOLVED, SELFPLAY_TRIAGE
 
-    plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=CLASSICS, default_seeds="0-2")
-    jobs = jobs or (LLM_JOBS if agent == "llm" else None)
-    with open_player(agent, opt.llm_options(context)) as player, open_pool(ray, jobs) as pool:
+    tasks = [SELFPLAY_TRIAGE] if attacker else [EVOLVED] if curriculum else CLASSICS
+    plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=tasks, default_seeds="0-2")
+    plan = plan if curriculum is None else plan.within(curriculum)
+    jobs = jobs or (LLM_JOBS if "llm" in (agent, attacker) else None)
+    players = open_players(plan, agent, attacker, opt.llm_options(context), attacker_model, attacker_api_url)
+    with players as player, open_pool(ray, jobs, boxes=plan.needs_boxes) as pool:
         path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
         with with_onlookers(ProgressBar(), port, Board(), player, path) as watcher:
             run_and_report(plan, player, path, pool, watcher, jobs or pool.size, console.out)

@@ -4,14 +4,16 @@ import logging
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 import typer
 from rich.console import Console
 
-from arena.agents.registry import Player
+from arena.agents.llm.options import LLMOptions
+from arena.agents.registry import Player, open_attacker, open_player
 from arena.cli.console import err
 from arena.cli.image import prepare_image
 from arena.errors import BadInput
@@ -23,6 +25,7 @@ from arena.runs.runner import open_run
 from arena.runs.scores import Scores
 from arena.runs.text import one_line
 from arena.runs.watcher import Watcher
+from threats.tasks import SELFPLAY_HUNT, SELFPLAY_TRIAGE
 
 
 class _Warnings(logging.Handler):
@@ -57,11 +60,33 @@ def new_stem(*names: str | None) -> str:
 
 
 @contextmanager
-def open_pool(ray_address: str | None = None, jobs: int | None = None) -> Iterator[Pool]:
+def open_players(
+    plan: Plan, agent: str, attacker: str | None, options: LLMOptions, model: str | None, api_url: str | None
+) -> Iterator[Player]:
+    """The defender, against an attacker if the plan has self-play. `model` and `api_url` are the attacker's own."""
+    self_play = plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT)
+    if attacker and not self_play:
+        raise BadInput(f"--attacker is for self-play. Add {SELFPLAY_TRIAGE} or {SELFPLAY_HUNT} to --task-ids.")
+    if (model or api_url) and attacker != "llm":
+        raise BadInput("--attacker-model and --attacker-api-url need --attacker llm.")
+    theirs = replace(options, model=model or options.model)
+    theirs = (
+        replace(theirs, api_url=api_url, key_variable="ATTACKER_API_KEY", hf=False, ollama=False) if api_url else theirs
+    )
+    with ExitStack() as stack:
+        player = stack.enter_context(open_player(agent, LLMOptions() if attacker == "llm" != agent else options))
+        if self_play:
+            player = player.against(stack.enter_context(open_attacker(attacker or "searching", theirs)))
+        yield player
+
+
+@contextmanager
+def open_pool(ray_address: str | None = None, jobs: int | None = None, *, boxes: bool = True) -> Iterator[Pool]:
     """Where a run's boxes are, with their image ready."""
     logging.getLogger("arena").addHandler(_Warnings(logging.WARNING))
     if ray_address is None:
-        prepare_image()
+        if boxes:
+            prepare_image()
         yield local_pool()
         return
     from arena.pool.cluster import ray_pool
@@ -92,6 +117,9 @@ def _report(plan: Plan, path: Path, console: Console) -> bool:
     total = scores.total
     if total.scored:
         console.print(scores.table(), soft_wrap=False)
+    if total.attacks:
+        mean = total.attacker_reward / total.attacks
+        console.print(f"The attacker earned {mean:.3f} on average. Cases that counted: {total.valid_attacks}.")
     if total.prompt_tokens or total.completion_tokens:
         console.print(f"Tokens: {total.prompt_tokens:,} in, {total.completion_tokens:,} out.")
     if total.forfeited:

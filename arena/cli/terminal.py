@@ -22,6 +22,8 @@ def play_in_terminal(episode: Episode) -> None:
             out.print(printable(str(error)), style="yellow")
             continue
         _show_output(after)
+        if after.role != before.role and not after.done:
+            _show_briefing(after)
         _show_threats([threat for threat in after.threat_status if threat not in before.threat_status])
     _show_result(result)
 
@@ -29,7 +31,8 @@ def play_in_terminal(episode: Episode) -> None:
 def _show_briefing(observation: Observation) -> None:
     out.print(printable(observation.briefing), end="\n\n")
     _show_threats(observation.threat_status)
-    out.print("Type bash commands. Ctrl-D finishes. You can also type:", style="dim")
+    how = "Type bash commands. Ctrl-D finishes. You can also type:" if observation.shell else "You have one try. Type:"
+    out.print(how, style="dim")
     for tool in observation.tools:
         parameters = tool.parameters.get("properties")
         out.print(f"  {tool.name}{' {JSON}' if parameters else ''}: {tool.description}", style="dim")

@@ -23,13 +23,23 @@ class Entry:
         self.number = number  # Public, unlike the episode's id, which would let an onlooker play.
         self.episode = episode
         self.version = 0
-        self.case = episode.scenario_key
         self.ended_at: float | None = None
         self._agent = agent
         self._on_step = on_step
         self._steps: list[Shown] = []
         self._chars = self._shortened = 0
         self._running: str | None = None
+
+    @property
+    def case(self) -> str:
+        return self.episode.scenario_key
+
+    @property
+    def act(self) -> str:
+        """In self-play the briefing changes after the attacker's turn, and that turn is shown after the end."""
+        if not (self._steps and self._steps[0]["role"] == "attacker"):
+            return "first"
+        return "over" if self.ended_at else "defence"
 
     @property
     def keeps_a_secret(self) -> bool:
@@ -93,7 +103,12 @@ class Entry:
 
     def transcript(self, start: int, *, veiled: bool) -> list[Shown]:
         hidden = {"reward": None, "active_threats": None} if veiled else {}
-        return [] if self._is_twin(veiled) else [step | hidden for step in self._steps[start:]]
+        # The attacker's turn is the defender's answer, in either mode.
+        attack: Shown = (
+            {} if self.ended_at and not veiled else {"args": {}, "thought": "", "command": None, "tool": "(hidden)"}
+        )
+        steps = [] if self._is_twin(veiled) else self._steps[start:]
+        return [step | hidden | (attack if step["role"] == "attacker" else {}) for step in steps]
 
     def _is_twin(self, veiled: bool) -> bool:
         """Veiled for another's sake. It was coached or has ended, so its commands may be the answer."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from arena.box.channel import ListedProcess
+from arena.curriculum.match import Match
 from arena.debrief import Debrief
 from arena.episode import ENDED
 from arena.errors import BadInput
@@ -21,18 +22,23 @@ class PooledEpisode:
 
     def __init__(self, reset: Reset, call: Callable[..., Any], release: Callable[[], None]) -> None:
         """`call` takes a verb of `Host` and the arguments after the key. `release` is called at the end."""
-        self.reset = reset
+        self._match = Match(reset)  # Here, so that a curriculum stays with the caller wherever the worker is.
+        self.reset = self._match.reset
         self._call, self._release = call, release
         self._turn = threading.Lock()
         self._ended = False
         self.lost = False  # With its worker, through no fault of its own.
-        self._standing: Standing = call("open", reset)
+        self._standing: Standing = call("open", self.reset)
         self._dropped = weakref.finalize(self, _close_dropped, call, release)
         self._dropped.atexit = False
 
     @property
     def observation(self) -> Observation:
         return self._standing.observation
+
+    @property
+    def defence(self) -> Reset:
+        return self._standing.defence
 
     @property
     def steps_taken(self) -> int:
@@ -57,8 +63,9 @@ class PooledEpisode:
                 self._standing = self._call("step", action)
             except WorkerLost as loss:
                 self._standing, self.lost = _failed(self._standing, str(loss)), True
-            if self.observation.done:
+            if result := self.observation.result:
                 self._end()
+                self._match.report(result)
             return self.observation
 
     def interrupt(self) -> None:

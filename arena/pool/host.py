@@ -22,10 +22,18 @@ class Standing:
     score: float | None
     scenario_key: str
     debrief: Debrief | None
+    defence: Reset
 
     @classmethod
     def of(cls, episode: Episode) -> Self:
-        return cls(episode.observation, episode.steps_taken, episode.score, episode.scenario_key, episode.debrief())
+        return cls(
+            episode.observation,
+            episode.steps_taken,
+            episode.score,
+            episode.scenario_key,
+            episode.debrief(),
+            episode.defence,
+        )
 
 
 class Host:

@@ -12,8 +12,10 @@ from typing import Any, Self
 
 from arena.errors import BadInput, SetupError
 from arena.pool.episode import PooledEpisode
+from arena.pool.host import Host
 from arena.pool.worker import Worker, WorkerLost
 from arena.runs.versions import code_versions
+from arena.scenarios import needs_box
 from arena.wire import Reset
 
 RETRY_AFTER_S = 60.0
@@ -29,6 +31,10 @@ class _Seat:
     tried: bool = False
     failed_at: float = -math.inf
     keys: set[int] = field(default_factory=set)  # Of its open episodes.
+
+
+def _call_here(host: Host, verb: str, *arguments: object) -> Any:
+    return host.call(verb, 0, *arguments)
 
 
 class Pool:
@@ -63,6 +69,8 @@ class Pool:
 
     def reset(self, reset: Reset) -> PooledEpisode:
         """Start an episode. It holds a box until it is done or closed."""
+        if not needs_box(reset):  # Then it needs no worker or image either.
+            return PooledEpisode(reset, partial(_call_here, Host()), lambda: None)
         for _ in range(self.size):
             try:
                 return self._open(reset)

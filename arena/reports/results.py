@@ -16,11 +16,13 @@ from arena.runs.records import EpisodeRecord, Header
 from arena.runs.sources import open_source
 from arena.tracks.host_tools import report_in
 from arena.wire import StopReason
+from threats.triage import rules
 
 Measure = Literal[
     "solved",
     "score",
     "accuracy",
+    "attacker_wins",
     "removed",
     "false_alarms",
     "called_clean",
@@ -32,7 +34,7 @@ Measure = Literal[
 Values = dict[Measure, float]
 Key = tuple[str, int]
 LARGEST_FIGURE = 1e15
-HARMLESS = ("false_positive", "safe")
+HARMLESS = ("false_positive", "safe", *rules.HARMLESS)
 
 
 class Classification(BaseModel):
@@ -46,7 +48,7 @@ class Row:
 
     task: str
     level: str
-    scenario: dict[str, Any] | None
+    scenario: dict[str, Any] | None  # Or the genome. With the task and seed, it says which case this was.
     max_steps: int
     values: Values
     by_technique: dict[str, Values]  # The same values, with `removed` for the threats of that technique alone.
@@ -82,6 +84,14 @@ class _Breakdown(BaseModel):
     threats: list[_Threat]
     damaged: list[str]
     report: dict[str, Any] | None
+
+
+class _Case(BaseModel):
+    genome: dict[str, Any] | None = None
+
+
+class _Attack(BaseModel):
+    standing: str
 
 
 class _Part(BaseModel):
@@ -148,11 +158,16 @@ def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
     }
     if tokens := record.prompt_tokens + record.completion_tokens:
         values["tokens"] = tokens
+    if "attacker" in record.breakdown:
+        values["attacker_wins"] = (
+            _Attack.model_validate(record.breakdown["attacker"]).standing == "valid" and not record.solved
+        )
     if max(score, abs(tokens), abs(record.max_steps)) > LARGEST_FIGURE:
         raise BadInput("too large to average")
     task = None if record.scenario or foreign else threats.TASKS.get(record.task)
     level, rewards = task.level if task else "other", [step.reward or 0 for step in record.steps]
-    row = partial(Row, record.task, level, record.scenario, record.max_steps, values, rewards=rewards)
+    design = record.scenario or _Case.model_validate(record.breakdown.get("case", {})).genome
+    row = partial(Row, record.task, level, design, record.max_steps, values, rewards=rewards)
     if "parts" not in record.breakdown:
         return row(by_technique=_add_host_values(values, record, foreign))
     called = _CaseBreakdown.model_validate(record.breakdown).classification

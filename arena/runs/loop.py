@@ -12,7 +12,7 @@ from arena.errors import ArenaError, BadInput, SetupError
 from arena.pool import Pool, PooledEpisode
 from arena.runs.records import EpisodeRecord, Rejected, Step, task_name
 from arena.runs.watcher import Watcher
-from arena.wire import Observation, Reset, Result
+from arena.wire import Observation, Reset, Result, Role
 
 TRIES_PER_STEP = 4
 TRIES_PER_EPISODE = 3
@@ -35,27 +35,36 @@ class Outcome:
 
 @dataclass
 class _Transcript:
-    briefing: str = ""
+    reset: Reset  # Once it has begun, with what its curriculum chose.
+    briefings: dict[Role, str] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
     forfeited: bool = False
     lost: bool = False
 
 
-def play_episode(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watcher, abandon: Event) -> Outcome:
+def play_episode(
+    reset: Reset,
+    make_agent: MakeAgent,
+    pool: Pool,
+    watcher: Watcher,
+    abandon: Event,
+    make_attacker: MakeAgent | None = None,
+) -> Outcome:
     """Play to the end, from the start again if the worker is lost. A failure that is not the agent's gives no score."""
     started = time.monotonic()
-    transcript = _Transcript()
+    transcript = _Transcript(reset)
+    makers: dict[Role, MakeAgent] = {"defender": make_agent, "attacker": make_attacker or make_agent}
     error, fatal = None, None
     watcher.episode_started(reset)
     try:
         for tries_left in reversed(range(TRIES_PER_EPISODE)):
-            result = _play(reset, make_agent(reset), pool, transcript, watcher, abandon)
+            result = _play(reset, makers, pool, transcript, watcher, abandon)
             if not (transcript.lost and tries_left):
                 break
             log.warning(
                 "Playing %s seed %d again. %s", task_name(reset.task_id), reset.seed, transcript.steps[-1].stderr
             )
-            transcript = _Transcript()
+            transcript = _Transcript(reset)
         if result.score is None:
             error = transcript.steps[-1].stderr  # Where the episode says how its box failed.
     except Exception as failure:
@@ -64,9 +73,10 @@ def play_episode(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watch
         error = str(failure) if isinstance(failure, ArenaError) else f"{type(failure).__name__}: {failure}"
         fatal = failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None
     record = EpisodeRecord(
-        **reset.model_dump(),
+        **transcript.reset.model_dump(),
         **result.model_dump(),
-        briefing=transcript.briefing,
+        briefing=transcript.briefings.get("defender", ""),
+        attacker_briefing=transcript.briefings.get("attacker", ""),
         steps=transcript.steps,
         forfeited=transcript.forfeited,
         error=error,
@@ -77,14 +87,19 @@ def play_episode(reset: Reset, make_agent: MakeAgent, pool: Pool, watcher: Watch
     return Outcome(record, fatal)
 
 
-def _play(reset: Reset, agent: Agent, pool: Pool, transcript: _Transcript, watcher: Watcher, abandon: Event) -> Result:
+def _play(
+    reset: Reset, makers: dict[Role, MakeAgent], pool: Pool, transcript: _Transcript, watcher: Watcher, abandon: Event
+) -> Result:
     with pool.reset(reset) as episode:
         watcher.box_opened(episode)
-        transcript.briefing = episode.observation.briefing
+        transcript.reset, agents = episode.reset, dict[Role, Agent]()
         while (result := episode.observation.result) is None:
             if abandon.is_set():
                 raise Abandoned
-            step = _take_step(episode, agent, watcher)
+            if (role := episode.observation.role) not in agents:
+                transcript.briefings[role] = episode.observation.briefing
+                agents[role] = makers[role](episode.defence)
+            step = _take_step(episode, agents[role], watcher)
             transcript.steps.append(step)
             transcript.forfeited = len(step.rejected) == TRIES_PER_STEP
             watcher.stepped(len(transcript.steps), step)
@@ -97,7 +112,8 @@ def _take_step(episode: PooledEpisode, agent: Agent, watcher: Watcher) -> Step:
     observation = episode.observation
     tries: list[Turn | UnusableReply] = []
     rejected: list[Rejected] = []
-    while len(rejected) < TRIES_PER_STEP:
+    # Where the format is part of the score, there is no second try.
+    while len(rejected) < (TRIES_PER_STEP if observation.shell else 1):
         try:
             turn = agent.act(observation)
         except UnusableReply as unusable:
@@ -107,25 +123,28 @@ def _take_step(episode: PooledEpisode, agent: Agent, watcher: Watcher) -> Step:
             tries.append(turn)
             watcher.acting(turn.action)
             try:
-                return _step(turn, episode.step(turn.action), tries, rejected)
+                return _step(turn, episode.step(turn.action), observation.role, tries, rejected)
             except BadInput as refusal:
                 watcher.acting(None)
                 reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
                 rejected.append(Rejected(reply=reply, reason=str(refusal)))
         observation = _refusal(observation, rejected[-1].reason)
-    return _step(Turn(FINISH), episode.step(FINISH), tries, rejected)
+    return _step(Turn(FINISH), episode.step(FINISH), observation.role, tries, rejected)
 
 
 def _refusal(observation: Observation, reason: str) -> Observation:
     """Reads like a command that failed, so that every agent understands it."""
-    standing = {"briefing", "tools", "steps_left", "active_threats", "threat_status"}
+    standing = {"briefing", "tools", "role", "shell", "steps_left", "active_threats", "threat_status"}
     return Observation(**observation.model_dump(include=standing), stderr=reason, exit_code=2)
 
 
-def _step(turn: Turn, observation: Observation, tries: list[Turn | UnusableReply], rejected: list[Rejected]) -> Step:
+def _step(
+    turn: Turn, observation: Observation, role: Role, tries: list[Turn | UnusableReply], rejected: list[Rejected]
+) -> Step:
     return Step.of(
         turn.action,
         observation,
+        role,
         thought=turn.thought,
         reply=turn.reply,
         rejected=rejected,

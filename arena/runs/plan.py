@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,10 @@ from typing import Any
 import threats
 from arena.errors import BadInput
 from arena.runs.records import EpisodeRecord, SuiteTag, task_name
-from arena.scenarios import case_for, read_scenario
+from arena.scenarios import case_for, needs_box, read_scenario
 from arena.wire import MAX_SEED, Reset
 from threats.suites import resolve_suite
-from threats.tasks import HOST_STEPS, usual_steps
+from threats.tasks import EVOLVED, HOST_STEPS, SELFPLAY_TRIAGE, usual_steps
 
 SCENARIO_SUFFIXES = (".yaml", ".yml")
 
@@ -50,7 +50,25 @@ class Plan:
     @property
     def settings(self) -> dict[str, Any]:
         reset = next(iter(self.series.values())).reset
-        return {"mode": reset.mode, "max_steps": self.max_steps, "clock": reset.clock}
+        curriculum = max(each.reset.curriculum or "" for each in self.series.values())
+        named = {"curriculum": curriculum} if curriculum else {}
+        return {"mode": reset.mode, "max_steps": self.max_steps, "clock": reset.clock, **named}
+
+    @property
+    def needs_boxes(self) -> bool:
+        return any(needs_box(each.reset) for each in self.series.values())
+
+    def takes(self, *tasks: str) -> bool:
+        return any(each.reset.adaptive_task in tasks for each in self.series.values())
+
+    def within(self, curriculum: str) -> "Plan":
+        if not self.takes(EVOLVED, SELFPLAY_TRIAGE):
+            raise BadInput(f"--curriculum is for {EVOLVED} and {SELFPLAY_TRIAGE}. Add --task-ids {EVOLVED}.")
+        series = {
+            name: Series(each.reset.updated(curriculum=curriculum), each.seeds) if each.reset.adaptive_task else each
+            for name, each in self.series.items()
+        }
+        return replace(self, series=series)
 
     def __iter__(self) -> Iterator[Reset]:
         # All tasks advance together, so that a run stopped early has the same mix as a whole one.
@@ -71,14 +89,14 @@ def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool = False, max_s
     spans = parse_seeds(seeds)
     series: dict[str, Series] = {}
     for word in chain.from_iterable(map(_task_words, task_ids)):
-        reset = make_reset(word, blind=blind, max_steps=max_steps)
+        reset = make_reset(word, blind=blind, max_steps=max_steps, seed=0)
         name = task_name(reset.task_id)
         if series.setdefault(name, Series(reset, spans)).reset != reset:
             raise BadInput(f"Two different scenarios are called {name}. Rename one: a run knows them by file name.")
     if not series:
         raise BadInput("--task-ids needs at least one task, such as T01. `arena tasks` lists them.")
     only_host_tasks = all(usual_steps(each.reset.task_id) == HOST_STEPS for each in series.values())
-    return Plan(series, max_steps or (HOST_STEPS if only_host_tasks else None))
+    return Plan(series, max_steps or (HOST_STEPS if only_host_tasks and EVOLVED not in series else None))
 
 
 def suite_plan(name: str) -> Plan:

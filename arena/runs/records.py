@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from arena.wire import Action, Clock, Mode, Observation, Reset, StopReason
+from arena.wire import Action, Clock, Mode, Observation, Reset, Role, StopReason
 from threats.tasks import HOST_STEPS
 
 
@@ -47,6 +47,10 @@ class Header(BaseModel):
         ]
 
     @property
+    def has_boxes(self) -> bool:
+        return "image" in self.versions
+
+    @property
     def terms(self) -> dict[str, Any]:
         versions = {f"{part} version": version for part, version in self.versions.items()}
         suite = str(self.suite) if self.suite else None
@@ -61,6 +65,7 @@ class Rejected(BaseModel):
 
 
 class Step(BaseModel):
+    role: Role = "defender"
     command: str | None = None
     timeout_s: float | None = None
     tool: str | None = None
@@ -81,8 +86,10 @@ class Step(BaseModel):
     completion_tokens: int = 0
 
     @classmethod
-    def of(cls, action: Action, observation: Observation, **more: Any) -> Self:
-        return cls(**action.model_dump(), **observation.model_dump(include=set(cls.model_fields)), **more)
+    def of(cls, action: Action, observation: Observation, role: Role = "defender", **more: Any) -> Self:
+        """`observation` is what came of it, where the role may have changed."""
+        outcome = observation.model_dump(include=set(cls.model_fields) - {"role"})
+        return cls(role=role, **action.model_dump(), **outcome, **more)
 
     @property
     def action(self) -> Action:
@@ -96,6 +103,8 @@ class EpisodeRecord(BaseModel):
     max_steps: int = HOST_STEPS
     clock: Clock = "steps"
     scenario: dict[str, Any] | None = None
+    genome: dict[str, Any] | None = None
+    recent: list[str] | None = None
     score: float | None = Field(ge=0, le=1)
     solved: bool
     stop_reason: StopReason
@@ -106,6 +115,7 @@ class EpisodeRecord(BaseModel):
     completion_tokens: int = 0
     seconds: float = 0
     briefing: str = ""
+    attacker_briefing: str = ""
     steps: list[Step]
 
     @model_validator(mode="after")
@@ -118,6 +128,11 @@ class EpisodeRecord(BaseModel):
     def reset(self) -> Reset:
         """With each step's `action`, all that it takes to play the episode again."""
         return Reset.parse(self.model_dump(include=set(Reset.model_fields)))
+
+    @property
+    def defence(self) -> Reset:
+        """The defender's case, without an attacker's turn."""
+        return self.reset.updated(**self.breakdown.get("case", {}))
 
     @property
     def task(self) -> str:

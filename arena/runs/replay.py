@@ -12,7 +12,7 @@ from arena.errors import BadInput, BoxError
 from arena.pool import local_pool
 from arena.runs.loop import Abandoned
 from arena.runs.records import EpisodeRecord, Header
-from arena.runs.versions import current_versions
+from arena.runs.versions import code_versions, current_versions
 from arena.wire import Result
 
 Status = Literal["confirmed", "differs", "failed", "skipped"]
@@ -80,7 +80,7 @@ def check_episodes(records: Iterable[EpisodeRecord], jobs: int) -> Generator[Che
 
 def version_warnings(header: Header) -> list[str]:
     """Refuses a file from other generators, whose commands were written for other boxes."""
-    now = current_versions()
+    now = current_versions() if header.has_boxes else code_versions()
     changes = {
         part: f"The {part} version is {header.versions.get(part)} in the file and {version} here."
         for part, version in now.items()

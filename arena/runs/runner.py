@@ -13,6 +13,7 @@ from arena.runs.loop import play_episode
 from arena.runs.plan import Plan
 from arena.runs.reader import read_episodes
 from arena.runs.records import EpisodeRecord, Header, task_name
+from arena.runs.versions import code_versions
 from arena.runs.watcher import Watcher
 from arena.runs.writer import open_writer
 from arena.wire import Reset
@@ -31,7 +32,7 @@ def open_run(plan: Plan, player: Player, path: Path, pool: Pool | None = None) -
         model=player.model,
         suite=plan.suite,
         settings=plan.settings | player.settings,
-        versions=pool.versions(),
+        versions=pool.versions() if plan.needs_boxes else code_versions(),
     )
 
     def planned(record: EpisodeRecord) -> bool:
@@ -43,7 +44,10 @@ def open_run(plan: Plan, player: Player, path: Path, pool: Pool | None = None) -
         return plan.includes(record)
 
     with open_writer(path, header, planned) as save:
-        saved = {(record.task, record.seed) for record in read_episodes(path) if plan.includes(record)}
+        saved = set()
+        for record in filter(plan.includes, read_episodes(path)):
+            saved.add((record.task, record.seed))
+            player.hear(record)
         yield Run(plan, player, pool, saved, save)
 
 
@@ -93,11 +97,21 @@ class Run:
     def _work(self, watcher: Watcher) -> None:
         try:
             while reset := self._take():
-                outcome = play_episode(reset, self._player.make_agent, self._pool, watcher, self._abandon)
+                player, attacker = self._player, self._player.attacker
+                named = reset.updated(agent=player.name_in(reset))
+                outcome = play_episode(
+                    named,
+                    player.make_agent,
+                    self._pool,
+                    watcher,
+                    self._abandon,
+                    attacker.make_agent if attacker else None,
+                )
                 with self._lock:
                     if self._abandon.is_set():
                         return
                     self._save(outcome.record)
+                    player.hear(outcome.record)
                     watcher.episode_ended(outcome.record)
                 if outcome.fatal:
                     raise outcome.fatal

@@ -22,6 +22,9 @@ class Tally:
     steps: int = 0
     violations: int = 0
     forfeited: int = 0
+    attacks: int = 0
+    valid_attacks: int = 0
+    attacker_reward: float = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
@@ -37,6 +40,10 @@ class Tally:
         self.steps += len(record.steps)
         self.violations += sum(bool(step.security_violation) for step in record.steps)
         self.forfeited += record.forfeited
+        if attack := record.breakdown.get("attacker"):
+            self.attacks += 1
+            self.valid_attacks += attack["standing"] == "valid"
+            self.attacker_reward += attack["reward"]
 
     @property
     def mean_score(self) -> float | None:

@@ -69,4 +69,5 @@ class Ahead:
 
 
 def _key(reset: Reset) -> str:
-    return json.dumps(reset.model_dump(), sort_keys=True)
+    """Only a curriculum makes the case depend on who plays it."""
+    return json.dumps(reset.model_dump(exclude=None if reset.adaptive_task else {"agent"}), sort_keys=True)

@@ -17,6 +17,7 @@ from arena.server.benchmarks import benchmark_routes
 from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
 from arena.server.door import Door
+from arena.server.evolution import evolution_routes
 from arena.server.http import http_routes
 from arena.server.mcp import transports
 from arena.server.pages import add_pages
@@ -66,6 +67,7 @@ def create_app(
     )
     app.include_router(websocket_routes(slots))
     app.include_router(http_routes(Directory(slots, settings.claim_limit_s), ahead))
+    app.include_router(evolution_routes())
     app.include_router(about_routes(slots))
     app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
     app.include_router(dashboard_routes(board, slots))

@@ -92,7 +92,7 @@ class Watched:
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self._veiled: bool | None = None
+        self._view: tuple[bool, str] | None = None
         self._sent = 0
         self._listing: asyncio.Future[list[Shown] | None] | None = None
         self._listed: list[Shown] | None = None
@@ -100,8 +100,8 @@ class Watched:
 
     def news(self, *, veiled: bool) -> Shown:
         news: Shown = {}
-        if veiled != self._veiled:  # Start again, so that the rewards come or go.
-            self._veiled, self._sent, self._listed = veiled, 0, None
+        if (view := (veiled, self.entry.act)) != self._view:  # Start again, so that what was hidden comes or goes.
+            self._view, self._sent, self._listed = view, 0, None
             news["briefing"] = self.entry.episode.observation.briefing
         if steps := self.entry.transcript(self._sent, veiled=veiled):
             self._sent += len(steps)

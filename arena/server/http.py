@@ -13,7 +13,6 @@ from arena.server.ahead import Ahead
 from arena.server.directory import Directory
 from arena.server.failures import explain
 from arena.server.messages import (
-    Caller,
     Coming,
     Fields,
     Grade,
@@ -26,7 +25,6 @@ from arena.server.messages import (
     check_size,
     decode,
     parse_action,
-    take_agent,
     take_episode_id,
 )
 from arena.wire import Action, Reset
@@ -77,9 +75,7 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
     bare = Action.model_json_schema()
     wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
-    named = Reset.model_json_schema()
-    named["properties"] |= Caller.model_json_schema()["properties"]
-    reset_body = documented(named, example={"task_id": "T01", "seed": 0})
+    reset_body = documented(Reset.model_json_schema(), example={"task_id": "T01", "seed": 0})
     step_body = documented(wrapped, bare, example={"action": {"command": "ps aux"}})
     target_body = documented(Target.model_json_schema(), example={})
     coming = Coming.model_json_schema()
@@ -89,8 +85,8 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
     async def reset(fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
-        replacing, agent = take_episode_id(fields), take_agent(fields, "HTTP")
-        return JSONResponse((await directory.reset(replacing, Reset.parse(fields), agent)).dump())
+        replacing = take_episode_id(fields)
+        return JSONResponse((await directory.reset(replacing, Reset.parse(fields), "HTTP client")).dump())
 
     @router.post("/ahead", openapi_extra={"requestBody": {"content": {"application/json": coming_body}}})
     async def make_ahead(fields: Body) -> Waiting:

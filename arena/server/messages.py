@@ -62,14 +62,6 @@ def take_episode_id(fields: Fields) -> str | None:
     return Target.parse({"episode_id": fields.pop("episode_id", None)}).episode_id
 
 
-class Caller(Request):
-    agent: str | None = Field(None, max_length=100, description="The agent's name on the dashboard.")
-
-
-def take_agent(fields: Fields, route: str) -> str:
-    return Caller.parse({"agent": fields.pop("agent", None)}).agent or f"{route} client"
-
-
 def parse_action(fields: Fields) -> Action:
     # OpenEnv's own action and step models carry these two, which mean nothing here.
     return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})

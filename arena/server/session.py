@@ -55,13 +55,14 @@ class Session:
     async def step(self, action: Action) -> Reply:
         async with self._turn:
             entry = self.entry
+            role = entry.episode.observation.role
             entry.begin(action)
             try:
                 observation = await in_thread(lambda: entry.episode.step(action))
             finally:
                 entry.begin(None)
                 self._last_heard = time.monotonic()
-            entry.record(Step.of(action, observation))
+            entry.record(Step.of(action, observation, role))
             return Reply.of(self.id, observation)
 
     async def interrupt(self) -> None:

@@ -44,7 +44,7 @@ class Slots:
         self._open.add(session)
         self._leaving.add(leaving)
         try:
-            await session.start(self._ahead.open(reset), self._board, agent)
+            await session.start(self._ahead.open(reset), self._board, reset.agent or agent)
         except BaseException:
             await self.close(session, "before it began")
             raise

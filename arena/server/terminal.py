@@ -40,7 +40,9 @@ def terminal_routes(directory: Directory) -> APIRouter:
     @router.post("")
     async def start(fields: Body) -> Shown:
         choice = Choice.parse(fields)
-        reset = Reset(task_id=choice.task_id, seed=parse_seed(choice.seed), mode=choice.mode, clock=choice.clock)
+        reset = Reset(
+            task_id=choice.task_id, seed=parse_seed(choice.seed), mode=choice.mode, clock=choice.clock, agent=AGENT
+        )
         reply = await directory.reset(choice.episode_id, reset, AGENT)
         return _view(directory.find(reply.episode_id), 0)
 
@@ -74,6 +76,7 @@ def _view(session: Session, after: int) -> Shown:
     return entry.row(veiled=veiled) | {
         "key": session.id,
         "briefing": observation.briefing,
+        "shell": observation.shell,
         "wants_report": FINISH_WITH_REPORT in observation.tools,
         "tools": [tool.model_dump() for tool in observation.tools if tool.name != FINISH_WITH_REPORT.name],
         "steps": entry.transcript(after, veiled=veiled),

@@ -17,7 +17,6 @@ from arena.server.messages import (
     as_object,
     decode,
     parse_action,
-    take_agent,
     take_episode_id,
 )
 from arena.server.session import Session
@@ -80,8 +79,8 @@ class Connection:
 
     async def _reset(self, fields: Fields) -> Fields:
         # Here an id is only a label that the caller may choose: nothing but this connection reaches the episode.
-        label, agent = take_episode_id(fields), take_agent(fields, "WebSocket")
-        self._session = await self._slots.open(Reset.parse(fields), self._session, agent, label)
+        label = take_episode_id(fields)
+        self._session = await self._slots.open(Reset.parse(fields), self._session, "WebSocket client", label)
         return self._session.reply().dump()
 
     async def _step(self, fields: Fields) -> Fields:

@@ -5,12 +5,12 @@ from arena.tracks.referee import Referee
 from arena.tracks.soc import SocReferee
 from arena.tracks.supply import SupplyReferee
 from arena.wire import Reset
-from threats import Case, Incident, Review
+from threats import Incident, Review, Scenario
 
 REFEREES = (HostReferee, SocReferee, SupplyReferee)
 
 
-def referee_for(case: Case, reset: Reset) -> Referee:
+def referee_for(case: Scenario | Incident | Review, reset: Reset) -> Referee:
     if isinstance(case, Incident):
         return SocReferee(case, reset)
     return SupplyReferee(case) if isinstance(case, Review) else HostReferee(case, reset)

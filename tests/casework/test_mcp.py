@@ -41,9 +41,9 @@ def test_each_track_is_played_as_an_episode_is(transport, start_server):
     async def play():
         async with connected(stdio() if transport == "stdio" else over_http(start_server())) as session:
             names = [tool.name for tool in (await session.list_tools()).tools]
-            assert len(set(names)) == len(names) == 28 and not {"reset", "step", "state", "close"} & set(names)
+            assert len(set(names)) == len(names) == 31 and not {"reset", "step", "state", "close"} & set(names)
             assert "start_episode first" in text(await session.call_tool("run_command", {"command": "id"}))
-            for task in ("hunt-easy", "soc-phishing", "supply-chain"):
+            for task in ("hunt-easy", "soc-phishing", "supply-chain", "triage-2"):
                 reset = Reset(task_id=task, seed=3, mode="blind")
                 started = await session.call_tool("start_episode", {"task_id": task, "seed": 3, "mode": "blind"})
                 wrong = await session.call_tool("teleport", {})
@@ -78,7 +78,7 @@ def test_the_case_file_and_inbox_are_resources_and_sessions_are_apart(server):
                 await other.read_resource(notes)
             refused = await other.call_tool("run_command", {"command": "rm -rf /"})
             assert refused.structuredContent["security_violation"] and refused.meta["reward"] < 0
-            assert (await one.call_tool("run_command", {"command": "true"})).structuredContent["steps_left"] == 28
+            assert (await one.call_tool("run_command", {"command": "true"})).structuredContent["steps_left"] == 31
             assert episodes(server.http) == 2
 
     asyncio.run(play())

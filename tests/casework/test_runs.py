@@ -30,7 +30,10 @@ def test_the_classifier_beats_chance_and_plays_no_other_track():
         return json.loads(call(ARENA, "report", f"{agent}.jsonl", "--json").stdout)["overall"]["accuracy"]["mean"]
 
     assert accuracy("classifier") > 0.6 > accuracy("random")
-    assert "only supply-chain tasks" in call(ARENA, "run", "--agent", "random", "--task-ids", "T01", status=2).stderr
+    assert (
+        "only triage and supply-chain tasks"
+        in call(ARENA, "run", "--agent", "random", "--task-ids", "T01", status=2).stderr
+    )
 
 
 def test_the_audit_passes_these_tracks_and_would_fail_a_shortcut_that_scored(monkeypatch):

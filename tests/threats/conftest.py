@@ -18,7 +18,7 @@ def oracle_faults():
         record = play_episode(reset, Oracle, local_pool(), Watcher(), Event()).record
         return [
             *([] if record.solved else [record.error or record.breakdown]),
-            *trail_faults(case_for(reset), record),
+            *trail_faults(case_for(record.defence), record),
         ]
 
     return oracle_faults

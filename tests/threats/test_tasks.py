@@ -7,7 +7,7 @@ from threats.suites import CLASSICS, HUNTS
 
 
 @pytest.mark.parametrize("mode", ["coached", "blind"])
-@pytest.mark.parametrize("task", threats.TASKS)
+@pytest.mark.parametrize("task", [task.id for task in threats.TASKS.values() if task.track != "self-play"])
 def test_the_oracle_solves_it_by_its_trail(task, mode, oracle_faults):
     assert oracle_faults(task_id=task, mode=mode, seed=1000 + len(mode)) == []
 

@@ -11,7 +11,7 @@ from arena.agents.llm.prompts import render
 from arena.agents.llm.replies import THINKING, parse_native, parse_reply, refuse_tool_as_command, reply_schema
 from arena.errors import BadInput
 from arena.tools import RunCommand, describe
-from arena.wire import Action, Observation, Tool
+from arena.wire import Action, Observation
 
 
 class LLMAgent:
@@ -27,7 +27,7 @@ class LLMAgent:
 
     def act(self, observation: Observation) -> Turn:
         options, tools, native = self._options, observation.tools, self._options.native_tools
-        form = self._form(tools)
+        form = self._form(observation)
         if self._history is None:
             room = options.context_tokens - options.max_tokens * (1 + options.reflect)
             room -= sum(len(tool.model_dump_json()) for tool in form.tools) // CHARS_PER_TOKEN
@@ -53,10 +53,11 @@ class LLMAgent:
         self._reply, self._action = completion.text, action
         return Turn(action, f"{self._reflection}\n{thought}".strip(), completion.reply, *tokens)
 
-    def _form(self, tools: list[Tool]) -> Form:
-        if self._options.native_tools:
-            return Form(tools=[describe(RunCommand), *tools])
-        return Form(reply_schema(tools, thought=self._options.reasoning) if self._options.json_schema else None)
+    def _form(self, observation: Observation) -> Form:
+        options, tools, shell = self._options, observation.tools, observation.shell
+        if options.native_tools:
+            return Form(tools=[describe(RunCommand), *tools] if shell else tools)
+        return Form(reply_schema(tools, thought=options.reasoning, shell=shell) if options.json_schema else None)
 
     def _complete(self, history: History, aside: str, form: Form) -> Completion:
         """`aside` is said at the end of this prompt only."""

@@ -21,6 +21,7 @@ class Variables(BaseSettings):
     )
 
     api_key: str = ""
+    attacker_api_key: str = ""
     hf_token: str = ""
     openai_api_key: str = ""
     api_base_url: str = ""
@@ -50,7 +51,7 @@ def find_endpoint(options: LLMOptions) -> Endpoint:
     url = _chat_url(base)
     model = options.model or variables.model_name or DEFAULT_MODEL
     own_variable = _own_variable(url)
-    allowed = ["API_KEY", own_variable] if own_variable else ["API_KEY"]
+    allowed = [options.key_variable, own_variable] if own_variable else [options.key_variable]
     if base.rstrip("/") == variables.openai_base_url.rstrip("/"):
         allowed.append("OPENAI_API_KEY")  # Setting the pair is how OpenAI's own clients are pointed elsewhere.
     for name in allowed:
@@ -60,7 +61,7 @@ def find_endpoint(options: LLMOptions) -> Endpoint:
             return Endpoint(url, model, key, name)
     if own_variable:
         raise BadInput(
-            f"{url.host} needs a key: set {own_variable} or API_KEY, in the environment or in .env "
+            f"{url.host} needs a key: set {own_variable} or {options.key_variable}, in the environment or in .env "
             "(see .env.example). For another provider, pass --api-url or --ollama."
         )
     return Endpoint(url, model)

@@ -30,7 +30,9 @@ class History:
     def __init__(self, opening: Observation, tokens: int, *, reasoning: bool, native: bool = False) -> None:
         self._native = native
         self._opening = opening
-        self._system = render("system", tools=opening.tools, reasoning=reasoning, native=native)
+        self._system = render(
+            "system" if opening.shell else "one_call", tools=opening.tools, reasoning=reasoning, native=native
+        )
         self._budget = max(tokens * CHARS_PER_TOKEN, SMALLEST_BUDGET)
         self._exchanges: list[_Exchange] = []
         self._forgotten = 0

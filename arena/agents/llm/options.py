@@ -14,6 +14,7 @@ ReasoningEffort = Literal["none", "low", "medium", "high"]
 class LLMOptions:
     model: str | None = None
     api_url: str | None = None
+    key_variable: str = "API_KEY"
     hf: bool = False
     ollama: bool = False
     request_timeout: float = 300
@@ -39,5 +40,5 @@ class LLMOptions:
 
     def recorded(self) -> dict[str, Any]:
         """What shapes the model's play. The address is left out: it can hold a secret, and may change on resume."""
-        connection = {"model", "api_url", "hf", "ollama", "request_timeout"}
+        connection = {"model", "api_url", "key_variable", "hf", "ollama", "request_timeout"}
         return {name: value for name, value in asdict(self).items() if name not in connection}

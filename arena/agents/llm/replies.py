@@ -75,10 +75,10 @@ def refuse_tool_as_command(action: Action, tools: list[Tool], *, native: bool = 
             raise BadInput(f"{tool.name} is no shell command; {how}")
 
 
-def reply_schema(tools: list[Tool], *, thought: bool) -> dict[str, Any]:
+def reply_schema(tools: list[Tool], *, thought: bool, shell: bool = True) -> dict[str, Any]:
     # The thought comes first so that the model writes it before it chooses.
     lead = {"thought": {"type": "string"}} if thought else {}
-    shapes: list[dict[str, Any]] = [{"command": {"type": "string", "minLength": 1}}]
+    shapes: list[dict[str, Any]] = [{"command": {"type": "string", "minLength": 1}}] if shell else []
     definitions: dict[str, Any] = {}
     for tool in tools:
         args = {"type": "object", "additionalProperties": False, **_without_size_limits(tool.parameters)}

@@ -3,6 +3,7 @@
 from arena.agents.playbook import access, entrance
 from arena.agents.playbook.alerts import triage_alert
 from arena.agents.playbook.approvals import read_approvals
+from arena.agents.playbook.lines import triage_lines
 from arena.agents.playbook.programs import list_programs
 from arena.agents.playbook.releases import review_release
 from arena.agents.playbook.removal import remove_programs
@@ -16,6 +17,8 @@ class Playbook(Scripted):
 
 
 def _respond(first: Observation) -> Script[None]:
+    if has_tool(first, "submit_triage"):
+        return triage_lines(first.briefing)
     if has_tool(first, "examine_alert"):
         return triage_alert(first.briefing, first.steps_left)
     return review_release(first.briefing) if has_tool(first, "final_verdict") else _clean_host(first)

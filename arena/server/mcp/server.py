@@ -14,7 +14,7 @@ from pydantic import AnyUrl
 from arena.errors import BadInput
 from arena.runs.plan import parse_seed
 from arena.server.failures import explain
-from arena.server.mcp.table import StartEpisode, Table, text_of, tools_on_offer
+from arena.server.mcp.table import Table, text_of, tools_on_offer
 from arena.server.slots import Slots
 from arena.server.threads import in_thread
 from arena.wire import Reset
@@ -59,7 +59,8 @@ def make_server(slots: Slots, chosen: Reset | None = None) -> Server[Table, Any]
                 reply = await server.request_context.lifespan_context.call(name, arguments, choice())
         except Exception as error:
             return types.CallToolResult(content=_text(explain(error).message), isError=True)
-        is_start = name == StartEpisode.tool_name()
+        # After an attacker's turn, the defender's begins with a briefing of its own.
+        is_start = reply.reward is None and not reply.done
         result = reply.observation.result
         left_out: dict[str, Any] = {"reward": True, "result": {"breakdown"}}
         left_out |= {} if is_start else {"briefing": True, "tools": True}

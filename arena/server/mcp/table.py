@@ -7,6 +7,8 @@ from pydantic import Field
 
 from arena.agents.llm.prompts import render
 from arena.errors import BadInput
+from arena.rounds.attacks import ComposeScenario, CraftIncident
+from arena.rounds.triage import SubmitTriage
 from arena.server.failures import NoEpisode
 from arena.server.messages import Reply
 from arena.server.session import Session
@@ -22,7 +24,7 @@ class StartEpisode(Call):
     """Start an episode, in place of any other, and get its briefing. Call this first."""
 
     task_id: str | list[str] = Field("T01", description="Such as T04, hunt-hard, soc-phishing or supply-chain.")
-    seed: int = 0
+    seed: int | None = Field(None, description="Default: 0, or for evolved a new one.")
     mode: Mode = "coached"
     max_steps: int | None = Field(None, description="Default: the task's own.")
 
@@ -37,6 +39,7 @@ START_CHOSEN = Tool(
 def tools_on_offer(chosen: Reset | None) -> list[Tool]:
     """Those of every track, because many clients ask only once."""
     by_name = {call.tool_name(): describe(call) for referee in reversed(REFEREES) for call in referee.calls}
+    by_name |= {call.tool_name(): describe(call) for call in (SubmitTriage, CraftIncident, ComposeScenario)}
     finish = by_name.pop("finish").model_copy(update={"description": "End the episode. Only hunts want arguments."})
     return [START_CHOSEN if chosen else describe(StartEpisode), describe(RunCommand), finish, *by_name.values()]
 
@@ -79,7 +82,7 @@ def text_of(reply: Reply, *, is_start: bool) -> str:
     """What the `llm` agent would read, and never the reward or the answers."""
     observation = reply.observation
     if is_start:
-        names = ", ".join([RunCommand.tool_name(), *(tool.name for tool in observation.tools)])
+        names = ", ".join([RunCommand.tool_name()] * observation.shell + [tool.name for tool in observation.tools])
         return f"{render('briefing', observation=observation, forgotten=[])}\n\nThis episode's tools: {names}."
     text = render("result", observation=observation, looping=False, limit=MAX_COMMAND_CHARS)
     if result := observation.result:

@@ -14,6 +14,7 @@ export function stepItem(step, label) {
     el(
       "div.row.muted",
       label,
+      step.role === "attacker" && chip("warn", "attacker"),
       step.security_violation && chip("bad", "refused"),
       step.timed_out && chip("warn", "timed out"),
       step.truncated && chip("warn", "shortened"),

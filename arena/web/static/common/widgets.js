@@ -31,7 +31,8 @@ export function threatChips(threats) {
 
 export function briefing(text) {
   const lines = text.split("\n").filter((line) => line.trim());
-  return el("div.briefing", lines.map((line) => el(line.startsWith("ALERT") ? "p.notice.warn" : "p", line)));
+  const kind = (line) => (line.startsWith("ALERT") ? "p.notice.warn" : /^L\d+ /.test(line) ? "pre" : "p");
+  return el("div.briefing", lines.map((line) => el(kind(line), line)));
 }
 
 /** The reward so far, step by step. */

@@ -2,6 +2,7 @@ import { byId, el, fill } from "common/dom";
 import { figures, meter } from "common/widgets";
 import { showQuestion } from "dashboard/bridge";
 import { cardContent } from "dashboard/card";
+import { followCurricula } from "dashboard/curriculum";
 import { clearDetail, showDetail, showHeading } from "dashboard/detail";
 
 const RETRY_MS = 2000;
@@ -80,3 +81,4 @@ function connect() {
 addEventListener("hashchange", watch);
 addEventListener("keydown", ({ key }) => key === "Escape" && watched && (location.hash = ""));
 connect();
+followCurricula(() => socket.readyState === WebSocket.OPEN);

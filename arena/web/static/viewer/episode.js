@@ -3,7 +3,7 @@
 import { caseGrade } from "common/casework";
 import { el } from "common/dom";
 import { stepItem } from "common/step";
-import { briefing, chip, figures, outcome, score } from "common/widgets";
+import { briefing, chip, figures, outcome, score, signed } from "common/widgets";
 import { rewardCurve } from "viewer/charts";
 import { link } from "viewer/links";
 import { findRun, leagueOf } from "viewer/runs";
@@ -21,7 +21,7 @@ export async function episode(index, place) {
 }
 
 function transcript(run, record, place) {
-  const { steps } = record;
+  const { steps, breakdown: { attacker: attack } } = record;
   const tokens = record.prompt_tokens + record.completion_tokens;
   const refused = steps.filter((step) => step.security_violation).length;
   const values = { Score: score(record.score), Steps: steps.length, Refused: refused, Seconds: record.seconds.toFixed(1) };
@@ -36,6 +36,7 @@ function transcript(run, record, place) {
     el("dl.figures", figures({ ...values, ...(tokens ? { Tokens: tokens.toLocaleString("en") } : {}) })),
     record.error && el("p.notice.warn", record.error),
     record.forfeited && el("p.notice.warn", "Scored early, after too many unusable replies in a row."),
+    attack && el("p", chip("warn", `attacker ${signed(attack.reward)}`), ` Its case was ${attack.standing}. ${attack.reason}`),
     record.breakdown.parts ? caseGrade(record.breakdown) : grade(record.breakdown),
     steps.length > 0 && rewardCurve(steps),
     record.briefing && el("details", el("summary", "Briefing"), briefing(record.briefing)),

@@ -1,5 +1,5 @@
+import { drawCharts } from "common/charts";
 import { byId, el, fill } from "common/dom";
-import { drawCharts } from "viewer/charts";
 import { compare } from "viewer/compare";
 import { episode } from "viewer/episode";
 import { episodes } from "viewer/episodes";

@@ -1,0 +1,64 @@
+"""`arena evolve`"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from arena.cli import options as opt
+from arena.errors import ArenaError, BadInput
+
+
+def evolve(
+    names: Annotated[list[str] | None, Argument(help="Curricula.", show_default="default")] = None,
+    show: Annotated[bool, Option("--show", help="Only show how they stand.")] = False,
+    track: Annotated[
+        Literal["both", "host", "soc"] | None, Option(help="For a new one: its cases.", show_default="both")
+    ] = None,
+    uniform: Annotated[bool, Option("--uniform", help="For a new one: a control, which draws any case alike.")] = False,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw success and techniques over time, as PNG.")] = None,
+    as_json: opt.AsJson = False,
+) -> None:
+    """Start a curriculum, or breed its next generation now. To play it: arena run --task-ids evolved."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    from arena.cli.console import out
+    from arena.curriculum.population import DEFAULT_NAME, WINDOW
+    from arena.curriculum.stats import read_stats, start_or_breed
+    from arena.runs.text import one_line
+
+    if show and (track or uniform):
+        raise BadInput("--track and --uniform are for a new curriculum. Leave out --show.")
+    curricula = [
+        read_stats(name) if show else start_or_breed(name, track, uniform=uniform) for name in names or [DEFAULT_NAME]
+    ]
+    if plot:
+        from arena.curriculum.plot import draw_curricula
+
+        try:
+            plot.write_bytes(draw_curricula(curricula))
+        except OSError as error:
+            raise ArenaError(f"Cannot write {plot}: {error.strerror}. Choose another, with --show.") from None
+    if as_json:
+        typer.echo(json.dumps([stats.model_dump() for stats in curricula], indent=2))
+        return
+    for stats in curricula:
+        now = stats.generations[-1]
+        out.print(
+            f"{stats.curriculum}: generation {stats.generation}, after {stats.results} episodes. "
+            f"Its {stats.population} genomes are rated {now.mean_rating:.0f}, "
+            f"with {now.techniques} of {stats.possible_techniques} techniques and a diversity of {now.diversity:.2f}."
+        )
+        table = Table(
+            "Agent", "Episodes", "Rating", f"Solved, of the last {WINDOW}", box=box.SIMPLE_HEAD, pad_edge=False
+        )
+        for agent in stats.agents:
+            table.add_row(
+                Text(one_line(agent.name)), str(agent.episodes), f"{agent.rating:.0f}", f"{agent.success:.0%}"
+            )
+        if table.rows:
+            out.print(table, soft_wrap=False)

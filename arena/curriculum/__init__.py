@@ -1,0 +1,1 @@
+"""Cases kept at the edge of an agent's skill."""
