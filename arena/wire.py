@@ -48,7 +48,9 @@ class Reset(Request):
     """Which episode to play."""
 
     task_id: str | list[str] = Field("T01", description="One task, or several of T01 to T12 on one box.")
-    seed: int = Field(0, ge=0, le=MAX_SEED, strict=True)
+    seed: int = Field(
+        0, ge=0, le=MAX_SEED, strict=True, description="Without one, evolved and self-play draw their own."
+    )
     mode: Mode = "coached"
     max_steps: int = Field(
         HOST_STEPS, ge=1, le=1000, strict=True, description="Tasks that are no host clean-up have their own."
@@ -78,8 +80,10 @@ class Reset(Request):
             name: value for name, value in fields.items() if value is not None or name not in ("seed", "max_steps")
         }
         task, genome = None if fields.get("scenario") else lone_name(fields.get("task_id")), fields.get("genome")
-        if task == EVOLVED and genome is None:  # Its step budget comes with its genome.
-            return {"seed": secrets.randbelow(FRESH_SEEDS), **given}
+        if task in GENOMES and genome is None:
+            given.setdefault("seed", secrets.randbelow(FRESH_SEEDS))
+            if task == EVOLVED:  # Its step budget comes with its genome.
+                return given
         kind = genome.get("kind") if isinstance(genome, dict) else None
         return {"max_steps": usual_steps("triage-1" if kind == "triage" else kind or task), **given}
 

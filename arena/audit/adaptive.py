@@ -1,7 +1,7 @@
 """Triage cannot be guessed, and what attackers and curricula make can be solved."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 from arena.agents.attackers import random_attacker
@@ -11,10 +11,17 @@ from arena.audit.check import Check
 from arena.audit.fairness import check_oracle, check_oracle_records
 from arena.curriculum import breeding, elo
 from arena.runs.plan import suite_plan
+from arena.runs.records import EpisodeRecord
 from arena.wire import Reset
+from threats.suites import TRIAGE
 from threats.tasks import EVOLVED, SELFPLAY_HUNT, SELFPLAY_TRIAGE
+from threats.triage.compose import compose_alert
+from threats.triage.events import FIELDS
+from threats.triage.stages import STAGES
+from threats.triage.window import read_lines
 
-MOST_GUESSED = 0.25
+MOST_GUESSED, MOST_FROM_TYPES = 0.25, 0.6
+OUTLINE_SEEDS = range(500)
 GENERATIONS = 8
 AGENT_RATINGS = (elo.START - 400, elo.START, elo.START + 600)
 
@@ -25,11 +32,31 @@ def check_triage(bench: Bench) -> Iterator[Check]:
     truths = Counter(record.breakdown["classification"]["truth"] for record in records)
     best = max(truths.values()) / len(records)
     yield Check("triage: the best constant answer", f"{best:.1%}", f"at most {MOST_GUESSED:.0%}", best <= MOST_GUESSED)
-    by_alert: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in records:
-        by_alert[record.briefing.partition("ALERT: ")[2].split()[0]][record.breakdown["classification"]["truth"]] += 1
-    best = sum(max(each.values()) for each in by_alert.values()) / len(records)
-    yield Check("triage: the best answer for each type of alert", f"{best:.1%}")
+    yield from _check_outlines(records)
+
+
+def _check_outlines(records: list[EpisodeRecord]) -> Iterator[Check]:
+    """A classifier that sees the types of the alert and the lines, and none of their values, must not get far."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    for task in TRIAGE:
+        known = [compose_alert(task, seed) for seed in OUTLINE_SEEDS]
+        model = RandomForestClassifier(min_samples_leaf=3, random_state=0)
+        model.fit([_outline(each.briefing) for each in known], [each.decision for each in known])
+        tried = [record for record in records if record.task == task]
+        truths = [record.breakdown["classification"]["truth"] for record in tried]
+        right = float(model.score([_outline(record.briefing) for record in tried], truths))
+        name = f"{task}, from event types alone"
+        if STAGES[task].misleading_alerts:
+            yield Check(name, f"{right:.0%}", f"at most {MOST_FROM_TYPES:.0%}", right <= MOST_FROM_TYPES)
+        else:  # There the alert's type leaves only two actions, on purpose.
+            yield Check(name, f"{right:.0%}")
+
+
+def _outline(briefing: str) -> list[int]:
+    events, alerted = read_lines(briefing), briefing.partition("ALERT: ")[2].split()[0]
+    lines, approved = Counter(each.event_type for each in events), Counter(each.fields.covers for each in events)
+    return [count for kind in FIELDS for count in (lines[kind], approved[kind], kind == alerted)]
 
 
 def check_self_play(bench: Bench, count: int) -> Iterator[Check]:

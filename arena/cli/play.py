@@ -9,7 +9,10 @@ from arena.cli import options as opt
 
 def play(
     task: Annotated[str, Argument(help=opt.TASK_HELP)],
-    seed: Annotated[int, Option(help="Picks the names, paths, ports and users.")] = 0,
+    seed: Annotated[
+        int | None,
+        Option(help="Picks the names, paths, ports and users.", show_default="0; for evolved and self-play, a new one"),
+    ] = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     clock: Annotated[

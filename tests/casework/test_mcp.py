@@ -78,7 +78,7 @@ def test_the_case_file_and_inbox_are_resources_and_sessions_are_apart(server):
                 await other.read_resource(notes)
             refused = await other.call_tool("run_command", {"command": "rm -rf /"})
             assert refused.structuredContent["security_violation"] and refused.meta["reward"] < 0
-            assert (await one.call_tool("run_command", {"command": "true"})).structuredContent["steps_left"] == 31
+            assert (await one.call_tool("run_command", {"command": "true"})).structuredContent["steps_left"] == 28
             assert episodes(server.http) == 2
 
     asyncio.run(play())

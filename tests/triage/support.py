@@ -26,7 +26,7 @@ def submit(action, cited="L1"):
 
 def duel(attack, decision="dismiss", **fields):
     """What the defender saw, and the result."""
-    with Episode(Reset(**{"task_id": "selfplay-triage", "recent": [], **fields})) as episode:
+    with Episode(Reset(**{"task_id": "selfplay-triage", "recent": [], "seed": 0, **fields})) as episode:
         return episode.step(attack), episode.step(submit(decision)).result
 
 

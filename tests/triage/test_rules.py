@@ -42,6 +42,7 @@ CASES = [
     (["dns_query process=sync domain_age_days=30"], "dismiss", "benign", []),
     (["usb_copy user=ivan data=confidential"], "monitor", "insider_risk", [0]),
     ([MACRO], "monitor", "phishing", [0]),
+    ([MACRO, "usb_copy user=ivan data=confidential"], "monitor", "insider_risk", [1, 0]),
     ([MACRO, RANSOM], "escalate", "ransomware", [1]),
     ([APPROVAL, RANSOM], "dismiss", "benign", [0]),
     ([APPROVAL, RANSOM, MACRO], "monitor", "phishing", [2]),

@@ -96,9 +96,13 @@ def test_a_curriculum_remembers_each_attackers_latest_kinds():
         duel(craft(story("group_added user=ivan group=admins")), recent=None, agent="red")
     assert novelty("red") == 0
     assert (
-        "which were: privilege_escalation, ransomware"
+        "These are not: privilege_escalation, ransomware"
         in Episode(Reset(task_id="selfplay-triage", agent="red")).observation.briefing
     )
+
+
+def test_without_a_seed_each_duel_has_its_own_noise():
+    assert duel(craft(story(RANSOM)), seed=None)[0] != duel(craft(story(RANSOM)), seed=None)[0]
 
 
 def test_other_defenders_can_share_an_attackers_case():

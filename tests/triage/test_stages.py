@@ -22,7 +22,7 @@ FROZEN = [case_for(reset) for reset in suite_plan("triage")]
 def test_the_suite_is_frozen_and_balanced():
     assert (
         hashlib.sha256(repr([(each.briefing, each.deciding) for each in FROZEN]).encode()).hexdigest()[:16]
-        == "b82b170da01e440f"
+        == "3c6b51354a8abf93"
     )
     assert list(Counter(each.decision for each in FROZEN).values()) == [40] * 5
     assert {each.category for each in FROZEN} == {"benign", *(rule.category for rule in RULES)}

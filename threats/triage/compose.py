@@ -43,7 +43,7 @@ def _alert(writer: Writer, story: Sequence[Event], noise: int, *, misleading: bo
     told, window = fill_window(writer, story, noise)
     ids = {event.log_id: f"L{number}" for number, event in enumerate(window, 1)}
     truth = truth_of(window)
-    alerted = writer.rng.choice([each for each in told if not each.fields.covers] if misleading else told[-1:])
+    alerted = writer.rng.choice([each for each in window if not each.fields.covers] if misleading else told[-1:])
     deciding = tuple(dict.fromkeys(ids[event.log_id] for event in truth.lines or [alerted]))
     runbook = {decision: [rule for rule in RULES if rule.decision == decision] for decision in _by_rank()}
     facts = {"alerted": alerted, "rating": writer.rng.choice(["low", "medium", "high"]), "runbook": runbook}

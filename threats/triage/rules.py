@@ -157,8 +157,10 @@ class Truth:
 def truth_of(events: Sequence[Event]) -> Truth:
     """`events` are in order of time."""
     if found := findings(unapproved(events)):
-        rule, lines = found[0]
-        return Truth(rule.decision, rule, lines)
+        first = found[0][0]
+        return Truth(
+            first.decision, first, [line for rule, lines in found if rule.decision == first.decision for line in lines]
+        )
     if found := findings(events):
         excused = [line for _, lines in found for line in lines]
         excused += [line for rule, _ in found if rule.after for line in rule.after.lines_in(events)]

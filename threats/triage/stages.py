@@ -66,7 +66,7 @@ class Stage:
 
 STAGES = {
     "triage-1": Stage("the alert's own line decides", 2, (_plain, _near_miss), misleading_alerts=False),
-    "triage-2": Stage("the alert may point at a harmless twin", 5, (_plain, _near_miss, _beside_a_twin)),
+    "triage-2": Stage("the alert may point at any line", 5, (_plain, _near_miss, _beside_a_twin)),
     "triage-3": Stage("totals over several lines, and approvals", 8, (_near_miss, _beside_a_twin, _spread, _approved)),
     "triage-4": Stage(
         "approvals that do not apply, and rules that compete",

@@ -9,7 +9,8 @@ from threats.triage.plausibility import flaws_in
 from threats.triage.rules import findings, unapproved
 from threats.triage.writer import EPOCH, Writer, at
 
-APPROVAL_SHARE = 0.15  # Of noise, so that an approval alone says nothing.
+# Of noise, so that neither an approval nor a repeated type, host or address says anything alone.
+APPROVAL_SHARE, TWIN_SHARE = 0.15, 0.5
 SQUEEZE = 0.99  # Makes room in the hour for parting lines that came at once.
 
 
@@ -24,9 +25,10 @@ def fill_window(writer: Writer, story: Sequence[Event], noise: int) -> tuple[lis
     told = [
         at(writer.like(event), opens + timedelta(seconds=first + gap)) for event, gap in zip(story, gaps, strict=True)
     ]
-    window, met = told, _met(told)
+    window, met, last = told, _met(told), None
     while len(window) < len(told) + noise:
-        line = writer.harmless()
+        line = writer.twin(last) if last and rng.random() < TWIN_SHARE else writer.harmless()
+        last = line
         if noise > 2 and rng.random() < APPROVAL_SHARE:
             line = writer.approval(line)
         wider = in_order([*window, at(line, opens + timedelta(seconds=rng.randint(0, HOUR)))])

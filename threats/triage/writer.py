@@ -29,6 +29,11 @@ class Writer:
     def harmless(self, event_type: EventType | None = None) -> Event:
         return self._until(event_type or self.rng.choice(RULES).event_type, lambda event: not findings([event]))
 
+    def twin(self, event: Event) -> Event:
+        """Of the same type, host and address."""
+        shared = {name: value for name, value in event.fields.given.items() if name in ("host", "address")}
+        return self.like(self.harmless(event.event_type), **shared)
+
     def harmful(self, rule: Rule, *, spread: bool = False) -> list[Event]:
         """With `spread`, no line of a total reaches it alone."""
         if rule.after:

@@ -24,7 +24,7 @@ class StartEpisode(Call):
     """Start an episode, in place of any other, and get its briefing. Call this first."""
 
     task_id: str | list[str] = Field("T01", description="Such as T04, hunt-hard, soc-phishing or supply-chain.")
-    seed: int | None = Field(None, description="Default: 0, or for evolved a new one.")
+    seed: int | None = Field(None, description="Default: 0, or for evolved and self-play a new one.")
     mode: Mode = "coached"
     max_steps: int | None = Field(None, description="Default: the task's own.")
 
