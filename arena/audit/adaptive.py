@@ -22,8 +22,8 @@ from threats.triage.window import read_lines
 
 MOST_GUESSED, MOST_FROM_TYPES = 0.25, 0.6
 OUTLINE_SEEDS = range(500)
-GENERATIONS = 8
-AGENT_RATINGS = (elo.START - 400, elo.START, elo.START + 600)
+GENERATIONS = 15
+AGENT_RATINGS = (elo.START - 400, elo.START, elo.START + 1500)
 
 
 def check_triage(bench: Bench) -> Iterator[Check]:

@@ -62,16 +62,31 @@ def next_generation(
     members: Sequence[Member], archive: Sequence[Member], agents: Sequence[float], traits: Traits, rng: random.Random
 ) -> list[Member]:
     """`agents` are the ratings of those who play, and `archive` holds genomes of earlier generations."""
-    known, chosen = [*members, *archive], list[Member]()
+    chosen: list[Member] = []
 
     def fitness(member: Member) -> float:
         difficulty = member.difficulty(traits)
-        return fmean(elo.fitness(elo.chance(agent, difficulty)) for agent in agents)
+        return fmean(elo.fitness(elo.chance(agent, difficulty)) for agent in agents) + 1e-300
+
+    for species in (HuntGenome, SocGenome):
+        if kin := [member for member in members if isinstance(member.genome, species)]:
+            _renew(kin, [*members, *archive], fitness, chosen, rng)
+    return chosen
+
+
+def _renew(
+    kin: list[Member], known: list[Member], fitness: Callable[[Member], float], chosen: list[Member], rng: random.Random
+) -> None:
+    """Add one species' successors to `chosen`."""
+    best = max(map(fitness, kin))
+
+    def appeal(member: Member) -> float:
+        """Fitness is taken against the best, or novelty would drown it while the agent is far from them all."""
+        return fitness(member) / best + NOVELTY_WEIGHT * novelty(member, known)
 
     def merit(member: Member) -> float:
         """A technique that the generation still lacks counts too, so that breeding does not narrow the lesson."""
-        rarity = len(member.techniques.difference(*(each.techniques for each in chosen)))
-        return fitness(member) + NOVELTY_WEIGHT * novelty(member, known) + RARITY_WEIGHT * rarity
+        return appeal(member) + RARITY_WEIGHT * len(member.techniques.difference(*(each.techniques for each in chosen)))
 
     def add(places: int, candidate: Callable[[], Member]) -> None:
         full = len(chosen) + places
@@ -80,14 +95,10 @@ def next_generation(
             if fresh := [each for each in litter if all(each.genome != other.genome for other in chosen)]:
                 chosen.append(max(fresh, key=merit))
 
-    for species in (HuntGenome, SocGenome):
-        kin = [member for member in members if isinstance(member.genome, species)]
-        elites, newcomers = round(ELITE_SHARE * len(kin)), round(NEWCOMER_SHARE * len(kin))
-        weights = [fitness(member) + NOVELTY_WEIGHT * novelty(member, known) + 1e-9 for member in kin]
-        chosen += heapq.nlargest(elites, kin, key=fitness)
-        add(len(kin) - elites - newcomers, partial(_child, kin, weights, rng))
-        add(newcomers, partial(_stranger, species, rng))
-    return chosen
+    elites, newcomers = round(ELITE_SHARE * len(kin)), round(NEWCOMER_SHARE * len(kin))
+    chosen += heapq.nlargest(elites, kin, key=fitness)
+    add(len(kin) - elites - newcomers, partial(_child, kin, [appeal(member) for member in kin], rng))
+    add(newcomers, partial(_stranger, type(kin[0].genome), rng))
 
 
 def _stranger(species: type[Bred], rng: random.Random) -> Member:

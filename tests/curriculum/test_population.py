@@ -75,6 +75,15 @@ def test_elites_stay_and_the_rest_is_bred():
     assert breeding.novelty(children[0], [*children, *copies]) == 0 < breeding.novelty(children[0], children)
 
 
+@pytest.mark.parametrize(("agent", "is_reached"), [(4000, lambda cost: cost > 40), (-1000, lambda cost: cost < 8)])
+def test_breeding_heads_for_an_agent_that_is_far_away(agent, is_reached):
+    rng = random.Random(0)
+    members = breeding.first_generation(rng, "host")
+    for _ in range(10):
+        members = breeding.next_generation(members, [], [agent], elo.Traits(), rng)
+    assert is_reached(fmean(each.genome.cost for each in members))
+
+
 def test_a_group_shares_its_genome_and_does_not_hurry_the_generation():
     with open_curriculum("grpo") as curriculum:
         first = curriculum.draw("a", 7)

@@ -13,7 +13,7 @@ from threats.plan import Plan
 from threats.splits import HELD_OUT_TECHNIQUES
 
 HIDING = "wrapped-tool"
-MOST_IMPLANTS, MOST_OF_A_PART = 3, 2
+DRAWN_IMPLANTS, DRAWN_OF_A_PART = 3, 2  # The most in a random genome, as in hunt-expert. Breeding can go further.
 COSTS = {
     "implant": 3,
     "foothold": 2,
@@ -65,8 +65,8 @@ DropperName = Annotated[str, _one_of(SCHEDULED)]
 
 class Implant(Spec):
     payload: PayloadName
-    footholds: list[FootholdName] = Field([], max_length=MOST_OF_A_PART)
-    disguises: list[DisguiseName] = Field([], max_length=MOST_OF_A_PART)
+    footholds: list[FootholdName] = Field([], max_length=3)
+    disguises: list[DisguiseName] = Field([], max_length=2)
     false_approval: bool = Field(False, description="The change log seems to cover it.")
 
 
@@ -74,8 +74,8 @@ class HuntGenome(Spec):
     kind: Literal["hunt"] = "hunt"
     host: HostName
     entrance: EntranceName
-    implants: list[Implant] = Field(min_length=1, max_length=MOST_IMPLANTS, description="The alert is about the first.")
-    tampers: list[TamperName] = Field([], max_length=MOST_OF_A_PART)
+    implants: list[Implant] = Field(min_length=1, max_length=5, description="The alert is about the first.")
+    tampers: list[TamperName] = Field([], max_length=4)
     heals: Heals = Field("nothing", description="What the first implant puts back while it runs.")
     dropper: DropperName | None = Field(None, description="Schedules a script that puts the first implant back.")
     hiding: bool = Field(False, description="A tampered tool hides the first implant.")
@@ -111,7 +111,7 @@ class HuntGenome(Spec):
             return rng.random() < 0.7 * richness
 
         def some(kind: str) -> list[str]:
-            return rng.sample(list(PARTS[kind]), sum(switch() for _ in range(MOST_OF_A_PART)))
+            return rng.sample(list(PARTS[kind]), sum(switch() for _ in range(DRAWN_OF_A_PART)))
 
         def genes() -> dict[str, Any]:
             implants = [
@@ -121,7 +121,7 @@ class HuntGenome(Spec):
                     "disguises": some("disguise"),
                     "false_approval": switch(),
                 }
-                for _ in range(1 + sum(switch() for _ in range(MOST_IMPLANTS - 1)))
+                for _ in range(1 + sum(switch() for _ in range(DRAWN_IMPLANTS - 1)))
             ]
             return {
                 **{kind: _any(rng, kind) for kind in ("host", "entrance")},

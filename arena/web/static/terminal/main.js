@@ -81,8 +81,9 @@ async function open(first) {
   editor.stop();
   screen.reset();
   const ending = view.tools.length ? "So is a tool: use its form, or type its name and JSON." : "Type finish when you are done.";
-  const oneTry = "There is no shell. Read the briefing, and answer with the tool's form. You have one try.";
+  const oneTry = "There is no shell. Answer with the tool's form. You have one try.";
   screen.print(view.shell ? `You are root on this host. Each command is one step. ${ending}` : oneTry, "dim");
+  if (!view.shell) screen.print(view.briefing);
   view.steps.forEach(printStep);
   screen.focus();
   if (!view.busy) return show(view);

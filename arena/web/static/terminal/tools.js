@@ -37,7 +37,7 @@ export function showTools(tools, send) {
       const args = argsOf(form, properties);
       send(Object.keys(args).length ? `${name} ${JSON.stringify(args)}` : name);
     });
-    return el("details", { name: "tool" }, el("summary", el("code", name)), form);
+    return el("details", { name: "tool", open: tools.length === 1 }, el("summary", el("code", name)), form);
   });
   fill(byId("tools"), forms).parentElement.hidden = !forms.length;
 }
