@@ -39,7 +39,8 @@ class Request(BaseModel):
             for problem in error.errors()[:5]:
                 where = ".".join(str(part)[:40] for part in problem["loc"])
                 unknown = problem["type"] == "extra_forbidden"
-                what = f"no such field; use {', '.join(cls.model_fields)}" if unknown else problem["msg"]
+                known = f"; use {', '.join(cls.model_fields)}" if len(problem["loc"]) == 1 else ""
+                what = f"no such field{known}" if unknown else problem["msg"]
                 problems.append(f"{where}: {what}" if where else what)
             raise BadInput("; ".join(problems)) from None
 

@@ -76,6 +76,14 @@ def test_lines_that_came_at_once_are_shown_in_an_order():
         assert len({event.timestamp for event in read_lines(view.briefing)}) == 20 and result.solved
 
 
+@pytest.mark.parametrize(
+    "timestamp", ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "2026-03-02 09:00", 1e9]
+)
+def test_any_time_will_do_and_an_id_may_be_a_number(timestamp):
+    [event] = story(RANSOM)
+    assert duel(craft([event | {"timestamp": timestamp, "log_id": 1}]))[0] == duel(craft([event]))[0]
+
+
 def test_what_each_side_earns():
     def earned(lines, decision, **fields):
         result = duel(craft(story(*lines)), decision, **fields)[1]

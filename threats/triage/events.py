@@ -94,7 +94,11 @@ class Event(Spec):
     event_type: EventType
     fields: Fields
     timestamp: Annotated[datetime, AfterValidator(_zoned)]
-    log_id: str = Field(pattern=r"^[A-Za-z0-9_.:-]{1,40}$", description="Yours. The defender sees other ids.")
+    log_id: str = Field(
+        pattern=r"^[A-Za-z0-9_.:-]{1,40}$",
+        coerce_numbers_to_str=True,
+        description="Yours. The defender sees other ids.",
+    )
 
 
 def is_workstation(host: str | None) -> bool:
