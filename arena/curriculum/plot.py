@@ -24,12 +24,11 @@ def draw_curricula(curricula: Sequence[Stats]) -> bytes:
         lines, labels = [], []
         for stats in curricula:
             colour, style = "0.4", "--" if stats.uniform else "-"
+            kind = "uniform" if stats.uniform else "evolved" if stats.curriculum in names else stats.curriculum
             for agent in stats.agents:
                 colour, points = f"C{names.index(agent.name)}", agent.history[len(agent.history) // 20 :]
                 lines += success.plot([p.results for p in points], [p.success for p in points], style, color=colour)
-                labels.append(
-                    one_line(f"{agent.name}, {'uniform' if stats.uniform else stats.curriculum}")[:LABEL_CHARS]
-                )
+                labels.append(one_line(f"{agent.name}, {kind}")[:LABEL_CHARS])
             shares = [each.techniques / stats.possible_techniques for each in stats.generations]
             kept.plot([each.results_before for each in stats.generations], shares, style, color=colour)
         success.set(title=f"Solved, of the last {WINDOW} episodes", ylim=(0, 1))
