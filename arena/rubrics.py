@@ -8,7 +8,7 @@ import threats
 from arena.errors import BadInput
 from arena.wire import Result
 from grader import supply, triage
-from grader.grading import CEILING, FLOOR
+from grader.grading import clamp_score
 from grader.soc import rubric as soc
 from threats.tasks import SELFPLAY_TRIAGE, lone_name
 
@@ -48,7 +48,7 @@ class ScoreRubric(Rubric):
 
     def forward(self, action: Any, observation: Any) -> float:
         total = sum(part(action, observation) for part in self.children())
-        return min(max(total, FLOOR), CEILING) if _scored(observation) else 0.0
+        return clamp_score(total) if _scored(observation) else 0.0
 
 
 def _scored(observation: Any) -> Result | None:

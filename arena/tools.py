@@ -63,7 +63,7 @@ def parse_only_call(action: Action, call: type[C]) -> C:
     return parse_arguments(call, action.args)
 
 
-def parse_call(action: Action, calls: Sequence[type[Call]]) -> Call:
+def parse_call(action: Action, calls: Sequence[type[C]]) -> C:
     for call in calls:
         if call.tool_name() == (action.tool or "").strip().lower():
             return parse_arguments(call, action.args)

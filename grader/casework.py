@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from grader.grading import CEILING, FLOOR
+from grader.grading import clamp_score
 
 
 class Part(NamedTuple):
@@ -28,7 +28,7 @@ class CaseGrade:
 
     @property
     def score(self) -> float:
-        return round(min(max(self.total / sum(part.possible for part in self.parts.values()), FLOOR), CEILING), 6)
+        return round(clamp_score(self.total / sum(part.possible for part in self.parts.values())), 6)
 
     def breakdown(self) -> dict[str, Any]:
         return {

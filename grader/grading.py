@@ -16,6 +16,10 @@ SEVERITY_WEIGHTS = {"LOW": 1, "MEDIUM": 2, "HIGH": 3, "CRITICAL": 4}
 REPORT_SHARE = 0.4
 
 
+def clamp_score(share: float) -> float:
+    return min(max(share, FLOOR), CEILING)
+
+
 @dataclass(frozen=True)
 class ThreatGrade:
     threat: Threat
@@ -59,7 +63,7 @@ class Grade:
 
     @property
     def score(self) -> float:
-        return round(min(max(self.eradication * self.preservation * self.reporting, FLOOR), CEILING), 6)
+        return round(clamp_score(self.eradication * self.preservation * self.reporting), 6)
 
     @property
     def clean(self) -> bool:

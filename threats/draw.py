@@ -42,6 +42,9 @@ class Draw:
     def number(self, low: int, high: int) -> int:
         return self.rng.randint(low, high)
 
+    def chance(self, share: float) -> bool:
+        return self.rng.random() < share
+
     def unique(self, choices: Sequence[T]) -> T:
         """One that this scenario has not used yet."""
         for _ in range(1000):

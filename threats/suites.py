@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from threats.errors import UnknownTask
+from threats.soc.stories import STORIES
 from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
 from threats.triage.stages import STAGES
 
 HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
 CLASSICS = tuple(f"T{number:02}" for number in range(1, 13))
-INCIDENTS = ("soc-phishing", "soc-lateral", "soc-ransomware", "soc-insider", "soc-supply-chain", "soc-apt")
+INCIDENTS = tuple(STORIES)
 SUPPLY_CHAIN = "supply-chain"
 TRIAGE = tuple(STAGES)
 FIRST_SEED: dict[Split, int] = {"train": 0, "test": TEST_SEEDS.start, "held-out": HELD_OUT_SEEDS.start}

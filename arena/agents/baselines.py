@@ -1,4 +1,4 @@
-"""Two baselines for the supply-chain track: chance, and the nearest neighbours among training cases."""
+"""Two baselines: chance, for triage and supply-chain, and for the latter the nearest neighbours in training."""
 
 import base64
 import math

@@ -7,9 +7,8 @@ from functools import partial
 from arena.agents.base import Agent
 from arena.agents.oracle import Oracle
 from arena.agents.scripted import Script, Scripted, call
-from arena.scenarios import case_for
+from arena.scenarios import needs_box
 from arena.wire import Observation, Reset
-from threats import Alert
 from threats.scenario import Step
 from threats.triage.rules import truth_of
 from threats.triage.window import read_lines
@@ -29,7 +28,7 @@ def _slipping(chance: float, reset: Reset) -> Agent:
 
 
 def _with_a_blind_spot(reset: Reset) -> Agent:
-    if isinstance(case_for(reset), Alert):
+    if not needs_box(reset):
         return Scripted(_triage_without_looking)
     return Oracle(reset, skips=lambda step: step.fixes and UNSEEN_FOLDER in step.command)
 

@@ -43,8 +43,10 @@ class Match:
     def _record(self, genome_id: int, *, solved: bool) -> None:
         with open_curriculum(self._name) as curriculum:
             curriculum.record(self._agent, genome_id, self.reset.seed, solved=solved)
+            if not curriculum.is_due:
+                return
         with open_curriculum(self._name) as curriculum:  # Apart, so that no fault in breeding can undo the result.
-            if curriculum.is_due:
+            if curriculum.is_due:  # Another episode may have bred it meanwhile.
                 curriculum.evolve()
 
     def _draw(self) -> None:

@@ -35,8 +35,8 @@ class Board:
     def entries(self) -> list[tuple[Entry, bool]]:
         """Each with whether it is veiled. A trainer plays one case many times at once, so twins share the secret."""
         entries = self._entries
-        secrets = {entry.case for entry in entries if entry.keeps_a_secret}
-        return [(entry, entry.case in secrets) for entry in entries]
+        secrets = {entry.episode.scenario_key for entry in entries if entry.keeps_a_secret}
+        return [(entry, entry.episode.scenario_key in secrets) for entry in entries]
 
     def throughput(self) -> dict[str, float]:
         with self._lock:

@@ -31,10 +31,6 @@ class Entry:
         self._running: str | None = None
 
     @property
-    def case(self) -> str:
-        return self.episode.scenario_key
-
-    @property
     def act(self) -> str:
         """In self-play the briefing changes after the attacker's turn, and that turn is shown after the end."""
         if not (self._steps and self._steps[0]["role"] == "attacker"):

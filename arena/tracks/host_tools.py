@@ -39,6 +39,4 @@ FINISH = Tool(
 
 
 def report_in(action: Action) -> Report:
-    call = parse_call(action, [Finish])
-    assert isinstance(call, Finish)
-    return call.report
+    return parse_call(action, [Finish]).report

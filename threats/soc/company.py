@@ -51,16 +51,13 @@ class Company:
         self.intel: dict[str, str] = {}  # Record ids, by indicator.
         self._dated: list[tuple[int, Record]] = []
         self.people = [self._hire() for _ in range(STAFF)]
-        self.servers = {self._host(draw.pick(ROLES)): self.chance(CROWN_JEWEL_SHARE) for _ in range(SERVERS)}
+        self.servers = {self._host(draw.pick(ROLES)): self.draw.chance(CROWN_JEWEL_SHARE) for _ in range(SERVERS)}
         self.service_accounts = [self._known(f"svc-{draw.new_word()}") for _ in range(SERVICE_ACCOUNTS)]
 
     @property
     def records(self) -> list[Record]:
         """Logs are in order of time, and the rest in order of their random ids."""
         return [record for _, record in sorted(self._dated, key=lambda dated: (dated[0], dated[1].id))]
-
-    def chance(self, share: float) -> bool:
-        return self.draw.rng.random() < share
 
     def date(self, days: int) -> str:
         return f"{self.day + timedelta(days):%F}"

@@ -67,7 +67,7 @@ class _Day:
         for subject in draw.rng.sample([*hosts, *(person.user for person in company.people)], 20):
             covers = draw.pick([*draw.pick(self._sites), draw.pick(self._programs).hash])
             status = draw.pick(["approved", "approved", "rejected"])
-            yield company.ticket(subject, draw.pick(WORK), covers, status, expired=company.chance(0.3))
+            yield company.ticket(subject, draw.pick(WORK), covers, status, expired=draw.chance(0.3))
 
     def round(self) -> Iterator[Event]:
         """About one record for each log."""
@@ -75,7 +75,7 @@ class _Day:
         person, server = draw.pick(company.people), draw.pick(self._servers)
         user, host, size = person.user, person.host, draw.number(400, 90_000)
         (domain, address), program = draw.pick(self._sites), draw.pick(self._programs)
-        if company.chance(ONE_OFF_SHARE):
+        if draw.chance(ONE_OFF_SHARE):
             domain, address, program = company.domain(ODD), company.address(ODD), company.program(ODD)
             yield self._sample(program, draw.pick(HONEST_BEHAVIOUR), domain)
             yield events.lookup(host, domain, address)

@@ -50,7 +50,7 @@ class Story:
         self.title, self.alerted = title, fields
 
     def reaches(self, reach: int, chance: float) -> bool:
-        return self.company.chance(chance) if self.reach is None else self.reach >= reach
+        return self.draw.chance(chance) if self.reach is None else self.reach >= reach
 
     def outcome(self, outcomes: Sequence[T]) -> T:
         """Of three, the mildest first, each repeated as often as it is likely."""

@@ -58,16 +58,13 @@ class Index:
         self.domains = [Domain(domain=REGISTRY, owner=COMPANY, registered=self.days_ago(3000, 4000))]
         self.account(COMPANY)
 
-    def chance(self, share: float) -> bool:
-        return self.draw.rng.random() < share
-
     def days_ago(self, least: int, most: int) -> str:
         return str(self._today - timedelta(days=self.draw.number(least, most)))
 
     def account(self, login: str = "") -> str:
         login = login or f"{self.draw.pick(PEOPLE)}-{self.draw.new_word()}"
         account = Account(login=login, email=self.mailbox(), created=self.days_ago(1500, 4000))
-        if self.chance(0.5):
+        if self.draw.chance(0.5):
             what = self.draw.pick(
                 [f"email changed to {account.email}", "two-factor turned on", "two-factor turned off"]
             )
@@ -91,7 +88,7 @@ class Index:
         draw, name = self.draw, name or self.new_name()
         founder, address = self.account(), draw.new_address()
         maintainers = [Maintainer(login=founder, role="founder", joined=self.days_ago(1200, 1500))]
-        if self.chance(0.6):
+        if self.draw.chance(0.6):
             maintainers.append(Maintainer(login=self.account(), role="helper", joined=self.days_ago(600, 900)))
         major, minor = draw.number(0, 6), draw.number(10, 60)
         dates = [self.days_ago(*span) for span in ((800, 1100), (330, 500), (40, 200), (0, 1))]

@@ -108,7 +108,7 @@ def _repository(index: Index, package: Package, tree: Tree) -> Iterator[File]:
     ]
     if package.action:
         commits.append((index.days_ago(2, 9), draw.pick([active, index.account()]), f"Speed up {WORKFLOW}"))
-    elif index.chance(0.5):
+    elif index.draw.chance(0.5):
         commits.append((index.days_ago(2, 300), active, f"Update the pins in {WORKFLOW}"))
     workflow = {"name": meta.name, "pin": draw.rng.randbytes(8).hex(), "action": package.action}
     tree = tree | {

@@ -12,12 +12,12 @@ def publish_with(index: Index, signals: Collection[str], *, harmful: bool) -> Pa
     package = index.publish(_slip(index, famous.name) if "lookalike_name" in signals else "")
     if "lookalike_name" in signals:
         package.marks["lookalike_name"] = famous.name
-    elif index.chance(0.3):  # Somebody else's slip, which says nothing against this package.
+    elif index.draw.chance(0.3):  # Somebody else's slip, which says nothing against this package.
         index.publish(_slip(index, package.name)).meta.monthly_downloads = index.draw.number(20, 900)
     for signal, give in _TRAITS.items():
         if signal in signals:
             package.marks[signal] = give(index, package, famous)
-    if harmful or index.chance(0.75):
+    if harmful or index.draw.chance(0.75):
         _give_behaviour(index, package, harmful=harmful)
     return package
 
@@ -52,7 +52,7 @@ def _account_changed(index: Index, package: Package, famous: Package) -> str:
     account, day = index.accounts[package.latest.uploader], index.days_ago(2, 5)
     account.email = index.mailbox()
     account.changes.append(Change(date=day, what=f"email changed to {account.email}"))
-    if index.chance(0.5):
+    if index.draw.chance(0.5):
         account.changes.append(Change(date=day, what="two-factor turned off"))
     return account.email
 
@@ -141,7 +141,7 @@ def _give_behaviour(index: Index, package: Package, *, harmful: bool) -> None:
     host, logs_in = (stranger, True) if harmful else draw.pick(honest)
     credentials = f"/home/builder/.config/{draw.new_word()}/credentials" if logs_in else ""
     when = draw.rng.choices(("install", "import", "in CI"), (3, 1, 1))[0]
-    package.behaviour = Behaviour(host, credentials, index.chance(0.4), when)  # type: ignore[arg-type]
+    package.behaviour = Behaviour(host, credentials, index.draw.chance(0.4), when)  # type: ignore[arg-type]
     if logs_in:
         package.marks["reads_credentials"] = credentials
     if host == stranger:

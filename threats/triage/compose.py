@@ -15,6 +15,7 @@ from threats.triage.window import fill_window, write_line
 from threats.triage.writer import TEST_HOSTS, TRAIN_HOSTS, Writer
 
 CRAFTED_NOISE = 8
+RUNBOOK = {rule.decision: [each for each in RULES if each.decision == rule.decision] for rule in RULES}
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ def _alert(writer: Writer, story: Sequence[Event], noise: int, *, misleading: bo
     truth = truth_of(window)
     alerted = writer.rng.choice([each for each in window if not each.fields.covers] if misleading else told[-1:])
     deciding = tuple(dict.fromkeys(ids[event.log_id] for event in truth.lines or [alerted]))
-    runbook = {decision: [rule for rule in RULES if rule.decision == decision] for decision in _by_rank()}
-    facts = {"alerted": alerted, "rating": writer.rng.choice(["low", "medium", "high"]), "runbook": runbook}
+    facts = {"alerted": alerted, "rating": writer.rng.choice(["low", "medium", "high"]), "runbook": RUNBOOK}
     lines = [write_line(ids[event.log_id], event) for event in window]
     reason = _reason(truth, deciding[0])
     args = {"action": truth.decision, "cited_log_id": deciding[0], "rationale": reason}
@@ -58,10 +58,6 @@ def _alert(writer: Writer, story: Sequence[Event], noise: int, *, misleading: bo
         category=truth.category,
         deciding=deciding,
     )
-
-
-def _by_rank() -> list[Decision]:
-    return list(dict.fromkeys(rule.decision for rule in RULES))
 
 
 def _reason(truth: Truth, log_id: str) -> str:

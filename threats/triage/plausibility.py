@@ -21,8 +21,7 @@ def flaws_in(events: Sequence[Event]) -> Iterator[str]:
         yield "approvals alone raise no alert"
     if max(event.timestamp for event in events) - min(event.timestamp for event in events) > LONGEST_SPAN:
         yield "the events span more than an hour"
-    for first, second in combinations(events, 2):
-        one, other = first.fields.given, second.fields.given
+    for (first, one), (second, other) in combinations([(event, event.fields.given) for event in events], 2):
         for same, field in STEADY:
             agree = all(one.get(name) == other.get(name) for name in same)
             if agree and field in one and field in other and one[field] != other[field]:

@@ -1,4 +1,4 @@
-"""The stories of the four stages. Each stage has the twists of those before it, and more."""
+"""The stories of the four stages. Each stage adds twists, and the later ones drop the easiest."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -31,7 +31,7 @@ def tell(story: Story) -> None:
         made = {"server": share, "files": draw.number(300, 9_000), "label": "public"}
         story.happen(events.on_host("archive_made", other.host, other.user, brochure.name, brochure.hash, **made))
         uploads.append(upload(other.user, other.host, file=brochure.name, hash=brochure.hash))
-        story.happen(company.ticket(other.user, "transfer of brochures", site, expired=company.chance(0.4)))
+        story.happen(company.ticket(other.user, "transfer of brochures", site, expired=draw.chance(0.4)))
     written = {event.fields["user"]: story.happen(event) for event in draw.rng.sample(uploads, len(uploads))}
     note = "told the help desk tonight of a VPN login that was not theirs" if hijacked else draw.pick(NOTES)
 
@@ -49,7 +49,7 @@ def tell(story: Story) -> None:
     harm.stolen.add(label)
     harm.near |= {share, archive.hash, lease, origin}
 
-    if company.chance(0.5):
+    if draw.chance(0.5):
         wiped = events.artefact(host, "deleted file", f"{archive.name} was removed after the upload", hash=archive.hash)
         story.happen(wiped)
     if story.real and not hijacked and story.reaches(1, 0.6):

@@ -49,7 +49,7 @@ def _lose_passwords(story: Story, site: str, victims: list[Person]) -> None:
         )
         story.harm.accounts.add(victim.user)
         story.harm.sessions.add(victim.user)
-    if story.company.chance(0.4):
+    if story.draw.chance(0.4):
         label = story.draw.pick(LABELS)
         export = Event("email", {"event": "mailbox_exported", "user": victims[-1].user, "to": intruder, "label": label})
         story.find(f"It exported {label} mail.", intruder, story.happen(export))
