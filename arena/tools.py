@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_snake
 from pydantic.json_schema import GenerateJsonSchema
 
 from arena.errors import BadInput
-from arena.wire import DEFAULT_TIMEOUT_S, MAX_COMMAND_CHARS, MAX_TIMEOUT_S, Action, Request, Tool
+from arena.wire import DEFAULT_TIMEOUT_S, MAX_COMMAND_CHARS, MAX_TIMEOUT_S, Action, Observation, Request, Tool
 
 ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -54,6 +54,11 @@ def describe(call: type[Call]) -> Tool:
     return Tool(
         name=call.tool_name(), description=" ".join(inspect.cleandoc(call.__doc__ or "").split()), parameters=parameters
     )
+
+
+def offered_tools(observation: Observation) -> list[Tool]:
+    """For protocols in which everything is a tool call, the shell too."""
+    return [describe(RunCommand), *observation.tools] if observation.shell else observation.tools
 
 
 def parse_only_call(action: Action, call: type[C]) -> C:

@@ -9,6 +9,7 @@ from threats.scenario import Step
 from threats.splits import split_of
 from threats.templating import render_file
 from threats.triage.events import Event
+from threats.triage.reading import read_aloud, verdicts
 from threats.triage.rules import RULES, Category, Decision, Truth, truth_of
 from threats.triage.stages import STAGES, tell
 from threats.triage.window import fill_window, write_line
@@ -48,12 +49,13 @@ def _alert(writer: Writer, story: Sequence[Event], noise: int, *, misleading: bo
     deciding = tuple(dict.fromkeys(ids[event.log_id] for event in truth.lines or [alerted]))
     facts = {"alerted": alerted, "rating": writer.rng.choice(["low", "medium", "high"]), "runbook": RUNBOOK}
     lines = [write_line(ids[event.log_id], event) for event in window]
-    reason = _reason(truth, deciding[0])
-    args = {"action": truth.decision, "cited_log_id": deciding[0], "rationale": reason}
+    called_for = verdicts(window)
+    cited = f"L{called_for.index(truth.decision) + 1}" if truth.decision in called_for else deciding[0]
+    args = {"action": truth.decision, "cited_log_id": cited}
     return Alert(
         briefing=render_file("triage/defender.txt.j2", facts | {"lines": lines}),
-        solution=(Step("", reason, (deciding[0],), fixes=True, tool="submit_triage", args=args),),
-        story=reason,
+        solution=(Step("", read_aloud(window), (cited,), fixes=True, tool="submit_triage", args=args),),
+        story=_reason(truth, deciding[0]),
         decision=truth.decision,
         category=truth.category,
         deciding=deciding,

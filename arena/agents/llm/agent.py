@@ -10,7 +10,7 @@ from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.prompts import render
 from arena.agents.llm.replies import THINKING, parse_native, parse_reply, refuse_tool_as_command, reply_schema
 from arena.errors import BadInput
-from arena.tools import RunCommand, describe
+from arena.tools import offered_tools
 from arena.wire import Action, Observation
 
 
@@ -56,7 +56,7 @@ class LLMAgent:
     def _form(self, observation: Observation) -> Form:
         options, tools, shell = self._options, observation.tools, observation.shell
         if options.native_tools:
-            return Form(tools=[describe(RunCommand), *tools] if shell else tools)
+            return Form(tools=offered_tools(observation))
         return Form(reply_schema(tools, thought=options.reasoning, shell=shell) if options.json_schema else None)
 
     def _complete(self, history: History, aside: str, form: Form) -> Completion:

@@ -23,6 +23,11 @@ class Form:
     may_call: bool = True  # Some providers want the tools with any history that holds a call.
 
 
+def as_function(tool: Tool) -> dict[str, Any]:
+    """As providers and chat templates take a tool."""
+    return {"type": "function", "function": tool.model_dump()}
+
+
 @dataclass(frozen=True)
 class ToolCall:
     name: str

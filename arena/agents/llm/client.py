@@ -9,7 +9,7 @@ import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
 from arena.agents.base import ProviderError
-from arena.agents.llm.chat import Completion, Form, Message, ToolCall
+from arena.agents.llm.chat import Completion, Form, Message, ToolCall, as_function
 from arena.agents.llm.endpoint import Endpoint
 from arena.agents.llm.errors import ContextOverflow, ProviderDown
 from arena.agents.llm.options import LLMOptions
@@ -92,7 +92,7 @@ class Client:
         if form.schema:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "action", "schema": form.schema}}
         if form.tools:
-            body["tools"] = [{"type": "function", "function": tool.model_dump()} for tool in form.tools]
+            body["tools"] = [as_function(tool) for tool in form.tools]
             body["tool_choice"] = "auto" if form.may_call else "none"
         return body
 

@@ -1,0 +1,37 @@
+"""The reference solution's thought: the logs read aloud, a line at a time, from what they alone show."""
+
+from collections.abc import Sequence
+
+from threats.triage.events import FIELDS, Event
+from threats.triage.rules import findings, unapproved
+
+UNREAD = ("user", "process")  # No rule asks for them.
+
+
+def read_aloud(window: Sequence[Event]) -> str:
+    """Such as `L1 usb_copy public: ok, L2 port_scan outside 240: block_ip`. A small model can learn each step of it."""
+    return ", ".join(
+        f"L{number} {' '.join([event.event_type, *_values(event)])}: {verdict}"
+        for number, (event, verdict) in enumerate(zip(window, verdicts(window), strict=True), 1)
+    )
+
+
+def verdicts(window: Sequence[Event]) -> list[str]:
+    """What each line calls for, given those before it. So a total shows on the line that reaches it."""
+    return [_verdict(window[:end]) for end in range(1, len(window) + 1)]
+
+
+def _verdict(so_far: Sequence[Event]) -> str:
+    for rule, lines in findings(unapproved(so_far)):
+        if so_far[-1] in lines:
+            return rule.decision
+    return "approved" if any(so_far[-1] in lines for _, lines in findings(so_far)) else "ok"
+
+
+def _values(event: Event) -> list[str]:
+    fields = event.fields
+    brief = {
+        "address": "outside" if fields.from_outside else "inside",
+        "target": " to ".join((host or "").partition("-")[0] for host in (fields.host, fields.target)),
+    }
+    return [brief.get(name, str(fields.given[name]).lower()) for name in FIELDS[event.event_type] if name not in UNREAD]
