@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts. `setup [dev]` installs whatever is missing, and says so first.
+# Sourced by the other scripts. `setup [EXTRA]` installs whatever is missing, and says so first.
 # It leaves the current folder alone, so that relative paths in the user's arguments keep their meaning.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")

@@ -9,6 +9,7 @@ from arena.agents.attackers import Searcher, random_attacker
 from arena.agents.base import Agent
 from arena.agents.baselines import classifier_agent, random_agent
 from arena.agents.flawed import FLAWED
+from arena.agents.hf.player import open_local_model
 from arena.agents.llm.agent import LLMAgent
 from arena.agents.llm.chat import Chat
 from arena.agents.llm.client import Client
@@ -33,6 +34,7 @@ BUILT_IN: dict[str, Callable[[Reset], Agent]] = {
     **CASEWORK_SHORTCUTS,
     **{name: shortcut.make_agent for name, shortcut in SHORTCUTS.items()},
 }
+KNOW_THE_ANSWERS = {"oracle", "hide", *FLAWED}
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,19 @@ def open_player(name: str, options: LLMOptions, courier: Courier | None = None) 
     """`courier` carries an interactive run's prompts. By default they go through the terminal."""
     if name in BUILT_IN:
         if options != LLMOptions():
-            raise BadInput(f"The {name} agent uses no model. Add --agent llm, or leave out the model options.")
+            raise BadInput(f"The {name} agent uses no model. Add --agent llm or hf, or leave out the model options.")
         yield Player(name, BUILT_IN[name])
+    elif name == "hf":
+        local, prompted, described = open_local_model(options)
+        with closing(local):
+            yield Player(name, lambda reset: LLMAgent(local, prompted), local.model, prompted.recorded() | described)
     elif name == "llm":
         courier = courier or TerminalCourier()
         chat: Chat = Relay(options.model, courier) if options.interactive else Client(find_endpoint(options), options)
         with closing(chat):
             yield Player(name, lambda reset: LLMAgent(chat, options), chat.model, options.recorded())
     else:
-        raise BadInput(f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)} and llm.")
+        raise BadInput(f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)}, llm and hf.")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from arena.cli import audit, bench, doctor, evolve, mcp, play, replay, report, run, serve, suites, tasks
+from arena.cli import audit, bench, doctor, evolve, export, mcp, play, replay, report, run, serve, suites, tasks, train
 from arena.cli.command import Command
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ for command in (
     serve.serve,
     mcp.mcp,
     evolve.evolve,
+    export.export,
     report.report,
     replay.replay,
     audit.audit,
@@ -29,6 +30,7 @@ for command in (
     doctor.doctor,
 ):
     app.command(cls=Command)(command)
+app.add_typer(train.train, name="train")
 
 
 def skip_gradio() -> None:

@@ -38,11 +38,12 @@ def evolve(
     ]
     if plot:
         from arena.curriculum.plot import draw_curricula
+        from arena.files import write_whole
 
         try:
-            plot.write_bytes(draw_curricula(curricula))
-        except OSError as error:
-            raise ArenaError(f"Cannot write {plot}: {error.strerror}. Choose another, with --show.") from None
+            write_whole(plot, [draw_curricula(curricula)])
+        except ArenaError as error:
+            raise ArenaError(f"{error} Choose another, with --show.") from None
     if as_json:
         typer.echo(json.dumps([stats.model_dump() for stats in curricula], indent=2))
         return

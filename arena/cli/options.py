@@ -21,6 +21,7 @@ MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default=
 Port = Annotated[
     int | None, Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")
 ]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run the boxes on this Ray cluster.")]
 Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
 
 
@@ -46,7 +47,9 @@ def _model_option(*names: str, **settings: Any) -> Any:
     return Option(*names, rich_help_panel="Model", **settings)
 
 
-Model = Annotated[str | None, _model_option(help="The model's name.", show_default=f"MODEL_NAME, or {DEFAULT_MODEL}")]
+Model = Annotated[
+    str | None, _model_option(help="Its name, or for hf its folder.", show_default=f"MODEL_NAME, or {DEFAULT_MODEL}")
+]
 ApiUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", show_default="API_BASE_URL")]
 AttackerModel = Annotated[str | None, _model_option(help="For --attacker llm.", show_default="--model")]
 AttackerApiUrl = Annotated[str | None, _model_option(help="For --attacker llm.", show_default="--api-url")]

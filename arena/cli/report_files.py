@@ -1,11 +1,11 @@
 """`arena report --html` and `--plots`"""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from arena.cli.console import err, out
-from arena.errors import ArenaError, BadInput
+from arena.errors import BadInput
+from arena.files import write_whole
 from arena.runs.text import one_line
 from arena.viewer.export import export_html
 from arena.viewer.library import USUAL_FOLDERS, Library
@@ -34,16 +34,5 @@ def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> 
 
 
 def _write(path: Path, pieces: Iterable[bytes]) -> None:
-    """Whole, or not at all."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.writelines(pieces)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
+    write_whole(path, pieces)
     out.print(one_line(f"Wrote {path}"))

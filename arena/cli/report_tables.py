@@ -9,6 +9,7 @@ from arena.reports import Comparison, Summary
 from arena.reports.classes import Classes
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
+from arena.reports.policies import policy_of
 from arena.reports.results import Measure
 from arena.runs.agentrology import ORIGIN
 from arena.runs.records import Header
@@ -19,6 +20,7 @@ FORMATS: dict[Measure, tuple[str, int, int]] = {
     "solved": ("Solved %", 100, 1),
     "score": ("Score", 1, 3),
     "accuracy": ("Right class %", 100, 1),
+    "well_formed": ("Valid format %", 100, 1),
     "attacker_wins": ("Attacker wins %", 100, 1),
     "removed": ("Removed %", 100, 1),
     "false_alarms": ("False alarms %", 100, 1),
@@ -79,7 +81,8 @@ def _run(header: Header) -> str:
     terms = header.terms
     if terms.get("generators version") == ORIGIN:
         return f"{header.model}, from Agentrology, whose scores are on another scale than ours"
-    return f"{header.model or header.agent}, {suite}, {terms.get('mode')}, generators {terms.get('generators version')}"
+    who = f"{header.model or header.agent} ({policy_of(header)})"
+    return f"{who}, {suite}, {terms.get('mode')}, generators {terms.get('generators version')}"
 
 
 def _overall(report: Summary | Comparison) -> Table:
@@ -102,8 +105,7 @@ def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bo
 
 def _confusion(classes: Classes) -> Table:
     """Its columns are the rows' numbers, because their names would not fit."""
-    given = {name for counts in classes.confusion.values() for name in counts}
-    names = [*classes.confusion, *sorted(given - classes.confusion.keys())]
+    names = classes.names
     table = _table("True class, and the one given", *map(str, range(1, len(names) + 1)))
     for number, truth in enumerate(names, 1):
         counts = classes.confusion.get(truth, {})

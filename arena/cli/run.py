@@ -7,14 +7,14 @@ import typer
 
 from arena.cli import options as opt
 
-LLM_JOBS = 8
+JOBS = {"llm": 8, "hf": 32}
 
 
 def run(
     context: typer.Context,
     agent: Annotated[
         str,
-        typer.Option(help="playbook, oracle, idle, llm, random, classifier, or another that docs/scoring.md lists."),
+        typer.Option(help="llm (a provider's model), hf (a model here), playbook, or another from docs/scoring.md."),
     ] = "playbook",
     attacker: Annotated[
         str | None, typer.Option(help="For self-play: searching, random or llm.", show_default="searching")
@@ -35,10 +35,10 @@ def run(
             min=1,
             max=1024,
             help="Episodes at once, and so the most model requests in flight.",
-            show_default=f"one per core; {LLM_JOBS} for llm",
+            show_default=f"one per core; {JOBS['llm']} for llm, {JOBS['hf']} for hf",
         ),
     ] = None,
-    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the boxes on this Ray cluster.")] = None,
+    ray: opt.Ray = None,
     out: opt.Out = None,
     port: opt.Port = None,
     model: opt.Model = None,
@@ -72,7 +72,7 @@ def run(
     tasks = [SELFPLAY_TRIAGE] if attacker else [EVOLVED] if curriculum else CLASSICS
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=tasks, default_seeds="0-2")
     plan = plan if curriculum is None else plan.within(curriculum)
-    jobs = jobs or (LLM_JOBS if "llm" in (agent, attacker) else None)
+    jobs = jobs or JOBS.get(attacker or "") or JOBS.get(agent)
     players = open_players(plan, agent, attacker, opt.llm_options(context), attacker_model, attacker_api_url)
     with players as player, open_pool(ray, jobs, boxes=plan.needs_boxes) as pool:
         path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")

@@ -16,7 +16,7 @@ def serve(
         list[Path] | None,
         Option(
             exists=True,
-            help="A run file or folder for /benchmarks. Repeat it for more.",
+            help="A run file or folder for /benchmarks and /demo. Repeat it for more.",
             show_default="benchmarks, runs",
         ),
     ] = None,

@@ -13,7 +13,7 @@ import typer
 from rich.console import Console
 
 from arena.agents.llm.options import LLMOptions
-from arena.agents.registry import Player, open_attacker, open_player
+from arena.agents.registry import BUILT_IN, Player, open_attacker, open_player
 from arena.cli.console import err
 from arena.cli.image import prepare_image
 from arena.errors import BadInput
@@ -74,7 +74,9 @@ def open_players(
         replace(theirs, api_url=api_url, key_variable="ATTACKER_API_KEY", hf=False, ollama=False) if api_url else theirs
     )
     with ExitStack() as stack:
-        player = stack.enter_context(open_player(agent, LLMOptions() if attacker == "llm" != agent else options))
+        player = stack.enter_context(
+            open_player(agent, LLMOptions() if attacker == "llm" and agent in BUILT_IN else options)
+        )
         if self_play:
             player = player.against(stack.enter_context(open_attacker(attacker or "searching", theirs)))
         yield player

@@ -11,6 +11,7 @@ from typing import Any
 
 from arena.box.choice import SETTINGS
 from arena.errors import ArenaError, BadInput, SetupError
+from arena.extras import missing_extra
 from arena.pool.host import Host
 from arena.pool.pool import Pool
 from arena.pool.worker import WorkerLost
@@ -19,7 +20,7 @@ try:
     import ray
     from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 except ImportError:
-    raise SetupError("This needs Ray. Install it here and on each node: pip install 'threat-arena[ray]'") from None
+    raise missing_extra("ray") from None
 
 PLACEMENT_PATIENCE_S = 120.0
 LEAVING_PATIENCE_S = 30.0

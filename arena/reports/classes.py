@@ -15,16 +15,24 @@ class Classes(BaseModel):
     accuracy: dict[str, Estimate]  # By true class.
     confusion: dict[str, dict[str, int]]  # By true class, then by the one given.
 
+    @property
+    def names(self) -> list[str]:
+        """The true classes, and then any other that was given."""
+        given = {name for counts in self.confusion.values() for name in counts}
+        return [*self.confusion, *sorted(given - self.confusion.keys())]
+
 
 def classes_by_track(rows: Iterable[Row]) -> dict[str, Classes]:
     calls: dict[str, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if called := row.classification:
             calls[row.track][called.truth].append((row.task, called.given or NO_ANSWER))
-    return {track: _classes(dict(sorted(by_truth.items()))) for track, by_truth in sorted(calls.items())}
+    return {track: classes_of(by_truth) for track, by_truth in sorted(calls.items())}
 
 
-def _classes(calls: dict[str, list[tuple[str, str]]]) -> Classes:
+def classes_of(by_truth: dict[str, list[tuple[str, str]]]) -> Classes:
+    """From each episode's task, and the class that it gave."""
+    calls = dict(sorted(by_truth.items()))
     return Classes(
         accuracy={
             truth: estimate([(task, given == truth) for task, given in each], (0, 1)) for truth, each in calls.items()

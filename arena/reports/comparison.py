@@ -6,6 +6,7 @@ from statistics import fmean
 from arena.errors import BadInput
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.intervals import DIGITS
+from arena.reports.policies import policy_of
 from arena.reports.results import Key, Measure, Results, Row, Values
 from arena.reports.summary import run_warnings
 from arena.runs.records import Header
@@ -20,6 +21,7 @@ class Comparison(Groups):
 
     first: Header
     second: Header
+    policies: tuple[str, str]
     pairs: int
     means: dict[Measure, tuple[float, float]]  # Each run's own, on those episodes.
     solved_only_by: tuple[int, int]
@@ -46,6 +48,7 @@ def compare(first: Results, second: Results, *, grouped: bool = True) -> Compari
         **dict(groups),
         first=first.header,
         second=second.header,
+        policies=(policy_of(first.header), policy_of(second.header)),
         pairs=len(pairs),
         means={measure: _means(pairs, measure) for measure in groups.overall},
         solved_only_by=(solves.count(-1), solves.count(1)),

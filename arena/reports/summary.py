@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from arena.reports.classes import Classes, classes_by_track
 from arena.reports.groups import Groups, ceilings, estimate_groups
+from arena.reports.policies import policy_of
 from arena.reports.results import Results
 from arena.runs.records import Header
 from threats.suites import SUITES
@@ -11,6 +12,7 @@ from threats.suites import SUITES
 
 class Summary(Groups):
     run: Header
+    policy: str
     scored: int
     errors: int
     coverage: float | None  # The share of its suite that the run has scored.
@@ -24,6 +26,7 @@ def summarise(results: Results) -> Summary:
     return Summary(
         **dict(estimate_groups(rows, bounds)),
         run=results.header,
+        policy=policy_of(results.header),
         scored=len(rows),
         errors=results.errors,
         coverage=coverage(results),

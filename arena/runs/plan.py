@@ -48,6 +48,10 @@ class Plan:
         return sum(series.size for series in self.series.values())
 
     @property
+    def tasks(self) -> list[Reset]:
+        return [series.reset for series in self.series.values()]
+
+    @property
     def settings(self) -> dict[str, Any]:
         reset = next(iter(self.series.values())).reset
         curriculum = max(each.reset.curriculum or "" for each in self.series.values())

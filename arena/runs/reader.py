@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 def read_header(path: Path) -> Header:
-    for line in _lines(path):
+    for line in read_lines(path):
         try:
             return Header.model_validate_json(line.text)
         except ValidationError as error:
@@ -36,7 +36,7 @@ def read_episodes(path: Path) -> Iterator[EpisodeRecord]:
 
 def read_episode_lines(path: Path) -> Iterator[tuple[Line, EpisodeRecord | None]]:
     """Each line after the header with its episode, which is None for a last line that a crash cut short."""
-    lines = _lines(path)
+    lines = read_lines(path)
     next(lines, None)
     for line in lines:
         try:
@@ -60,12 +60,12 @@ def _is_cut_short(line: Line, error: ValidationError, later: Iterator[Line]) -> 
 
 def read_episode_at(path: Path, offset: int) -> EpisodeRecord:
     try:
-        return EpisodeRecord.model_validate_json(next(_lines(path, offset)).text)
+        return EpisodeRecord.model_validate_json(next(read_lines(path, offset)).text)
     except (ValidationError, StopIteration):
         raise BadInput(f"{path.name} has changed while it was being read. Try again.") from None
 
 
-def _lines(path: Path, offset: int = 0) -> Iterator[Line]:
+def read_lines(path: Path, offset: int = 0) -> Iterator[Line]:
     try:
         with path.open("rb", BUFFER_BYTES) as file:
             if offset:  # A pipe cannot seek, even to its start.

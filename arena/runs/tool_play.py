@@ -9,6 +9,7 @@ from arena.agents.llm.replies import refuse_tool_as_command
 from arena.errors import BadInput
 from arena.pool import PooledEpisode
 from arena.runs.loop import TRIES_PER_STEP
+from arena.runs.records import Step
 from arena.tools import action_for
 from arena.wire import Action, Result
 
@@ -16,11 +17,15 @@ ENDED = "The episode has ended. Call no more tools."
 
 
 class ToolPlay:
-    def __init__(self, episode: PooledEpisode, longest_output: int = LONGEST_OUTPUT) -> None:
+    def __init__(self, episode: PooledEpisode) -> None:
         self.episode = episode
-        self.reward = 0.0  # Of all steps so far.
-        self._longest_output = longest_output
+        self.steps: list[Step] = []
+        self.left_open = False  # So `settle` had to end it.
         self._refusals = 0  # In a row.
+
+    @property
+    def reward(self) -> float:
+        return sum(step.reward or 0.0 for step in self.steps)
 
     def call(self, name: str, arguments: dict[str, Any]) -> str:
         """What the model is to read, which never holds a reward or the result."""
@@ -34,7 +39,7 @@ class ToolPlay:
         except BadInput as problem:
             return self.refuse(str(problem))
         after = self.episode.observation
-        text = render("result", observation=after, looping=False, limit=self._longest_output)
+        text = render("result", observation=after, looping=False, limit=LONGEST_OUTPUT)
         return f"{text}\n\n{ENDED}" if after.done else text
 
     def refuse(self, reason: str) -> str:
@@ -46,11 +51,13 @@ class ToolPlay:
         return render("retry", reason=reason, native=True)
 
     def step(self, action: Action) -> None:
-        self.reward += self.episode.step(action).reward or 0.0
+        role = self.episode.observation.role
+        self.steps.append(Step.of(action, self.episode.step(action), role))
         self._refusals = 0
 
     def settle(self) -> Result:
         """An episode that the model has left open is scored as it stands."""
         while (result := self.episode.observation.result) is None:
+            self.left_open = True
             self.step(FINISH)
         return result

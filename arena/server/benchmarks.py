@@ -1,4 +1,4 @@
-"""The route behind `/benchmarks`."""
+"""The route behind `/benchmarks` and `/demo`."""
 
 from typing import Annotated
 

@@ -27,6 +27,10 @@ def add_pages(app: FastAPI, idle_limit_s: float) -> None:
     async def benchmarks() -> HTMLResponse:
         return _page("benchmarks")
 
+    @app.get("/demo", include_in_schema=False)
+    async def demo() -> HTMLResponse:
+        return _page("demo")
+
     @app.get("/docs", include_in_schema=False)
     async def docs(request: Request) -> HTMLResponse:
         return _page("docs", api=app.openapi(), address=str(request.base_url).removesuffix("/"))

@@ -7,10 +7,10 @@ from pydantic_core import to_json
 
 from arena.errors import BadInput
 from arena.reports.comparison import compare, shared_cases
-from arena.runs.records import EpisodeRecord
 from arena.viewer.leagues import form_leagues
 from arena.viewer.library import Library, Shelf
-from arena.viewer.run import Document, Run, solved_within
+from arena.viewer.pairs import pairs_of
+from arena.viewer.run import Document, Run, solved_within, transcript_of
 from threats.catalogue import technique_titles
 
 Name = list[str]
@@ -38,7 +38,9 @@ def find_document(library: Library, name: Name) -> object:
         case ["comparison", first, second]:
             return _comparison(run(first), run(second))
         case ["transcript", file, task, seed]:
-            return _transcript(run(file).episode(task, seed))
+            return transcript_of(run(file).episode(task, seed))
+        case ["pairs", before, after, shown, page]:  # For /demo, which is never exported.
+            return pairs_of(run(before), run(after), shown, page)
     raise BadInput("The viewer has no such document.")
 
 
@@ -53,7 +55,7 @@ def all_documents(shelf: Shelf) -> Iterator[tuple[Name, object]]:
         yield ["comparison", first.name, second.name], _comparison(first, second)
     for run in runs:
         for record in run.transcripts():
-            yield ["transcript", run.name, record.task, str(record.seed)], _transcript(record)
+            yield ["transcript", run.name, record.task, str(record.seed)], transcript_of(record)
 
 
 def _index(shelf: Shelf) -> Document:
@@ -79,7 +81,3 @@ def _comparison(first: Run, second: Run) -> Document:
         "solved_within": [solved_within([run.results.rows[key] for key in shared]) for run in (first, second)],
         "left_out": [f"{seed} {task}" for task, seed in first.results.rows if (task, seed) not in shared],
     }
-
-
-def _transcript(record: EpisodeRecord) -> Document:
-    return record.model_dump(exclude={"seed", "scenario"})

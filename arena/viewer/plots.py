@@ -1,32 +1,19 @@
 """The three figures, each with one panel for each league."""
 
-import warnings
 from collections.abc import Callable, Sequence
-from io import BytesIO
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.errors import BadInput
+from arena.figures import LABEL_CHARS, png
 from arena.runs.text import one_line
 from arena.viewer.leagues import League, form_leagues
 from arena.viewer.library import Shelf
 from arena.viewer.run import Run
 
 MAX_RUNS = 40
-LABEL_CHARS = 48
-STYLE = {
-    "text.parse_math": False,  # A model's name may hold dollar signs.
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 10,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.alpha": 0.3,
-}
 
 
 def draw_plots(shelf: Shelf) -> dict[str, bytes]:
@@ -35,34 +22,31 @@ def draw_plots(shelf: Shelf) -> dict[str, bytes]:
     if not 0 < len(scored) <= MAX_RUNS:
         raise BadInput(f"--plots takes 1 to {MAX_RUNS} runs with a scored episode, not {len(scored)}. Name the files.")
     leagues = form_leagues(scored)
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        return {
-            "success-rate.png": _figure("Episodes solved, with 95% intervals", leagues, _success),
-            "efficiency.png": _figure("Episodes solved within a number of steps", leagues, _efficiency),
-            "trajectory.png": _figure("Mean reward so far", leagues, _trajectory),
-        }
+    return {
+        "success-rate.png": _figure("Episodes solved, with 95% intervals", leagues, _success),
+        "efficiency.png": _figure("Episodes solved within a number of steps", leagues, _efficiency),
+        "trajectory.png": _figure("Mean reward so far", leagues, _trajectory),
+    }
 
 
 def _figure(title: str, leagues: list[League], draw: Callable[[Axes, list[Run], list[str]], None]) -> bytes:
     heights = [max(2.6, 1 + 0.3 * len(league.ranks)) for league in leagues]
-    figure = Figure(figsize=(9, 0.5 + sum(heights)), dpi=120, layout="constrained")
-    figure.suptitle(title, fontweight="bold")
-    for panel, league in zip(
-        figure.subfigures(len(leagues), squeeze=False, height_ratios=heights).flat, leagues, strict=True
-    ):
-        axes = panel.subplots()
-        axes.set_title(one_line(f"{league.title} ({league.terms})")[: 2 * LABEL_CHARS])
-        draw(axes, list(league.ranks), [_label(run, league) for run in league.ranks])
-    image = BytesIO()
-    figure.savefig(image, format="png")
-    return image.getvalue()
+
+    def draw_panels(figure: Figure) -> None:
+        figure.suptitle(title, fontweight="bold")
+        panels = figure.subfigures(len(leagues), squeeze=False, height_ratios=heights).flat
+        for panel, league in zip(panels, leagues, strict=True):
+            axes = panel.subplots()
+            axes.set_title(one_line(f"{league.title} ({league.terms})")[: 2 * LABEL_CHARS])
+            draw(axes, list(league.ranks), [_label(run, league) for run in league.ranks])
+
+    return png(9, 0.5 + sum(heights), draw_panels)
 
 
 def _label(run: Run, league: League) -> str:
     twins = sum(other.agent == run.agent for other in league.ranks) > 1
     name = one_line(run.name if twins else run.agent)
-    return name[-LABEL_CHARS:] + ("" if run.coverage == 1 else f" ({run.coverage:.0%} scored)")
+    return f"{name[-LABEL_CHARS:]}, {run.policy}" + ("" if run.coverage == 1 else f" ({run.coverage:.0%} scored)")
 
 
 def _success(axes: Axes, runs: list[Run], labels: list[str]) -> None:

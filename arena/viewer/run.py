@@ -12,6 +12,7 @@ from arena.errors import BadInput
 from arena.reports import read_results
 from arena.reports.groups import MEASURES, ceilings
 from arena.reports.intervals import DIGITS, Estimate, estimate, interval
+from arena.reports.policies import policy_of, trainings_of
 from arena.reports.results import Measure, Row
 from arena.reports.summary import coverage, run_warnings
 from arena.runs.records import EpisodeRecord
@@ -26,6 +27,7 @@ class Run:
         self.results = read_results(path)
         self.header = self.results.header
         self.agent = self.header.model or self.header.agent
+        self.policy = policy_of(self.header)
         self._rows = list(self.results.rows.values())
 
     @cached_property
@@ -61,6 +63,8 @@ class Run:
         return {
             "name": self.name,
             "agent": self.agent,
+            "policy": self.policy,
+            "trainings": trainings_of(self.header),
             "date": self.header.started.date().isoformat(),
             "scored": len(self._rows),
             "coverage": self.coverage,
@@ -101,6 +105,10 @@ class Run:
     def transcripts(self) -> Iterator[EpisodeRecord]:
         positions = {listing.position for listing in self.results.listing.values()}
         return (record for at, record in open_source(self._path).episodes() if record and at in positions)
+
+
+def transcript_of(record: EpisodeRecord) -> Document:
+    return record.model_dump(exclude={"seed", "scenario"})
 
 
 def solved_within(rows: list[Row]) -> list[float]:

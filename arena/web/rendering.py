@@ -9,7 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 STATIC = Path(__file__).with_name("static")
 # The folders of modules that each page needs. An import map names them, since inlined modules have no relative paths.
-MODULE_FOLDERS = {"web": ["terminal"], "dashboard": ["dashboard"], "benchmarks": ["viewer"], "docs": []}
+MODULE_FOLDERS = {
+    "web": ["terminal"],
+    "dashboard": ["dashboard"],
+    "benchmarks": ["viewer"],
+    "demo": ["viewer", "demo"],
+    "docs": [],
+}
 
 templates = Environment(
     loader=PackageLoader("arena.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

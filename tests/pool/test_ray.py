@@ -81,4 +81,4 @@ def test_no_cluster_is_started_by_accident(address):
 
 def test_without_the_extra_the_fix_is_named():
     program = "import sys; sys.modules['ray'] = None; from arena.cli import main; main()"
-    assert "threat-arena[ray]" in call([sys.executable, "-c", program], "run", "--ray", "auto", status=1).stderr
+    assert "scripts/install ray" in call([sys.executable, "-c", program], "run", "--ray", "auto", status=1).stderr

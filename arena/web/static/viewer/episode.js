@@ -32,7 +32,7 @@ function transcript(run, record, place) {
   });
   return el(
     "article.card.stack",
-    el("div.row", el("h2", run.agent), outcome(record), el("span.muted", `${run.name}, ${record.mode}`)),
+    el("div.row", el("h2", run.agent), outcome(record), el("span.muted", `${run.policy}, ${run.name}, ${record.mode}`)),
     el("dl.figures", figures({ ...values, ...(tokens ? { Tokens: tokens.toLocaleString("en") } : {}) })),
     record.error && el("p.notice.warn", record.error),
     record.forfeited && el("p.notice.warn", "Scored early, after too many unusable replies in a row."),

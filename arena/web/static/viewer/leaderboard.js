@@ -4,7 +4,7 @@ import { link } from "viewer/links";
 import { heading, span, written } from "viewer/measures";
 import { runCell } from "viewer/runs";
 
-const MEANS = ["false_alarms", "collateral", "violations", "steps", "tokens"];
+const MEANS = ["well_formed", "false_alarms", "collateral", "violations", "steps", "tokens"];
 
 export function leaderboard(index) {
   return [

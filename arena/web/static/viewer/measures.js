@@ -5,6 +5,7 @@ export const MEASURES = {
   solved: ["Solved", percent],
   score: ["Score", score],
   accuracy: ["Right class", percent],
+  well_formed: ["Valid format", percent],
   attacker_wins: ["Attacker wins", percent],
   removed: ["Threats removed", percent],
   false_alarms: ["False alarms", percent],

@@ -1,0 +1,86 @@
+"""Carries the `llm` agent's prompts to a model in this process."""
+
+import json
+import threading
+from typing import Any
+
+import torch
+from peft import PeftModel
+from transformers import GenerationConfig
+from trl.chat_template_utils import parse_response
+
+from arena.agents.hf.batches import Batches, Tokens
+from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.agents.hf.messages import for_template
+from arena.agents.hf.shared_start import cache_start, shared_length
+from arena.agents.llm.chat import Completion, Form, Message, ToolCall, as_function
+from arena.agents.llm.errors import ContextOverflow
+from arena.agents.llm.options import LLMOptions
+from arena.errors import ArenaError
+
+
+class LocalChat:
+    def __init__(self, model: str, options: LLMOptions) -> None:
+        self.model, self._options = model, options
+        self._tokenizer = load_tokenizer(model, tools=options.native_tools)
+        network = load_model(model)
+        # Merging is faster, but would round a small update away in 16 bits.
+        merges = isinstance(network, PeftModel) and network.dtype == torch.float32
+        self._network = (network.merge_and_unload() if merges else network).eval()
+        ends = self._network.generation_config.eos_token_id
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        self._network.generation_config = GenerationConfig()  # Only the run file's settings shape the replies.
+        self._batches = Batches(self._generate)
+        self._closed = False
+        self._generating = threading.Lock()
+
+    def complete(self, messages: list[Message], form: Form) -> Completion:
+        tools = [as_function(tool) for tool in form.tools] or None
+        prompt = self._tokenizer.apply_chat_template(for_template(messages), tools=tools, add_generation_prompt=True)
+        asked = prompt["input_ids"]
+        if len(asked) + self._options.max_tokens > (context := self._network.config.max_position_embeddings):
+            raise ContextOverflow(f"{self.model} holds only {context} tokens. Lower --max-tokens, or change model.")
+        said = self._batches.answer(asked)
+        text, call = self._tokenizer.decode(said, skip_special_tokens=True), None
+        if tools and form.may_call:
+            message = parse_response(self._tokenizer, said, prefix=asked, tools=tools)
+            if calls := message.get("tool_calls"):
+                function = calls[0]["function"]
+                text, call = message["content"], ToolCall(function["name"], json.dumps(function["arguments"]))
+        return Completion(text, said[-1] not in self._ends, len(asked), len(said), call)
+
+    def close(self) -> None:
+        """Waits for the next token, because Python aborts if it exits while a thread is inside torch."""
+        self._closed = True
+        with self._generating:
+            pass
+
+    def _generate(self, prompts: list[Tokens]) -> list[Tokens]:
+        network, pad, temperature = self._network, self._tokenizer.pad_token_id, self._options.temperature
+        shared = shared_length(network, [prompt[:-1] for prompt in prompts])
+        width = max(map(len, prompts))
+
+        def padded(rows: list[Tokens], filler: int) -> torch.Tensor:
+            return torch.tensor([r[:shared] + [filler] * (width - len(r)) + r[shared:] for r in rows]).to(
+                network.device
+            )
+
+        ids = padded(prompts, pad)
+        sampling: dict[str, Any] = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {}
+        with self._generating, torch.inference_mode():
+            if self._closed:
+                raise ArenaError("The run has ended.")
+            replies = network.generate(
+                input_ids=ids,
+                attention_mask=padded([[1] * len(prompt) for prompt in prompts], 0),
+                cache=cache_start(network, ids[0, :shared], len(prompts)) if shared else None,
+                max_new_tokens=self._options.max_tokens,
+                eos_token_id=list(self._ends),
+                pad_token_id=pad,
+                stopping_criteria=[lambda ids, scores: torch.full([len(ids)], self._closed, device=ids.device)],
+                **sampling,
+            )
+        return [self._to_its_end(reply) for reply in replies[:, width:].tolist()]
+
+    def _to_its_end(self, reply: Tokens) -> Tokens:
+        return reply[: next((at for at, token in enumerate(reply, 1) if token in self._ends), None)]

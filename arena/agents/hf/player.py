@@ -1,0 +1,37 @@
+"""The `hf` agent's settings."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from arena.agents.hf.lineage import Lineage, read_lineage
+from arena.agents.llm.chat import Chat
+from arena.agents.llm.options import LLMOptions
+from arena.errors import BadInput
+from arena.extras import require_training
+from threats.scenario import digest
+
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+
+
+def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, str]]:
+    """With its options and what the run file is to say of it. A trained model is prompted as it was trained."""
+    if not options.model:
+        raise BadInput("--agent hf needs --model: a folder from `arena train`, or a name on Hugging Face.")
+    if options.api_url or options.hf or options.ollama or options.json_schema:
+        raise BadInput("--agent hf runs the model here. Leave out --api-url, --hf, --ollama and --json-schema.")
+    require_training()
+    from arena.agents.hf.chat import LocalChat
+
+    lineage = read_lineage(options.model)
+    prompted = replace(
+        options,
+        reasoning=options.reasoning or lineage.reasoning,
+        native_tools=options.native_tools or lineage.native_tools,
+    )
+    return LocalChat(options.model, prompted), prompted, _described(Path(options.model), lineage)
+
+
+def _described(folder: Path, lineage: Lineage) -> dict[str, str]:
+    """The digest keeps a run from being resumed with other weights under the same name."""
+    weights = folder / ADAPTER_WEIGHTS
+    return {"policy": lineage.policy} | ({"weights": digest(weights.read_bytes())} if weights.is_file() else {})

@@ -1,0 +1,23 @@
+"""What kind of policy played a run, so that nobody takes a script's score for a model's."""
+
+from arena.agents.registry import BUILT_IN, KNOW_THE_ANSWERS
+from arena.runs.records import Header
+
+
+def trainings_of(header: Header) -> list[str] | None:
+    """Such as SFT and GRPO. None unless the `hf` agent played."""
+    if header.agent != "hf":
+        return None
+    return [method.upper() for method in str(header.settings.get("policy", "base")).split("+") if method != "base"]
+
+
+def policy_of(header: Header) -> str:
+    if (trainings := trainings_of(header)) is not None:
+        return f"model after {' and '.join(trainings)}" if trainings else "base model"
+    if header.agent == "llm":
+        return "model relayed by hand" if header.settings.get("interactive") else "model behind an API"
+    if header.agent in KNOW_THE_ANSWERS:
+        return "script with the answers"
+    if header.agent == "classifier":
+        return "fitted classifier"
+    return "script" if header.agent in BUILT_IN else "own agent"

@@ -1,0 +1,54 @@
+"""SFT plays no episode, so the model plays a few before and after, for the evidence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.agents.hf.batches import BATCH
+from arena.agents.hf.lineage import Lineage
+from arena.agents.llm.options import LLMOptions
+from arena.agents.registry import open_player
+from arena.runs.plan import Plan, Series
+from arena.runs.reader import read_episodes
+from arena.runs.records import task_name
+from arena.runs.runner import open_run
+from arena.runs.watcher import Watcher
+from arena.training.rollout import Rollout
+from arena.wire import FRESH_SEEDS, Reset, Result
+
+
+@dataclass(frozen=True)
+class Check:
+    tasks: Sequence[Reset]
+    episodes: int  # Rounded up, to as many of each task.
+    max_tokens: int
+
+    @property
+    def plan(self) -> Plan:
+        """On train seeds that GRPO never draws, and that hardly any export holds."""
+        seeds = range(FRESH_SEEDS, FRESH_SEEDS + math.ceil(self.episodes / len(self.tasks)))
+        return Plan({task_name(task.task_id): Series(task, [seeds]) for task in self.tasks}, None)
+
+    def play(self, model: str, lineage: Lineage, step: int, path: Path) -> list[Rollout]:
+        options = LLMOptions(
+            model,
+            temperature=0,
+            max_tokens=self.max_tokens,
+            reasoning=lineage.reasoning,
+            native_tools=lineage.native_tools,
+        )
+        path.unlink(missing_ok=True)
+        with open_player("hf", options) as player, open_run(self.plan, player, path) as run:
+            run.play(Watcher(), BATCH)
+        return [
+            Rollout.of(
+                record.reset,
+                record.steps,
+                Result.model_validate(record, from_attributes=True),
+                left_open=not record.steps[-1].reply,
+                step=step,
+            )
+            for record in read_episodes(path)
+            if record.steps
+        ]

@@ -1,0 +1,84 @@
+"""Reinforcement learning on real episodes. Each group of rollouts shares one case."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from transformers import set_seed
+from trl import GRPOConfig, GRPOTrainer
+
+from arena.agents.hf.lineage import Lineage, read_lineage
+from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.pool import Pool
+from arena.training.evidence import Evidence, Summary
+from arena.training.folder import open_folder, step_of
+from arena.training.groups import Groups
+from arena.training.schedule import Schedule
+from arena.training.trainers import Output, common_arguments, fit, new_adapter, rows_at_once
+from arena.wire import Reset
+
+
+@dataclass(frozen=True)
+class GrpoSettings:
+    model: str
+    steps: int
+    batch: int  # Groups in a step.
+    group_size: int
+    learning_rate: float
+    temperature: float
+    max_tokens: int  # Of one reply.
+    context_tokens: int  # Of all the replies and outputs of one episode.
+    reasoning: bool
+    seed: int
+
+
+def train_grpo(tasks: Sequence[Reset], settings: GrpoSettings, output: Output, pool: Pool | None = None) -> Summary:
+    named = [task.updated(agent=output.folder.resolve().name[:100]) for task in tasks]
+    schedule, earlier = Schedule(named, settings.steps * settings.batch, settings.seed), read_lineage(settings.model)
+    lineage = Lineage(
+        methods=[*earlier.methods, "grpo"],
+        reasoning=settings.reasoning or earlier.reasoning,
+        native_tools=schedule.needs_boxes,
+        settings=asdict(settings) | {"tasks": [task.model_dump(exclude_defaults=True) for task in tasks]},
+    )
+    if earlier.methods and earlier.native_tools != lineage.native_tools:
+        how = "with" if lineage.native_tools else "without"
+        output.say(f"Warning: {settings.model} has learnt another form of reply. Export its data {how} --native-tools.")
+    with open_folder(output.folder, lineage) as checkpoint:
+        evidence = Evidence(output.folder, lineage, output.say, step_of(checkpoint))
+        with Groups(schedule, reasoning=lineage.reasoning, pool=pool, hear=evidence.hear) as groups:
+            trainer = make_trainer(groups, schedule, settings, output)
+            try:
+                fit(trainer, checkpoint, output)
+            finally:
+                summary = evidence.write(trainer.state)
+    return summary
+
+
+def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, output: Output) -> GRPOTrainer:
+    set_seed(settings.seed)
+    tokenizer, model = load_tokenizer(settings.model, tools=schedule.needs_boxes), load_model(settings.model)
+    at_once = rows_at_once(settings.group_size, triage=not schedule.needs_boxes)
+    arguments = GRPOConfig(
+        **common_arguments(output, settings.seed),
+        max_steps=settings.steps,
+        num_generations=settings.group_size,
+        per_device_train_batch_size=at_once,
+        gradient_accumulation_steps=settings.batch * settings.group_size // at_once,
+        shuffle_dataset=False,
+        learning_rate=settings.learning_rate,
+        lr_scheduler_type="constant",
+        temperature=settings.temperature,
+        max_completion_length=settings.context_tokens if schedule.needs_boxes else settings.max_tokens,
+        generation_kwargs={"max_new_tokens": settings.max_tokens},
+        # TRL does not know when an episode is done. Refused calls take no step, but they count here.
+        max_tool_calling_iterations=max(task.max_steps for task in schedule.tasks),
+    )
+    return GRPOTrainer(
+        model,
+        groups.reward,
+        arguments,
+        train_dataset=groups.dataset,
+        processing_class=tokenizer,
+        peft_config=new_adapter(model),
+        environment_factory=groups.environment_factory,
+    )

@@ -1,0 +1,99 @@
+"""Supervised fine-tuning on exported conversations."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from datasets import Dataset
+from transformers import set_seed
+from trl import SFTConfig, SFTTrainer
+from trl.chat_template_utils import get_training_chat_template, has_generation_markers
+
+from arena.agents.hf.lineage import Lineage, read_lineage
+from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.agents.hf.messages import for_template
+from arena.agents.hf.shared_start import UNLEARNED
+from arena.errors import BadInput
+from arena.training.check import Check
+from arena.training.conversations import Data
+from arena.training.evidence import Evidence, Summary
+from arena.training.folder import open_folder
+from arena.training.trainers import Output, common_arguments, fit, new_adapter, rows_at_once
+
+
+@dataclass(frozen=True)
+class SftSettings:
+    model: str
+    steps: int | None  # None: one pass over the data.
+    batch: int
+    learning_rate: float
+    context_tokens: int
+    seed: int
+
+
+def train_sft(data: Data, settings: SftSettings, output: Output, check: Check | None = None) -> Summary:
+    lineage = Lineage(
+        methods=[*read_lineage(settings.model).methods, "sft"],
+        reasoning=data.reasoning,
+        native_tools=data.native_tools,
+        settings=asdict(settings) | {"data": data.digest, "conversations": len(data.conversations)},
+    )
+    with open_folder(output.folder, lineage) as checkpoint:
+        evidence = Evidence(output.folder, lineage, output.say)
+        trainer = make_trainer(data, settings, output)
+        try:
+            fit(trainer, checkpoint, output)
+            trainer.model.cpu()  # The check needs the GPU's memory.
+            if check:
+                output.say(f"Playing {check.plan.size} episodes with the model as it was, and as it is now.")
+                evidence.hear(check.play(settings.model, lineage, 0, evidence.folder / "before.jsonl"))
+                steps = trainer.state.global_step
+                evidence.hear(check.play(str(output.folder), lineage, steps, evidence.folder / "after.jsonl"))
+        finally:
+            summary = evidence.write(trainer.state)
+    return summary
+
+
+def make_trainer(data: Data, settings: SftSettings, output: Output) -> SFTTrainer:
+    set_seed(settings.seed)  # For the adapter's first weights.
+    tokenizer, model = load_tokenizer(settings.model, tools=data.native_tools), load_model(settings.model)
+    at_once = rows_at_once(settings.batch, triage=data.is_triage)
+    arguments = SFTConfig(
+        **common_arguments(output, settings.seed),
+        num_train_epochs=1,
+        max_steps=settings.steps or -1,
+        per_device_train_batch_size=at_once,
+        gradient_accumulation_steps=settings.batch // at_once,
+        train_sampling_strategy="group_by_length" if at_once > 1 else "random",
+        learning_rate=settings.learning_rate,
+        warmup_steps=0.05,
+        max_length=None,
+    )
+    examples = _examples(data, tokenizer, min(settings.context_tokens, model.config.max_position_embeddings))
+    if too_long := len(data.conversations) - len(examples):
+        output.say(f"Warning: Conversations left out, as longer than --context-tokens or the model allows: {too_long}.")
+    return SFTTrainer(
+        model, arguments, train_dataset=examples, processing_class=tokenizer, peft_config=new_adapter(model)
+    )
+
+
+def _examples(data: Data, tokenizer: Any, longest: int) -> Dataset:
+    """Tokenized here, because a table would give every tool call the arguments of all the others."""
+    try:
+        marked = None if has_generation_markers(tokenizer.chat_template) else get_training_chat_template(tokenizer)
+    except ValueError:
+        raise BadInput("TRL cannot find the replies in this model's chat template. Choose another model.") from None
+    rows = []
+    for conversation in data.conversations:
+        encoded = tokenizer.apply_chat_template(
+            for_template(conversation.messages),
+            tools=conversation.tools or None,
+            chat_template=marked,
+            return_assistant_tokens_mask=True,
+        )
+        ids, is_reply = encoded["input_ids"], encoded["assistant_masks"]
+        if len(ids) <= longest:
+            labels = [token if learn else UNLEARNED for token, learn in zip(ids, is_reply, strict=True)]
+            rows.append({"input_ids": ids, "labels": labels})
+    if not rows:
+        raise BadInput(f"Every conversation is longer than {longest} tokens. Raise --context-tokens, or change model.")
+    return Dataset.from_list(rows)
