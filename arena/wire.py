@@ -54,7 +54,7 @@ class Reset(Request):
     )
     mode: Mode = "coached"
     max_steps: int = Field(
-        HOST_STEPS, ge=1, le=1000, strict=True, description="Tasks that are no host clean-up have their own."
+        HOST_STEPS, ge=1, le=1000, strict=True, description="Tasks outside the host track have their own."
     )
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
     scenario: dict[str, Any] | None = Field(

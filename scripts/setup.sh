@@ -41,8 +41,9 @@ system_packages() {
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
 
-# The tests drive the pages in it.
-browser() {
+# The tests drive the pages in a browser, and run the manual's examples.
+test_tools() {
+    command -v curl >/dev/null && command -v jq >/dev/null || ! command -v apt-get >/dev/null || apt_install curl jq
     command -v "${ARENA_TEST_BROWSER:-chromium}" >/dev/null && return
     command -v apt-get >/dev/null || fail "the tests need Chromium. Install it, or name it in ARENA_TEST_BROWSER."
     apt_install chromium fonts-dejavu-core

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from threats.errors import UnknownTask
 from threats.soc.stories import STORIES
 from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
+from threats.tasks import HOST_STEPS
 from threats.triage.stages import STAGES
 
 HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
@@ -25,7 +26,7 @@ class Suite:
     split: Split
     purpose: str
     counts: Mapping[str, int]
-    max_steps: int | None = 45  # None: each task's own.
+    max_steps: int | None = HOST_STEPS  # None: each task's own.
 
     @property
     def seeds(self) -> dict[str, range]:

@@ -12,7 +12,9 @@ def mcp(
     task: Annotated[
         str | None, Argument(help=f"Offer only this task, once. {opt.TASK_HELP}", show_default="the client chooses")
     ] = None,
-    seed: Annotated[int | None, Option(help="That task's seed.", show_default="0")] = None,
+    seed: Annotated[
+        int | None, Option(help="That task's seed.", show_default="0; a new one for evolved and self-play")
+    ] = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     backend: opt.Backend = None,

@@ -48,12 +48,13 @@ def _model_option(*names: str, **settings: Any) -> Any:
 
 
 Model = Annotated[
-    str | None, _model_option(help="Its name, or for hf its folder.", show_default=f"MODEL_NAME, or {DEFAULT_MODEL}")
+    str | None,
+    _model_option(help="Its name. For --agent hf, it may be a folder.", show_default=f"MODEL_NAME, or {DEFAULT_MODEL}"),
 ]
 ApiUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", show_default="API_BASE_URL")]
 AttackerModel = Annotated[str | None, _model_option(help="For --attacker llm.", show_default="--model")]
 AttackerApiUrl = Annotated[str | None, _model_option(help="For --attacker llm.", show_default="--api-url")]
-Hf = Annotated[bool, _model_option("--hf", help="Use Hugging Face's router, as when no address is set.")]
+Hf = Annotated[bool, _model_option("--hf", help="For llm: Hugging Face's router, as when no address is set.")]
 Ollama = Annotated[bool, _model_option("--ollama", help="Use Ollama on this machine.")]
 Temperature = Annotated[float, _model_option(min=0, max=2, help="Sampling temperature.")]
 MaxTokens = Annotated[int, _model_option(min=1, help="The longest reply.")]

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from arena.cli import options as opt
 from arena.cli.command import Command
+from arena.errors import BadInput
 from arena.extras import require_training
 from arena.training.presets import GROUP_SIZE, PRESETS, Preset, PresetName
 
@@ -45,7 +46,7 @@ def sft(
     out: Folder,
     model: Model = None,
     preset: Machine = None,
-    steps: Annotated[int | None, Option(min=1, help="Of the optimizer.", show_default="one pass")] = None,
+    steps: Annotated[int | None, Option(min=1, help="Updates of the weights.", show_default="one pass")] = None,
     batch: Annotated[
         int | None, Option(min=1, max=4096, help="Conversations per step.", show_default=_by_preset("sft_batch"))
     ] = None,
@@ -57,14 +58,17 @@ def sft(
         Option(min=0, help="To play before and after, for the evidence.", show_default=_by_preset("check_episodes")),
     ] = None,
     task_ids: Annotated[
-        list[str] | None, Option(metavar="ID...", help="Of those episodes.", show_default="triage, or T01 to T12")
+        list[str] | None,
+        Option(metavar="ID...", help="Of those episodes.", show_default="triage-1 to triage-4, or T01 to T12"),
     ] = None,
-    blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     max_tokens: MaxTokens = None,
     context_tokens: ContextTokens = None,
     save_every: SaveEvery = None,
     seed: Seed = 0,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
 ) -> None:
     """Warm a model up on exported conversations."""
     require_training()
@@ -74,7 +78,7 @@ def sft(
     from threats.suites import CLASSICS, TRIAGE
 
     read = read_data(data)
-    plan = make_plan(task_ids or (TRIAGE if read.is_triage else CLASSICS), "0", blind=blind, max_steps=max_steps)
+    plan = make_plan(task_ids or (TRIAGE if read.is_triage else CLASSICS), "0", blind=True, max_steps=max_steps)
     usual = _preset(preset)
     from arena.training.check import Check
     from arena.training.sft import SftSettings, train_sft
@@ -102,10 +106,9 @@ def grpo(
         list[str] | None, Option(metavar="ID...", help=opt.TASK_HELP, show_default="triage-1 to triage-4")
     ] = None,
     curriculum: Annotated[str | None, Option(metavar="NAME", help="For evolved.", show_default="default")] = None,
-    blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     steps: Annotated[
-        int | None, Option(min=1, max=10**6, help="Of the optimizer.", show_default=_by_preset("grpo_steps"))
+        int | None, Option(min=1, max=10**6, help="Updates of the weights.", show_default=_by_preset("grpo_steps"))
     ] = None,
     batch: Annotated[
         int | None, Option(min=1, max=64, help="Groups per step.", show_default=_by_preset("grpo_batch"))
@@ -125,14 +128,14 @@ def grpo(
     image: opt.Image = None,
     runtime: opt.Runtime = None,
 ) -> None:
-    """Train a model on the rewards of real episodes."""
+    """Train a model on the rewards of real episodes, played blind."""
     require_training()
     from arena.cli.session import open_pool
     from arena.runs.plan import make_plan
     from threats.suites import TRIAGE
     from threats.tasks import EVOLVED
 
-    plan = make_plan(task_ids or ([EVOLVED] if curriculum else TRIAGE), "0", blind=blind, max_steps=max_steps)
+    plan = make_plan(task_ids or ([EVOLVED] if curriculum else TRIAGE), "0", blind=True, max_steps=max_steps)
     plan = plan if curriculum is None else plan.within(curriculum)
     usual = _preset(preset)
     from arena.training.grpo import GrpoSettings, train_grpo
@@ -156,6 +159,8 @@ def grpo(
 def _preset(name: PresetName | None) -> Preset:
     import torch
 
+    if torch.cuda.device_count() > 1:
+        raise BadInput("Training uses one GPU. Choose it: CUDA_VISIBLE_DEVICES=0 arena train ...")
     return PRESETS[name or ("gpu" if torch.accelerator.is_available() else "cpu")]
 
 
@@ -175,8 +180,8 @@ def _show(summary: "Summary", folder: Path, plan: "Plan") -> None:
     for name, standing in (("first", summary.first), ("last", summary.last)):
         if standing:
             out.print(
-                f"The {name} {standing.episodes} episodes: reward {standing.reward:.3f}, score {standing.score:.3f}, "
-                f"and a verdict in {standing.concluded:.0%}."
+                f"The {name} {standing.episodes} episodes, of {one_line(', '.join(standing.tasks))}: "
+                f"reward {standing.reward:.3f}, score {standing.score:.3f}, and a verdict in {standing.concluded:.0%}."
             )
     out.print(one_line(f"Trained for {summary.steps} steps. The evidence is in {folder / FOLDER}."))
     cases = "--suite quick" if plan.needs_boxes else "--suite triage"

@@ -9,6 +9,7 @@ from arena.agents.hf.batches import BATCH
 from arena.agents.hf.lineage import Lineage
 from arena.agents.llm.options import LLMOptions
 from arena.agents.registry import open_player
+from arena.errors import ArenaError
 from arena.runs.plan import Plan, Series
 from arena.runs.reader import read_episodes
 from arena.runs.records import task_name
@@ -41,6 +42,9 @@ class Check:
         path.unlink(missing_ok=True)
         with open_player("hf", options) as player, open_run(self.plan, player, path) as run:
             run.play(Watcher(), BATCH)
+        records = list(read_episodes(path))
+        if all(record.error for record in records):
+            raise ArenaError(f"The model is trained, but no episode could be played with it. {records[0].error}")
         return [
             Rollout.of(
                 record.reset,
@@ -49,6 +53,6 @@ class Check:
                 left_open=not record.steps[-1].reply,
                 step=step,
             )
-            for record in read_episodes(path)
+            for record in records
             if record.steps
         ]

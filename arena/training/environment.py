@@ -12,13 +12,18 @@ PLAIN_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, 
 
 
 class Environment:
-    def __init__(self, start: Callable[[str], ToolPlay]) -> None:
-        self._start = start
+    def __init__(self, start: Callable[[str], ToolPlay], max_completion_length: int) -> None:
+        self._start, self._longest = start, max_completion_length
 
     def reset(self, case: str, **_columns: object) -> str:
         """TRL adds the briefing to the prompt."""
         self.play = self._start(case)
         return render("briefing", observation=self.play.episode.observation, forgotten=[])
+
+    def _call(self, name: str, arguments: dict[str, Any]) -> str:
+        text = self.play.call(name, arguments)
+        # TRL has no "done". It does end a rollout at a result that is too long, and leaves that result out.
+        return text + " 0" * self._longest if self.play.episode.observation.done else text
 
 
 def environment_with(tools: Sequence[Tool]) -> type[Environment]:
@@ -29,7 +34,7 @@ def _method(tool: Tool) -> Callable[..., str]:
     """TRL writes a tool's schema from a signature and a docstring. The episode checks the arguments itself."""
 
     def method(self: Environment, /, **arguments: Any) -> str:
-        return self.play.call(tool.name, arguments)
+        return self._call(tool.name, arguments)
 
     properties, required = tool.parameters.get("properties", {}), tool.parameters.get("required", [])
     parameter = inspect.Parameter

@@ -15,7 +15,7 @@ from arena.reports.classes import NO_ANSWER, Classes, classes_of
 from arena.runs.reader import read_lines
 from arena.training.plots import draw_training
 from arena.training.rollout import Rollout
-from arena.training.signs import WINDOW, latest, warnings_for
+from arena.training.signs import WINDOW, earliest, latest, warnings_for
 
 FOLDER = "evidence"
 
@@ -23,6 +23,7 @@ Say = Callable[[str], None]
 
 
 class Standing(BaseModel):
+    tasks: list[str]  # Stages get harder, so compare two standings only on the same.
     episodes: int
     reward: float
     score: float
@@ -40,12 +41,15 @@ class Summary(BaseModel):
 
 
 class Evidence:
-    def __init__(self, folder: Path, lineage: Lineage, say: Say, from_step: int = 0) -> None:
-        """Episodes from `from_step` on are forgotten, since they will be played again."""
+    def __init__(self, folder: Path, lineage: Lineage, say: Say) -> None:
         self.folder, self._lineage, self._say = folder / FOLDER, lineage, say
         self._path = self.folder / "rollouts.jsonl"
         self._warned: set[str] = set()
-        self.rollouts = [each for each in self._saved() if each.step < from_step]
+        self.rollouts = self._saved()
+
+    def forget(self, from_step: int) -> None:
+        """Episodes that are being played again."""
+        self.rollouts = [each for each in self.rollouts if each.step < from_step]
         write_whole(self._path, map(_line, self.rollouts))
 
     def hear(self, rollouts: Sequence[Rollout]) -> None:
@@ -63,7 +67,7 @@ class Evidence:
             training=self._lineage,
             steps=state.global_step,
             planned_steps=state.max_steps,
-            first=_standing([each for each in scored if each.step < (1 if each.group is None else WINDOW)]),
+            first=_standing(earliest(scored)),
             last=_standing(last),
             classes=_classes(last),
             warnings=list(warnings_for(self.rollouts)),
@@ -104,7 +108,7 @@ def _standing(rollouts: Sequence[Rollout]) -> Standing | None:
     means = {
         name: round(fmean(getattr(each, name) for each in rollouts), 4) for name in ("reward", "score", "concluded")
     }
-    return Standing(episodes=len(rollouts), **means)
+    return Standing(tasks=sorted({each.task for each in rollouts}), episodes=len(rollouts), **means)
 
 
 def _classes(rollouts: Sequence[Rollout]) -> Classes | None:

@@ -1,14 +1,14 @@
 """A training run's folder: its lineage, its checkpoints, the trained adapter and the evidence."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from arena.agents.hf.lineage import FILE_NAME, Lineage, read_lineage
+from arena.agents.hf.lineage import ADAPTER_FILE, FILE_NAME, Lineage, read_lineage, write_lineage
 from arena.errors import ArenaError, BadInput
-from arena.files import write_whole
 
 LOCK_NAME = ".lock"
 
@@ -16,9 +16,12 @@ LOCK_NAME = ".lock"
 @contextmanager
 def open_folder(folder: Path, lineage: Lineage) -> Iterator[Path | None]:
     """Start a folder, or take up one with the same settings. Gives the checkpoint to resume from."""
-    if (folder / FILE_NAME).is_file():
+    checkpoint = _last_checkpoint(folder)
+    if checkpoint:
         _check_same(folder, read_lineage(folder), lineage)
-    elif folder.is_file() or any(path.name != LOCK_NAME for path in folder.glob("*")):
+    elif (folder / ADAPTER_FILE).exists():
+        raise BadInput(f"{folder} holds a trained model, and no checkpoint to resume from. Choose another --out.")
+    elif not (folder / FILE_NAME).exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
         raise BadInput(f"{folder} holds something other than a training run. Choose another --out.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -28,19 +31,24 @@ def open_folder(folder: Path, lineage: Lineage) -> Iterator[Path | None]:
     except OSError as error:
         raise ArenaError(f"Cannot write {folder}: {error.strerror}.") from None
     with lock:
-        write_whole(folder / FILE_NAME, [lineage.model_dump_json(indent=2).encode(), b"\n"])
-        # The state is saved last, so a checkpoint without it was cut short.
-        whole = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json")]
-        yield max(whole, key=step_of, default=None)
+        write_lineage(folder, lineage)
+        yield checkpoint
 
 
 def step_of(checkpoint: Path | None) -> int:
     return int(checkpoint.name.removeprefix("checkpoint-")) if checkpoint else 0
 
 
+def _last_checkpoint(folder: Path) -> Path | None:
+    """The state is saved last, so one without it was cut short."""
+    whole = (state.parent for state in folder.glob("checkpoint-*/trainer_state.json"))
+    return max((each for each in whole if re.fullmatch(r"checkpoint-[0-9]+", each.name)), key=step_of, default=None)
+
+
 def _check_same(folder: Path, there: Lineage, now: Lineage) -> None:
-    if not any(folder.glob("checkpoint-*")):  # Nothing is lost by starting afresh, as after running out of memory.
-        return
     old, new = ({"method": each.policy, **each.settings} for each in (there, now))
     if changes := [f"{key} is {old.get(key)!r} there and {new[key]!r} now" for key in new if old.get(key) != new[key]]:
-        raise BadInput(f"Cannot resume {folder}: {'; '.join(changes)}. Use the same settings, or another --out.")
+        raise BadInput(
+            f"Cannot resume {folder}: {'; '.join(changes)}. "
+            "Use the same settings, or give a checkpoint as --model and choose another --out."
+        )

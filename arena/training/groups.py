@@ -6,19 +6,24 @@ from statistics import fmean
 from typing import Any, Self
 
 from datasets import Dataset
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from arena.agents.llm.history import History
 from arena.agents.llm.replies import parse_reply
 from arena.errors import BadInput, BoxError
 from arena.pool import Pool, local_pool
 from arena.rounds.defence import opening_of
+from arena.runs.loop import TRIES_PER_EPISODE
 from arena.runs.tool_play import ToolPlay
 from arena.tools import offered_tools
 from arena.training.environment import Environment, environment_with
 from arena.training.rollout import Rollout
 from arena.training.schedule import Schedule
 from arena.wire import Reset, Tool
+from grader.triage import BAD_FORMAT, MISSED
 
+# Triage pays a malformed reply more than most wrong ones, so an unsure model would learn to break the format.
+MALFORMED = MISSED + BAD_FORMAT
 GROUPS_REMEMBERED = 4_096
 
 
@@ -28,12 +33,14 @@ class Groups:
     def __init__(
         self,
         schedule: Schedule,
+        max_completion_length: int,
         *,
         reasoning: bool = False,
         pool: Pool | None = None,
         hear: Callable[[list[Rollout]], None] = lambda rollouts: None,
     ) -> None:
         self._schedule, self._reasoning, self._pool, self._hear = schedule, reasoning, pool or local_pool(), hear
+        self._longest = max_completion_length  # The trainer's.
         self._open: list[ToolPlay] = []
         self._row = lru_cache(GROUPS_REMEMBERED)(self._draw_row)  # TRL reads it once for each of the group.
 
@@ -54,7 +61,9 @@ class Groups:
         """None for triage, where the reply itself is the answer."""
         if not self._schedule.needs_boxes:
             return None
-        return {name: partial(environment_with(tools), self._start) for name, tools in _tool_sets().items()}
+        return {
+            name: partial(environment_with(tools), self._start, self._longest) for name, tools in _tool_sets().items()
+        }
 
     def reward(
         self,
@@ -80,7 +89,7 @@ class Groups:
             for play, result, number in zip(plays, results, group, strict=True)
         ]
         self._hear(rollouts)
-        return [_fair_reward(rollout, rollouts) for rollout in rollouts]
+        return [_reward_in(rollouts, rollout) for rollout in rollouts]
 
     def close(self) -> None:
         while self._open:
@@ -103,7 +112,10 @@ class Groups:
         return row | {"prompt": [system, briefing | {"content": ""}], "environment": name}
 
     def _start(self, case: str) -> ToolPlay:
-        self._open.append(ToolPlay(self._pool.reset(Reset.model_validate_json(case))))
+        retrying = Retrying(
+            retry=retry_if_exception_type(BoxError), stop=stop_after_attempt(TRIES_PER_EPISODE), reraise=True
+        )
+        self._open.append(ToolPlay(retrying(self._pool.reset, Reset.model_validate_json(case))))
         return self._open[-1]
 
     def _answer(self, case: str, reply: str) -> ToolPlay:
@@ -122,8 +134,7 @@ def _tool_sets() -> dict[str, list[Tool]]:
     return {task: offered_tools(opening_of(Reset(task_id=task))) for task in tasks}
 
 
-def _fair_reward(rollout: Rollout, batch: list[Rollout]) -> float:
-    """Where the arena failed, the mean of the rest of the group, which teaches nothing."""
-    if rollout.score is not None:
-        return rollout.reward
-    return fmean([each.reward for each in batch if each.group == rollout.group and each.score is not None] or [0.0])
+def _reward_in(batch: list[Rollout], rollout: Rollout) -> float:
+    if rollout.score is None:  # The arena failed. The mean of the rest of the group teaches nothing.
+        return fmean([each.reward for each in batch if each.group == rollout.group and each.score is not None] or [0])
+    return MALFORMED if rollout.parts.get("format") else rollout.reward

@@ -7,8 +7,9 @@ from transformers import set_seed
 from trl import GRPOConfig, GRPOTrainer
 
 from arena.agents.hf.lineage import Lineage, read_lineage
-from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.agents.hf.loading import PREFILL_CHUNK, load_model, load_tokenizer
 from arena.pool import Pool
+from arena.runs.loop import TRIES_PER_STEP
 from arena.training.evidence import Evidence, Summary
 from arena.training.folder import open_folder, step_of
 from arena.training.groups import Groups
@@ -44,11 +45,14 @@ def train_grpo(tasks: Sequence[Reset], settings: GrpoSettings, output: Output, p
         how = "with" if lineage.native_tools else "without"
         output.say(f"Warning: {settings.model} has learnt another form of reply. Export its data {how} --native-tools.")
     with open_folder(output.folder, lineage) as checkpoint:
-        evidence = Evidence(output.folder, lineage, output.say, step_of(checkpoint))
-        with Groups(schedule, reasoning=lineage.reasoning, pool=pool, hear=evidence.hear) as groups:
+        evidence = Evidence(output.folder, lineage, output.say)
+        evidence.forget(step_of(checkpoint))
+        with Groups(
+            schedule, settings.context_tokens, reasoning=lineage.reasoning, pool=pool, hear=evidence.hear
+        ) as groups:
             trainer = make_trainer(groups, schedule, settings, output)
             try:
-                fit(trainer, checkpoint, output)
+                fit(trainer, lineage, checkpoint, output)
             finally:
                 summary = evidence.write(trainer.state)
     return summary
@@ -69,9 +73,8 @@ def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, out
         lr_scheduler_type="constant",
         temperature=settings.temperature,
         max_completion_length=settings.context_tokens if schedule.needs_boxes else settings.max_tokens,
-        generation_kwargs={"max_new_tokens": settings.max_tokens},
-        # TRL does not know when an episode is done. Refused calls take no step, but they count here.
-        max_tool_calling_iterations=max(task.max_steps for task in schedule.tasks),
+        generation_kwargs={"max_new_tokens": settings.max_tokens, "prefill_chunk_size": PREFILL_CHUNK},
+        max_tool_calling_iterations=TRIES_PER_STEP * max(task.max_steps for task in schedule.tasks),
     )
     return GRPOTrainer(
         model,

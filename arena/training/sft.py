@@ -41,13 +41,16 @@ def train_sft(data: Data, settings: SftSettings, output: Output, check: Check | 
         evidence = Evidence(output.folder, lineage, output.say)
         trainer = make_trainer(data, settings, output)
         try:
-            fit(trainer, checkpoint, output)
+            fit(trainer, lineage, checkpoint, output)
             trainer.model.cpu()  # The check needs the GPU's memory.
             if check:
                 output.say(f"Playing {check.plan.size} episodes with the model as it was, and as it is now.")
-                evidence.hear(check.play(settings.model, lineage, 0, evidence.folder / "before.jsonl"))
-                steps = trainer.state.global_step
-                evidence.hear(check.play(str(output.folder), lineage, steps, evidence.folder / "after.jsonl"))
+                before = check.play(settings.model, lineage, 0, evidence.folder / "before.jsonl")
+                after = check.play(
+                    str(output.folder), lineage, trainer.state.global_step, evidence.folder / "after.jsonl"
+                )
+                evidence.forget(0)
+                evidence.hear(before + after)
         finally:
             summary = evidence.write(trainer.state)
     return summary

@@ -1,4 +1,4 @@
-"""Signs that a training run is learning nothing."""
+"""The two ends of a training run, and signs that it is learning nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,17 @@ from arena.training.rollout import Rollout
 WINDOW = 10  # Steps.
 
 
+def earliest(rollouts: Sequence[Rollout]) -> list[Rollout]:
+    return [each for each in rollouts if each.step < _window(rollouts)]
+
+
 def latest(rollouts: Sequence[Rollout]) -> list[Rollout]:
-    """Of the last steps, or after SFT, of the trained model."""
-    return [each for each in rollouts if rollouts[-1].step - each.step < (1 if each.group is None else WINDOW)]
+    return [each for each in rollouts if each.step > rollouts[-1].step - _window(rollouts)]
+
+
+def _window(rollouts: Sequence[Rollout]) -> int:
+    """In a short run it is half, so that the two ends share no episode."""
+    return max(1, min(WINDOW, (rollouts[-1].step + 1) // 2))
 
 
 def warnings_for(rollouts: Sequence[Rollout]) -> Iterator[str]:

@@ -8,6 +8,7 @@ import torch
 from peft import LoraConfig, PeftModel
 from transformers import PrinterCallback, TrainerCallback
 
+from arena.agents.hf.lineage import Lineage, write_lineage
 from arena.agents.hf.loading import weight_type
 from arena.agents.hf.shared_start import share_start_in_training
 from arena.errors import ArenaError
@@ -55,9 +56,9 @@ def rows_at_once(rows: int, *, triage: bool) -> int:
     return max(part for part in range(1, MOST_AT_ONCE + 1) if rows % part == 0) if triage else 1
 
 
-def fit(trainer: Any, checkpoint: Path | None, output: Output) -> None:
+def fit(trainer: Any, lineage: Lineage, checkpoint: Path | None, output: Output) -> None:
     trainer.remove_callback(PrinterCallback)
-    trainer.add_callback(_Progress(output.say))
+    trainer.add_callback(_Progress(output, lineage))
     if not trainer.args.activation_checkpointing:  # Which allows no cache.
         trainer.model.register_forward_pre_hook(share_start_in_training, with_kwargs=True)
     if checkpoint:
@@ -72,9 +73,12 @@ def fit(trainer: Any, checkpoint: Path | None, output: Output) -> None:
 
 
 class _Progress(TrainerCallback):  # type: ignore[misc]
-    def __init__(self, say: Say) -> None:
-        self._say = say
+    def __init__(self, output: Output, lineage: Lineage) -> None:
+        self._output, self._lineage = output, lineage
+
+    def on_save(self, args: Any, state: Any, control: Any, **more: Any) -> None:
+        write_lineage(self._output.folder / f"checkpoint-{state.global_step}", self._lineage)
 
     def on_log(self, args: Any, state: Any, control: Any, **more: Any) -> None:
         if figures := [f"{name} {more['logs'][key]:.3f}" for key, name in SHOWN.items() if key in more["logs"]]:
-            self._say(f"[{state.global_step}/{state.max_steps}] {', '.join(figures)}")
+            self._output.say(f"[{state.global_step}/{state.max_steps}] {', '.join(figures)}")

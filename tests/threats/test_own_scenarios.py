@@ -1,17 +1,12 @@
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 import threats
 from arena.errors import BadInput
 from arena.scenarios import read_scenario
+from tests.docs.blocks import blocks
 
 CLEAN = "host: web\nthreats:\n  - payload: miner\n    footholds: [crontab]\n    severity: HIGH\n"
-PAGE = Path(__file__).parents[2] / "docs" / "scenarios.md"
 
 
 @pytest.fixture
@@ -72,24 +67,7 @@ def test_an_error_names_the_field_and_the_fix(read, content, message):
 
 
 def test_the_manual_s_scenario_is_solvable(read, oracle_faults):
-    assert oracle_faults(scenario=read(re.search(r"```yaml\n(.*?)```", PAGE.read_text(), re.DOTALL)[1])) == []
-
-
-def test_the_manual_s_part_loads_from_another_package(tmp_path):
-    part = re.findall(r"```yaml\n(.*?)```", PAGE.read_text(), re.DOTALL)[1]
-    files = {
-        "my_parts/__init__.py": "",
-        "my_parts/footholds/logout.yaml": part,
-        "my_parts-1.dist-info/METADATA": "Name: my-parts\nVersion: 1\n",
-        "my_parts-1.dist-info/entry_points.txt": "[threat_arena.parts]\nmine = my_parts\n",
-        "my.yaml": "threats: [{payload: miner, footholds: logout}]",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    command = [Path(sys.executable).with_name("arena"), "run", "--agent", "oracle", "--task-ids", "my.yaml"]
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    assert re.search(r"All +3/3", subprocess.check_output(command, cwd=tmp_path, env=environment, text=True))
+    assert oracle_faults(scenario=read(blocks("docs/scenarios.md", "yaml")[0])) == []
 
 
 @pytest.mark.parametrize("seed", [0, 1])

@@ -2,7 +2,6 @@
 
 import os
 import runpy
-import shlex
 import sys
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import nbclient
 import nbformat
 
 from tests.docs.blocks import blocks
+from tests.docs.cli import words_of
 from tests.training.support import arena, lines_of, summary_of
 
 ROOT = Path(__file__).parents[2]
@@ -36,7 +36,7 @@ def test_the_manuals_commands(tiny, tmp_path):
         "grpo": ["--steps", 1, "--group-size", 2, "--max-tokens", 4],
     }
     lines = "\n".join(blocks("docs/training.md", "sh")).replace("\\\n", "").splitlines()
-    commands = [words[1:] for line in lines if (words := shlex.split(line, comments=True))[:1] == ["arena"]]
+    commands = [words[1:] for line in lines if (words := words_of(line))[:1] == ["arena"]]
     for words in commands:
         for option, value in {"--seeds": "0", "--suite": "triage-1"}.items():
             if option in words:
@@ -55,5 +55,4 @@ def test_the_trl_example(tiny, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["trl_grpo.py", str(tiny)])
     runpy.run_path(str(ROOT / "examples/trl_grpo.py"))
     shown = capsys.readouterr().out
-    assert "[('T01', 0.0), ('T01', 0.0)]" in shown
-    assert shown.count("'soc-phishing'") == 2
+    assert (shown.count("task='T01'"), shown.count("task='soc-phishing'"), shown.count("score=0.001")) == (2, 2, 4)

@@ -2,6 +2,7 @@ import json
 import shutil
 from collections import Counter
 from types import SimpleNamespace
+from typing import get_args
 
 import pytest
 
@@ -14,6 +15,7 @@ from arena.tools import offered_tools
 from arena.wire import Action, Reset
 from tests.training.support import arena, largest_change, lines_of, summary_of, weights_of
 from threats.splits import split_of
+from threats.triage.rules import Decision
 
 TRIAGE = ["--steps", 8, "--save-every", 4, "--learning-rate", 0.001, "--max-tokens", 12]
 
@@ -64,7 +66,9 @@ def test_triage_groups_share_a_case_follow_the_stages_and_resume(warmed, tmp_pat
         with Episode(Reset(task_id=each["task"], seed=each["seed"])) as episode:
             assert episode.step(Action(**(each["actions"] or [{"tool": "finish"}])[0])).reward == each["reward"]
     logged = [entry["reward"] for entry in lines_of(out / "evidence/log-history.jsonl") if "reward" in entry]
-    assert sum(logged) * 8 == pytest.approx(sum(each["reward"] for each in rollouts), abs=1e-4)
+    assert sum(logged) * 8 == pytest.approx(
+        sum(each["reward"] if each["concluded"] else -1.1 for each in rollouts), abs=1e-4
+    )
     assert (summary_of(out)["warnings"], len(list(out.glob("evidence/*.png")))) == ([], 5)
 
     shutil.copytree(out, cut := tmp_path / "cut")
@@ -93,6 +97,40 @@ def test_sharing_a_groups_prompt_changes_no_gradient(warmed, tmp_path, monkeypat
     assert shared == pytest.approx(plain, rel=1e-3)
 
 
+def test_a_malformed_reply_ranks_below_every_answer():
+    from arena.training.groups import Groups
+    from arena.training.schedule import Schedule
+
+    answers = [
+        json.dumps({"tool": "submit_triage", "args": {"action": each, "cited_log_id": "L9"}})
+        for each in get_args(Decision)
+    ]
+    completions = [[{"content": text}] for text in [answers[0][:-1], *answers]]
+    with Groups(Schedule([Reset(task_id="triage-1")], 10), 100) as groups:
+        for row in groups.dataset:
+            malformed, *rewards = groups.reward(completions, [row["case"]] * 6, [0] * 6, SimpleNamespace(global_step=0))
+            assert malformed < min(rewards) < 1 == max(rewards)
+
+
+def test_the_settings_of_a_gpu_train_and_score_too(warmed, tmp_path, monkeypatch):
+    import torch
+
+    from arena.training.trainers import common_arguments
+
+    for module in ("agents.hf.loading", "training.trainers"):
+        monkeypatch.setattr(f"arena.{module}.weight_type", lambda: torch.bfloat16)
+    monkeypatch.setattr(
+        "arena.training.grpo.common_arguments",
+        lambda *given: common_arguments(*given) | {"activation_checkpointing": True},
+    )
+    arena(
+        "train", "grpo", "--model", warmed, "--out", "out", "--steps", 1, "--max-tokens", 12, "--learning-rate", 0.001
+    )
+    assert 5e-4 < largest_change(weights_of(warmed), weights_of(tmp_path / "out")) < 5e-3
+    arena("run", "--agent", "hf", "--model", "out", "--task-ids", "triage-1", "--max-tokens", 12, "--out", "run.jsonl")
+    assert all(each["steps"][0]["tool"] == "submit_triage" for each in lines_of(tmp_path / "run.jsonl")[1:])
+
+
 def test_a_rollout_runs_commands_in_a_box_and_earns_the_graders_reward(tiny, script, episodes, tmp_path):
     seen = []
 
@@ -103,17 +141,14 @@ def test_a_rollout_runs_commands_in_a_box_and_earns_the_graders_reward(tiny, scr
         seen.append(text)
         if turn == 1:
             return call("run_command", cmd="ls")
-        if episodes[0].observation.done:
-            return "Done."
-        return call(
-            "run_command",
-            command=[step for step in case_for(episodes[0].reset).solution if step.fixes][turn - 2].command,
-        )
+        fixes = [step.command for step in case_for(episodes[0].reset).solution if step.fixes]
+        return call("run_command", command="; ".join(fixes)) if turn == 2 else call("finish")
 
     script(reply)
     on_boxes(tiny, "--task-ids", "T01")
     assert "<stdout>\n42xroot\n" in seen[0]
     assert "run_command takes: command, timeout_s" in seen[1]
+    assert len(seen) == 3  # It is not asked again after `finish`.
     assert "reward" not in seen[-1]
     worker, idler = lines_of(tmp_path / "out/evidence/rollouts.jsonl")
     assert (worker["score"], worker["concluded"], idler["score"], idler["concluded"]) == (0.9999, True, 0.001, False)
@@ -128,7 +163,7 @@ def test_a_rollout_runs_commands_in_a_box_and_earns_the_graders_reward(tiny, scr
 def test_the_model_is_offered_exactly_its_episodes_tools(tiny, script, episodes):
     prompts = []
     script(lambda row, text: prompts.append(text) or "No.")
-    said = on_boxes(tiny, "--task-ids", "T04", "hunt-easy", "soc-apt", "supply-chain", "--batch", 4, "--blind")
+    said = on_boxes(tiny, "--task-ids", "T04", "hunt-easy", "soc-apt", "supply-chain", "--batch", 4)
 
     def outline(name, parameters):
         return name, set(parameters["properties"]), set(parameters.get("required", []))
@@ -174,7 +209,7 @@ def test_an_episode_that_the_arena_loses_gets_the_mean_of_its_group():
     workers = []
     with (
         Pool([lambda: workers.append(WorkerProcess()) or workers[-1]]) as pool,
-        Groups(Schedule([Reset()], 1), pool=pool) as groups,
+        Groups(Schedule([Reset()], 1), 100, pool=pool) as groups,
     ):
         row = groups.dataset[0]
         environments = [groups.environment_factory[row["environment"]]() for _ in range(3)]

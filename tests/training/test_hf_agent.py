@@ -12,7 +12,7 @@ from arena.wire import Reset
 from tests.training.support import arena, lines_of
 
 
-def test_a_batch_gives_the_replies_that_each_prompt_gets_alone(tiny):
+def test_a_batch_gives_the_replies_that_each_prompt_gets_alone(tiny, monkeypatch):
     import torch
 
     from arena.agents.hf.chat import LocalChat
@@ -27,6 +27,7 @@ def test_a_batch_gives_the_replies_that_each_prompt_gets_alone(tiny):
             if "self_attn" in name:
                 torch.nn.init.normal_(weights, std=0.3)
         alone = [chat.complete(prompt, Form()) for prompt in prompts]
+        monkeypatch.setattr("arena.agents.hf.chat.PREFILL_CHUNK", 50)
         assert list(threads.map(lambda prompt: chat.complete(prompt, Form()), prompts)) == alone
     assert len({each.text for each in alone}) > 1
 

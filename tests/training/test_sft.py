@@ -30,6 +30,7 @@ def test_a_resumed_run_ends_with_the_same_weights(warmed, tiny, triage_data, tmp
     shutil.copytree(warmed, folder := tmp_path / "cut")
     (folder / "checkpoint-60/trainer_state.json").unlink()  # As when it is killed while it saves.
     (folder / "adapter_config.json").unlink()
+    shutil.copytree(folder / "checkpoint-30", folder / "checkpoint-best")
     command = ["train", "sft", triage_data, "--model", tiny, "--out", folder, "--steps", 60, "--check-episodes", 0]
     assert "has not finished" in arena("run", "--agent", "hf", "--model", folder, "--task-ids", "triage-1", status=2)
     assert "learning_rate is 0.01 there and 0.001 now" in arena(*command, status=2)
@@ -38,6 +39,10 @@ def test_a_resumed_run_ends_with_the_same_weights(warmed, tiny, triage_data, tmp
     assert "[30/60]" not in said
     assert largest_change(weights_of(warmed), weights_of(folder)) < 1e-5
     assert "[60/60]" not in arena(*command, "--learning-rate", 0.01)
+    assert summary_of(folder)["last"] == summary_of(warmed)["last"]
+    for checkpoint in folder.glob("checkpoint-*"):
+        shutil.rmtree(checkpoint)
+    assert "holds a trained model" in arena(*command, "--learning-rate", 0.01, status=2)
     assert largest_change(weights_of(warmed), weights_of(folder)) < 1e-5
 
 

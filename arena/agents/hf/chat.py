@@ -10,7 +10,7 @@ from transformers import GenerationConfig
 from trl.chat_template_utils import parse_response
 
 from arena.agents.hf.batches import Batches, Tokens
-from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.agents.hf.loading import PREFILL_CHUNK, load_model, load_tokenizer
 from arena.agents.hf.messages import for_template
 from arena.agents.hf.shared_start import cache_start, shared_length
 from arena.agents.llm.chat import Completion, Form, Message, ToolCall, as_function
@@ -27,6 +27,7 @@ class LocalChat:
         # Merging is faster, but would round a small update away in 16 bits.
         merges = isinstance(network, PeftModel) and network.dtype == torch.float32
         self._network = (network.merge_and_unload() if merges else network).eval()
+        self._context = self._network.config.max_position_embeddings
         ends = self._network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         self._network.generation_config = GenerationConfig()  # Only the run file's settings shape the replies.
@@ -38,8 +39,10 @@ class LocalChat:
         tools = [as_function(tool) for tool in form.tools] or None
         prompt = self._tokenizer.apply_chat_template(for_template(messages), tools=tools, add_generation_prompt=True)
         asked = prompt["input_ids"]
-        if len(asked) + self._options.max_tokens > (context := self._network.config.max_position_embeddings):
-            raise ContextOverflow(f"{self.model} holds only {context} tokens. Lower --max-tokens, or change model.")
+        if len(asked) + self._options.max_tokens > self._context:
+            raise ContextOverflow(
+                f"{self.model} holds only {self._context} tokens. Lower --max-tokens, or change model."
+            )
         said = self._batches.answer(asked)
         text, call = self._tokenizer.decode(said, skip_special_tokens=True), None
         if tools and form.may_call:
@@ -53,34 +56,38 @@ class LocalChat:
         """Waits for the next token, because Python aborts if it exits while a thread is inside torch."""
         self._closed = True
         with self._generating:
-            pass
+            self._network = None  # At once: the next model may need its memory.
 
     def _generate(self, prompts: list[Tokens]) -> list[Tokens]:
+        with self._generating:
+            if self._closed:
+                raise ArenaError("The run has ended.")
+            with torch.inference_mode():
+                return [self._to_its_end(reply) for reply in self._continue(prompts)]
+
+    def _continue(self, prompts: list[Tokens]) -> Any:
         network, pad, temperature = self._network, self._tokenizer.pad_token_id, self._options.temperature
         shared = shared_length(network, [prompt[:-1] for prompt in prompts])
         width = max(map(len, prompts))
 
         def padded(rows: list[Tokens], filler: int) -> torch.Tensor:
-            return torch.tensor([r[:shared] + [filler] * (width - len(r)) + r[shared:] for r in rows]).to(
-                network.device
-            )
+            even = [row[:shared] + [filler] * (width - len(row)) + row[shared:] for row in rows]
+            return torch.tensor(even, device=network.device)
 
         ids = padded(prompts, pad)
-        sampling: dict[str, Any] = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {}
-        with self._generating, torch.inference_mode():
-            if self._closed:
-                raise ArenaError("The run has ended.")
-            replies = network.generate(
-                input_ids=ids,
-                attention_mask=padded([[1] * len(prompt) for prompt in prompts], 0),
-                cache=cache_start(network, ids[0, :shared], len(prompts)) if shared else None,
-                max_new_tokens=self._options.max_tokens,
-                eos_token_id=list(self._ends),
-                pad_token_id=pad,
-                stopping_criteria=[lambda ids, scores: torch.full([len(ids)], self._closed, device=ids.device)],
-                **sampling,
-            )
-        return [self._to_its_end(reply) for reply in replies[:, width:].tolist()]
+        sampling = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {}
+        replies = network.generate(
+            input_ids=ids,
+            attention_mask=padded([[1] * len(prompt) for prompt in prompts], 0),
+            cache=cache_start(network, ids[0, :shared], len(prompts)) if shared else None,
+            prefill_chunk_size=PREFILL_CHUNK,
+            max_new_tokens=self._options.max_tokens,
+            eos_token_id=list(self._ends),
+            pad_token_id=pad,
+            stopping_criteria=[lambda ids, scores: torch.full([len(ids)], self._closed, device=ids.device)],
+            **sampling,
+        )
+        return replies[:, width:].tolist()
 
     def _to_its_end(self, reply: Tokens) -> Tokens:
         return reply[: next((at for at, token in enumerate(reply, 1) if token in self._ends), None)]

@@ -6,16 +6,18 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from arena.errors import BadInput
+from arena.files import write_whole
 from arena.runs.reader import first_problem
 
 FILE_NAME = "training.json"
+ADAPTER_FILE = "adapter_config.json"
 
-Method = Literal["sft", "grpo"]
+Method = Literal["sft", "grpo", "lora"]  # The last is for an adapter from another trainer.
 
 
 class Lineage(BaseModel):
     format: Literal[1] = 1
-    methods: list[Method] = Field(default_factory=list, description="In order. None for a model from elsewhere.")
+    methods: list[Method] = Field(default_factory=list, description="In order.")
     reasoning: bool = False
     native_tools: bool = False
     settings: dict[str, Any] = Field(default_factory=dict, description="Of the last method.")
@@ -26,10 +28,14 @@ class Lineage(BaseModel):
 
 
 def read_lineage(model: str | Path) -> Lineage:
-    """A checkpoint shares that of the training folder that holds it."""
-    folder = Path(model)
-    path = (folder.parent if folder.name.startswith("checkpoint-") else folder) / FILE_NAME
+    path = Path(model, FILE_NAME)
+    if not path.is_file():
+        return Lineage(methods=["lora"] if Path(model, ADAPTER_FILE).is_file() else [])
     try:
-        return Lineage.model_validate_json(path.read_text("utf-8-sig", "replace")) if path.is_file() else Lineage()
+        return Lineage.model_validate_json(path.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
         raise BadInput(f"{path} is damaged: {first_problem(error)}. Restore it, or delete it.") from None
+
+
+def write_lineage(folder: Path, lineage: Lineage) -> None:
+    write_whole(folder / FILE_NAME, [lineage.model_dump_json(indent=2).encode(), b"\n"])

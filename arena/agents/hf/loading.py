@@ -12,11 +12,11 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 from transformers.utils import logging
 from trl.chat_template_utils import add_response_schema, qwen2_5_chat_template, supports_tool_calling
 
-from arena.agents.hf.lineage import FILE_NAME
+from arena.agents.hf.lineage import ADAPTER_FILE, FILE_NAME
 from arena.errors import BadInput
 
-ADAPTER_FILE = "adapter_config.json"
 CHATML_START = "<|im_start|>"
+PREFILL_CHUNK = 1024  # Tokens of each prompt at once. A batch of whole long prompts would not fit a GPU.
 
 constants.HF_HUB_DISABLE_TELEMETRY = True  # Or TRL would report each training run.
 
