@@ -1,6 +1,8 @@
 """Supervised fine-tuning on exported conversations."""
 
+import random
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any
 
 from datasets import Dataset
@@ -18,6 +20,8 @@ from arena.training.conversations import Data
 from arena.training.evidence import Evidence, Summary
 from arena.training.folder import open_folder
 from arena.training.trainers import Output, common_arguments, fit, new_adapter, rows_at_once
+
+Example = dict[str, list[int]]
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def make_trainer(data: Data, settings: SftSettings, output: Output) -> SFTTraine
         max_steps=settings.steps or -1,
         per_device_train_batch_size=at_once,
         gradient_accumulation_steps=settings.batch // at_once,
-        train_sampling_strategy="group_by_length" if at_once > 1 else "random",
+        train_sampling_strategy="sequential",
         learning_rate=settings.learning_rate,
         warmup_steps=0.05,
         max_length=None,
@@ -74,12 +78,13 @@ def make_trainer(data: Data, settings: SftSettings, output: Output) -> SFTTraine
     examples = _examples(data, tokenizer, min(settings.context_tokens, model.config.max_position_embeddings))
     if too_long := len(data.conversations) - len(examples):
         output.say(f"Warning: Conversations left out, as longer than --context-tokens or the model allows: {too_long}.")
+    dataset = Dataset.from_list(in_even_passes(examples, at_once, settings.seed))
     return SFTTrainer(
-        model, arguments, train_dataset=examples, processing_class=tokenizer, peft_config=new_adapter(model)
+        model, arguments, train_dataset=dataset, processing_class=tokenizer, peft_config=new_adapter(model)
     )
 
 
-def _examples(data: Data, tokenizer: Any, longest: int) -> Dataset:
+def _examples(data: Data, tokenizer: Any, longest: int) -> list[Example]:
     """Tokenized here, because a table would give every tool call the arguments of all the others."""
     try:
         marked = None if has_generation_markers(tokenizer.chat_template) else get_training_chat_template(tokenizer)
@@ -99,4 +104,16 @@ def _examples(data: Data, tokenizer: Any, longest: int) -> Dataset:
             rows.append({"input_ids": ids, "labels": labels})
     if not rows:
         raise BadInput(f"Every conversation is longer than {longest} tokens. Raise --context-tokens, or change model.")
-    return Dataset.from_list(rows)
+    return rows
+
+
+def in_even_passes(examples: list[Example], at_once: int, seed: int) -> list[Example]:
+    """Each pass has examples of like length, which wastes no padding, and the passes come in random order.
+
+    The trainer's own grouping runs from long to short, and the model then forgets how to write a long reply.
+    """
+    odd = len(examples) % at_once
+    ordered = sorted(examples[odd:], key=lambda example: len(example["labels"]))
+    passes = [ordered[start : start + at_once] for start in range(0, len(ordered), at_once)]
+    random.Random(seed).shuffle(passes)
+    return [*chain.from_iterable(passes), *examples[:odd]]

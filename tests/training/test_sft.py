@@ -1,4 +1,6 @@
+import random
 import shutil
+from statistics import correlation
 
 import pytest
 
@@ -62,6 +64,16 @@ def test_sharing_the_start_changes_neither_loss_nor_gradients(warmed, triage_dat
         found.append([loss, *torch.autograd.grad(loss, [each for each in model.parameters() if each.requires_grad])])
     torch.testing.assert_close(*found, rtol=1e-3, atol=1e-5)
     assert sum(tokens[1:]) < 0.6 * tokens[0]
+
+
+def test_a_pass_has_like_lengths_and_a_run_has_no_trend_in_them():
+    from arena.training.sft import in_even_passes
+
+    examples = [{"labels": [0] * length} for length in random.Random(0).sample(range(402), 402)]
+    lengths = [len(each["labels"]) for each in in_even_passes(examples, 4, 0)]
+    assert sorted(lengths) == list(range(402))
+    assert all(lengths[start + 3] - lengths[start] in (3, 4, 5) for start in range(0, 400, 4))
+    assert abs(correlation(lengths[:396:4], lengths[4:400:4])) < 0.3
 
 
 def test_only_the_replies_of_a_conversation_with_tools_are_learnt(tiny, tmp_path):
