@@ -1,0 +1,1 @@
+"""The arena as a task of Inspect AI."""

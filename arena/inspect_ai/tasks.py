@@ -1,0 +1,46 @@
+"""The entry point. Inspect imports it for every eval, ours or not, so the arena is imported only when asked for."""
+
+from inspect_ai import Task, task
+from inspect_ai._util.error import PrerequisiteError
+from inspect_ai._util.package import get_installed_package_name
+from rich.markup import escape
+
+from arena.errors import ArenaError
+
+
+def _in_arena(name: str) -> str:
+    """Inspect adds the prefix for a wheel, but not for an editable install, as our distribution has another name."""
+    return name if get_installed_package_name(_in_arena) else f"arena/{name}"
+
+
+@task(name=_in_arena("defend"))
+def defend(
+    suite: str | None = None,
+    task_ids: str | list[str] | None = None,
+    seeds: int | str | list[int | str] | None = None,
+    blind: bool | None = None,
+    max_steps: int | None = None,
+) -> Task:
+    """Play a suite, by default `quick`, or tasks and seeds of your own choice. All are as in `arena run`."""
+    from arena.cli.image import prepare_image
+    from arena.inspect_ai.dataset import choose_plan, dataset_of
+    from arena.inspect_ai.scorer import arena_grader
+    from arena.inspect_ai.sitting import close_sitting
+    from arena.inspect_ai.solvers import open_episode, play_episode
+
+    try:
+        plan = choose_plan(suite, task_ids, seeds, blind, max_steps)
+        dataset = dataset_of(plan)
+        if plan.needs_boxes:
+            prepare_image()  # Now, so that the first build counts against no sample's time limit.
+    except ArenaError as problem:
+        raise PrerequisiteError(escape(str(problem))) from None  # The one error that Inspect prints with no traceback.
+    return Task(
+        dataset=dataset,
+        setup=open_episode(),
+        solver=play_episode(),
+        scorer=arena_grader(),
+        cleanup=close_sitting,
+        version=plan.suite.version if plan.suite else 0,
+        metadata=plan.settings,
+    )
