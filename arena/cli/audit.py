@@ -21,9 +21,7 @@ def audit(
         Literal["host", "soc", "supply-chain", "triage", "self-play", "curriculum"] | None,
         typer.Option(help="Only this track.", show_default="all"),
     ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Boxes at once.", show_default="one per core")
-    ] = None,
+    jobs: opt.Jobs = None,
     as_json: opt.AsJson = False,
     backend: opt.Backend = None,
     image: opt.Image = None,

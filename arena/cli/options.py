@@ -17,6 +17,7 @@ SEEDS_HELP = "Such as 7, 0-9 or 0-4,10."
 Suite = Annotated[str | None, Option(metavar="NAME", help="Play a benchmark suite, blind. See `arena suites`.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
+Jobs = Annotated[int | None, Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45, or the task's own")]
 Port = Annotated[
     int | None, Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")

@@ -13,9 +13,7 @@ from arena.cores import usable_cores
 
 def replay(
     file: Annotated[Path, typer.Argument(help="A run file.")],
-    jobs: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")
-    ] = None,
+    jobs: opt.Jobs = None,
     backend: opt.Backend = None,
     image: opt.Image = None,
     runtime: opt.Runtime = None,

@@ -1,12 +1,12 @@
-"""Which pages are tested here. A new page is, unless it is listed."""
+"""Which pages are tested here. A new page's blocks are run, unless it is listed."""
 
 import pytest
 
 from tests.docs.blocks import ROOT, blocks
 
-TESTED_ELSEWHERE = {"docs/training.md", "docs/inspect.md"}
+RUN_ELSEWHERE = {"docs/training.md", "docs/inspect.md"}
 MANUAL = {f"docs/{path.name}" for path in ROOT.glob("docs/*.md")}
-PAGES = sorted({"README.md", "benchmarks/README.md", *MANUAL} - TESTED_ELSEWHERE)
+PAGES = sorted({"README.md", "benchmarks/README.md", *MANUAL})
 
 
 def each_block(language, wanted=lambda code: True):
@@ -14,6 +14,7 @@ def each_block(language, wanted=lambda code: True):
     found = [
         pytest.param(code, id=f"{page}:{number}")
         for page in PAGES
+        if page not in RUN_ELSEWHERE
         for number, code in enumerate(blocks(page, language), 1)
         if wanted(code)
     ]
