@@ -24,7 +24,8 @@ def play_in_terminal(episode: Episode) -> None:
         _show_output(after)
         if after.role != before.role and not after.done:
             _show_briefing(after)
-        _show_threats([threat for threat in after.threat_status if threat not in before.threat_status])
+        else:
+            _show_threats([threat for threat in after.threat_status if threat not in before.threat_status])
     _show_result(result)
 
 

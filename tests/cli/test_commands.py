@@ -52,6 +52,14 @@ def test_play_finishes_at_the_end_of_input():
     assert ": active" not in printed
 
 
+def test_play_lists_each_threat_once_when_the_defender_takes_over():
+    scenario = {"host": "web", "entrance": "stolen-key", "implants": [{"payload": "miner", "footholds": ["timer"]}]}
+    typed = f"compose_scenario {json.dumps({'scenario': scenario})}\n"
+    printed = call(ARENA, "play", "selfplay-hunt", "--seed", "0", typed=typed).stdout
+    listed = [line for line in printed.splitlines() if line.endswith(": active")]
+    assert len(listed) == len(set(listed)) > 0
+
+
 @pytest.mark.parametrize(("args", "advice"), [(["T99"], "T99"), (["T01", "--seed", "-1"], "seed")])
 def test_play_explains_bad_input(args, advice):
     assert advice in call(ARENA, "play", *args, status=2).stderr
