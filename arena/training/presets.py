@@ -39,7 +39,7 @@ PRESETS: dict[PresetName, Preset] = {
     "cpu": Preset(
         model="HuggingFaceTB/SmolLM2-135M-Instruct",
         sft_batch=4,
-        sft_learning_rate=1e-3,
+        sft_learning_rate=6e-4,
         check_episodes=12,
         grpo_batch=1,
         grpo_learning_rate=3e-5,

@@ -1,5 +1,6 @@
 """Supervised fine-tuning on exported conversations."""
 
+import math
 import random
 from dataclasses import asdict, dataclass
 from itertools import chain
@@ -20,6 +21,8 @@ from arena.training.conversations import Data
 from arena.training.evidence import Evidence, Summary
 from arena.training.folder import open_folder
 from arena.training.trainers import Output, common_arguments, fit, new_adapter, rows_at_once
+
+DECAYING = 0.3  # Of the steps.
 
 Example = dict[str, list[int]]
 
@@ -64,20 +67,25 @@ def make_trainer(data: Data, settings: SftSettings, output: Output) -> SFTTraine
     set_seed(settings.seed)  # For the adapter's first weights.
     tokenizer, model = load_tokenizer(settings.model, tools=data.native_tools), load_model(settings.model)
     at_once = rows_at_once(settings.batch, triage=data.is_triage)
+    examples = _examples(data, tokenizer, min(settings.context_tokens, model.config.max_position_embeddings))
+    if too_long := len(data.conversations) - len(examples):
+        output.say(f"Warning: Conversations left out, as longer than --context-tokens or the model allows: {too_long}.")
+    steps = settings.steps or math.ceil(len(examples) / settings.batch)
     arguments = SFTConfig(
         **common_arguments(output, settings.seed),
-        num_train_epochs=1,
-        max_steps=settings.steps or -1,
+        max_steps=steps,
         per_device_train_batch_size=at_once,
         gradient_accumulation_steps=settings.batch // at_once,
         train_sampling_strategy="sequential",
         learning_rate=settings.learning_rate,
         warmup_steps=0.05,
+        # The form of a reply is learnt first, with large gradients, and the judgements late, with small ones.
+        # So the rate stays high, and Adam soon forgets the large ones.
+        lr_scheduler_type="warmup_stable_decay",
+        lr_scheduler_kwargs={"num_decay_steps": int(DECAYING * steps), "decay_type": "linear"},
+        adam_beta2=0.95,
         max_length=None,
     )
-    examples = _examples(data, tokenizer, min(settings.context_tokens, model.config.max_position_embeddings))
-    if too_long := len(data.conversations) - len(examples):
-        output.say(f"Warning: Conversations left out, as longer than --context-tokens or the model allows: {too_long}.")
     dataset = Dataset.from_list(in_even_passes(examples, at_once, settings.seed))
     return SFTTrainer(
         model, arguments, train_dataset=dataset, processing_class=tokenizer, peft_config=new_adapter(model)

@@ -1,17 +1,23 @@
 """The reference solution's thought: the logs read aloud, a line at a time, from what they alone show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from threats.triage.events import FIELDS, Event
 from threats.triage.rules import findings, unapproved
 
 UNREAD = ("user", "process")  # No rule asks for them.
+READ_AS = {"upload": ("data", "megabytes"), "process_start": ("signed", "folder")}
+CLEARING = ("inside", "good", "true", "public", "internal")  # No rule applies to a line with one of these.
 
 
 def read_aloud(window: Sequence[Event]) -> str:
-    """Such as `L1 usb_copy public: ok, L2 port_scan outside 240: block_ip`. A small model can learn each step of it."""
+    """Such as `L1 port_scan inside ok, L2 port_scan outside 240 block_ip`.
+
+    Each verdict directly follows the value that settles it. A small model learns that far sooner than it learns to
+    look back past punctuation, or past values that do not matter.
+    """
     return ", ".join(
-        f"L{number} {' '.join([event.event_type, *_values(event)])}: {verdict}"
+        " ".join([f"L{number}", event.event_type, *_values(event), verdict])
         for number, (event, verdict) in enumerate(zip(window, verdicts(window), strict=True), 1)
     )
 
@@ -28,10 +34,14 @@ def _verdict(so_far: Sequence[Event]) -> str:
     return "approved" if any(so_far[-1] in lines for _, lines in findings(so_far)) else "ok"
 
 
-def _values(event: Event) -> list[str]:
+def _values(event: Event) -> Iterator[str]:
     fields = event.fields
     brief = {
         "address": "outside" if fields.from_outside else "inside",
         "target": " to ".join((host or "").partition("-")[0] for host in (fields.host, fields.target)),
     }
-    return [brief.get(name, str(fields.given[name]).lower()) for name in FIELDS[event.event_type] if name not in UNREAD]
+    for name in READ_AS.get(event.event_type, FIELDS[event.event_type]):
+        if name not in UNREAD:
+            yield (value := brief.get(name, str(fields.given[name]).lower()))
+            if value in CLEARING:
+                return
