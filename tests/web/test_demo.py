@@ -1,0 +1,45 @@
+import json
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from arena.runs.reader import read_episodes
+from tests.cli.programs import ARENA, call
+from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
+
+BEFORE = Path(__file__).parents[2] / "benchmarks/smollm2-135m-triage-base.jsonl"
+AFTER = Path("runs/oracle.jsonl")
+
+
+def test_it_shows_fifty_pairs_to_a_page(new_visitor, start_server):
+    call(ARENA, "run", "--agent", "oracle", "--suite", "triage", "--out", str(AFTER))
+    shutil.copy(BEFORE, AFTER.parent)
+    before, after = ({(each.seed, each.task): each for each in read_episodes(path)} for path in (BEFORE, AFTER))
+    page = new_visitor(start_server().url).open("/demo")
+    expect(page.locator(".case")).to_have_count(50)
+    expect(page.locator(".card").first).to_contain_text("Before: HuggingFaceTB/SmolLM2-135M-Instruct")
+    expect(page.locator(".case h2")).to_have_text([f"{task}, seed {seed}" for seed, task in sorted(after)[:50]])
+    first, second = page.locator(".case").first.locator("section").all()
+    expect(first).to_contain_text(before[min(before)].steps[0].rejected[0].reply[:60])
+    expect(second).to_contain_text(after[min(after)].steps[0].thought)
+
+    page.get_by_role("link", name="Next").first.press("Enter")
+    expect(page.locator(".case h2").first).to_have_text("{1}, seed {0}".format(*sorted(after)[50]))
+    page.get_by_label("Cases").select_option("better")
+    better = sum(after[key].score > before[key].score for key in after)
+    expect(page.locator("main")).to_contain_text(f"50 of {better} pairs, page 1")
+
+
+def test_it_asks_for_runs_and_shows_their_text_as_text(visitor):
+    page = visitor.open("/demo")
+    expect(page.get_by_text("It takes two runs")).to_be_visible()
+    Path("runs").mkdir()
+    header, record = map(json.loads, BEFORE.read_text().splitlines()[:2])
+    record["steps"][0]["rejected"][0]["reply"] = header["model"] = HOSTILE
+    record["briefing"] += HOSTILE
+    for name in "ab":
+        Path(f"runs/{name}.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps(record)}\n")
+    page = visitor.open("/demo#page=99&show=x")
+    expect(page.locator(".unusable")).to_have_text([AS_TEXT] * 2)
+    assert_all_is_text(page)
