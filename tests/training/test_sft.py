@@ -35,7 +35,7 @@ def test_a_resumed_run_ends_with_the_same_weights(warmed, tiny, triage_data, tmp
     shutil.copytree(folder / "checkpoint-30", folder / "checkpoint-best")
     command = ["train", "sft", triage_data, "--model", tiny, "--out", folder, "--steps", 60, "--check-episodes", 0]
     assert "has not finished" in arena("run", "--agent", "hf", "--model", folder, "--task-ids", "triage-1", status=2)
-    assert "learning_rate is 0.01 there and 0.001 now" in arena(*command, status=2)
+    assert "learning_rate is 0.01 there and 0.0006 now" in arena(*command, status=2)
     said = arena(*command, "--learning-rate", 0.01, "--save-every", 30)
     assert "[31/60]" in said
     assert "[30/60]" not in said
