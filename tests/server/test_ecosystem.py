@@ -1,6 +1,7 @@
 """Other people's tools, run against our server."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -55,8 +56,11 @@ def test_the_client_of_openenv_core_plays_to_a_solve(start_server, old_python):
     assert client.returncode == 0
 
 
-def test_openenv_validates_the_package():
-    assert "Verdict: PASS" in check(BIN / "openenv", "validate", "--level", "static", ROOT)
+def test_openenv_validates_the_package(tmp_path):
+    # A copy, because it fails if any file changes meanwhile, as the caches of other tests do.
+    ignored = [Path(line).name for line in (ROOT / ".gitignore").read_text().split() if line.startswith((".", "_"))]
+    package = shutil.copytree(ROOT, tmp_path / "package", ignore=shutil.ignore_patterns(".git", *ignored))
+    assert "Verdict: PASS" in check(BIN / "openenv", "validate", "--level", "static", package)
 
 
 def test_openenv_validates_the_running_server(server):
