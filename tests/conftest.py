@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -8,6 +9,8 @@ from tests.cases import Case
 
 # Tests reach a Docker engine only when told to, through the `backend` fixture.
 os.environ["ARENA_BACKEND"] = "namespace"
+# A background job ignores Ctrl-C, and so would every program that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -50,6 +51,15 @@ def test_play_finishes_at_the_end_of_input():
     printed = call(ARENA, "play", "T01", "--blind", "--clock", "realtime").stdout
     assert "(finished)" in printed
     assert ": active" not in printed
+
+
+def test_a_box_inherits_no_ignored_or_blocked_signal():
+    def masks(*starter):
+        printed = call([*starter, *ARENA], "play", "T01", typed="grep -h '^Sig[IB]' /proc/self/status\n").stdout
+        return re.findall(r"Sig(?:Ign|Blk):\s+(\w+)", printed)
+
+    blocked, ignored = masks("env", "--ignore-signal=HUP,INT,QUIT,TERM", "--block-signal=USR1")
+    assert [blocked, ignored] == masks("env", "--default-signal")
 
 
 def test_play_lists_each_threat_once_when_the_defender_takes_over():

@@ -54,12 +54,7 @@ def test_resumes_after_being_stopped_while_the_model_thinks(provider, how, jobs)
     provider.script = [FINISH, FINISH, think]
     args = ["run", "--agent", "llm", "--api-url", provider.url, "--task-ids", "T01", "--seeds", "0-4"]
     args += ["--jobs", str(jobs), "--out", "run.jsonl"]
-    with subprocess.Popen(
-        [*ARENA, *args],
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
-    ) as process:
+    with subprocess.Popen([*ARENA, *args], stdout=subprocess.PIPE, text=True) as process:
         try:
             assert all(thinking.acquire(timeout=300) for _ in range(jobs))
             process.send_signal(how)

@@ -131,10 +131,7 @@ def test_a_failed_provider_is_an_error(provider):
     assert "401" in sample.error.message and not sample.scores
 
 
-def test_ctrl_c_does_not_wait_for_a_command(provider, new_boxes, request):
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
-
+def test_ctrl_c_does_not_wait_for_a_command(provider, new_boxes):
     def sleeping():
         with contextlib.suppress(psutil.NoSuchProcess):
             return any(process.cmdline() == ["sleep", "299"] for process in new_boxes())

@@ -99,5 +99,14 @@ class Launcher:
                     self._cgroups.release(self._boxes.pop(pid))
 
 
+def _forget_inherited_signals() -> None:
+    """A background job or `nohup` ignores some signals, and every program in a box would inherit that."""
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:  # Python itself ignores those two.
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+
+
 if __name__ == "__main__":
+    _forget_inherited_signals()
     Launcher().serve()
