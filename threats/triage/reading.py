@@ -13,8 +13,7 @@ CLEARING = ("inside", "good", "true", "public", "internal")  # No rule applies t
 def read_aloud(window: Sequence[Event]) -> str:
     """Such as `L1 port_scan inside ok, L2 port_scan outside 240 block_ip`.
 
-    Each verdict directly follows the value that settles it. A small model learns that far sooner than it learns to
-    look back past punctuation, or past values that do not matter.
+    Each verdict directly follows the value that settles it, so that a small model need not look back for that value.
     """
     return ", ".join(
         " ".join([f"L{number}", event.event_type, *_values(event), verdict])
