@@ -4,7 +4,7 @@ from arena.scenarios import case_for
 from arena.wire import Reset
 from tests.triage.support import story
 from threats.triage.events import Event
-from threats.triage.reading import CLEARING, read_aloud
+from threats.triage.reading import CLEARING, read_aloud, verdicts
 from threats.triage.stages import STAGES
 
 
@@ -17,7 +17,8 @@ def test_a_line_is_read_up_to_the_value_that_settles_it():
         "change_approved covers=process_start": "L5 change_approved process_start ok",
         "process_start process=sync folder=temp signed=false": "L6 process_start false temp approved",
     }
-    assert read_aloud([Event.model_validate(event) for event in story(*lines)]).split(", ") == list(lines.values())
+    window = [Event.model_validate(event) for event in story(*lines)]
+    assert read_aloud(window, verdicts(window)).split(", ") == list(lines.values())
 
 
 @pytest.mark.parametrize("task", STAGES)

@@ -54,7 +54,7 @@ def _alert(writer: Writer, story: Sequence[Event], noise: int, *, misleading: bo
     args = {"action": truth.decision, "cited_log_id": cited}
     return Alert(
         briefing=render_file("triage/defender.txt.j2", facts | {"lines": lines}),
-        solution=(Step("", read_aloud(window), (cited,), fixes=True, tool="submit_triage", args=args),),
+        solution=(Step("", read_aloud(window, called_for), (cited,), fixes=True, tool="submit_triage", args=args),),
         story=_reason(truth, deciding[0]),
         decision=truth.decision,
         category=truth.category,

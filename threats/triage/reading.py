@@ -10,14 +10,14 @@ READ_AS = {"upload": ("data", "megabytes"), "process_start": ("signed", "folder"
 CLEARING = ("inside", "good", "true", "public", "internal")  # No rule applies to a line with one of these.
 
 
-def read_aloud(window: Sequence[Event]) -> str:
+def read_aloud(window: Sequence[Event], called_for: Sequence[str]) -> str:
     """Such as `L1 port_scan inside ok, L2 port_scan outside 240 block_ip`.
 
     Each verdict directly follows the value that settles it, so that a small model need not look back for that value.
     """
     return ", ".join(
         " ".join([f"L{number}", event.event_type, *_values(event), verdict])
-        for number, (event, verdict) in enumerate(zip(window, verdicts(window), strict=True), 1)
+        for number, (event, verdict) in enumerate(zip(window, called_for, strict=True), 1)
     )
 
 
