@@ -13,7 +13,9 @@ def tiny(tmp_path_factory):
     from tests.training.tiny import make_tiny_model
 
     torch.set_num_threads(1)  # Other tests have the other cores.
-    return make_tiny_model(tmp_path_factory.mktemp("tiny"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(torch.cpu, "get_capabilities", dict)  # float32 on every CPU, so that sums can be compared.
+        yield make_tiny_model(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture(scope="session")

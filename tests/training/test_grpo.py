@@ -112,16 +112,19 @@ def test_a_malformed_reply_ranks_below_every_answer():
             assert malformed < min(rewards) < 1 == max(rewards)
 
 
-def test_the_settings_of_a_gpu_train_and_score_too(warmed, tmp_path, monkeypatch):
+@pytest.mark.parametrize("on_gpu", [False, True])
+def test_bfloat16_trains_and_scores_too(warmed, tmp_path, monkeypatch, on_gpu):
     import torch
 
+    from arena.agents.hf.loading import load_model
     from arena.training.trainers import common_arguments
 
-    for module in ("agents.hf.loading", "training.trainers"):
-        monkeypatch.setattr(f"arena.{module}.weight_type", lambda: torch.bfloat16)
+    assert load_model(str(warmed)).dtype == torch.float32
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    assert load_model(str(warmed)).dtype == torch.bfloat16
     monkeypatch.setattr(
         "arena.training.grpo.common_arguments",
-        lambda *given: common_arguments(*given) | {"activation_checkpointing": True},
+        lambda *given: common_arguments(*given) | {"activation_checkpointing": on_gpu},
     )
     arena(
         "train", "grpo", "--model", warmed, "--out", "out", "--steps", 1, "--max-tokens", 12, "--learning-rate", 0.001

@@ -52,8 +52,11 @@ def load_model(name: str) -> Any:
 
 
 def weight_type() -> torch.dtype:
-    """Most CPUs, and GPUs before Ampere, only emulate bfloat16, which is far slower."""
-    native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    """Older GPUs and CPUs only emulate bfloat16, which is far slower."""
+    if torch.accelerator.is_available():
+        native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
 
 
