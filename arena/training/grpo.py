@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from datasets import disable_caching
 from transformers import set_seed
 from trl import GRPOConfig, GRPOTrainer
 
@@ -60,6 +61,7 @@ def train_grpo(tasks: Sequence[Reset], settings: GrpoSettings, output: Output, p
 
 def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, output: Output) -> GRPOTrainer:
     set_seed(settings.seed)
+    disable_caching()  # Or it warns that rows which are drawn live cannot be cached.
     tokenizer, model = load_tokenizer(settings.model, tools=schedule.needs_boxes), load_model(settings.model)
     at_once = rows_at_once(settings.group_size, triage=not schedule.needs_boxes)
     arguments = GRPOConfig(

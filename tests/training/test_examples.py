@@ -27,6 +27,7 @@ def test_the_notebook(tiny, tmp_path, monkeypatch):
     shown = "".join(output.get("text", "") for output in notebook.cells[-1].outputs)
     assert "models/grpo (model after SFT and GRPO)" in shown
     assert (tmp_path / "report.html").exists()
+    assert "be hashed" not in nbformat.writes(notebook)
 
 
 def test_the_manuals_commands(tiny, tmp_path):
