@@ -1,24 +1,22 @@
 import json
-import shutil
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from arena.runs.reader import read_episodes
-from tests.cli.programs import ARENA, call
 from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
 
-BEFORE = Path(__file__).parents[2] / "benchmarks/smollm2-135m-triage-base.jsonl"
-AFTER = Path("runs/oracle.jsonl")
+SAVED = Path(__file__).parents[2] / "benchmarks"
+BEFORE, AFTER = (SAVED / f"smollm2-135m-triage-{stage}.jsonl" for stage in ("base", "grpo"))
 
 
-def test_it_shows_fifty_pairs_to_a_page(new_visitor, start_server):
-    call(ARENA, "run", "--agent", "oracle", "--suite", "triage", "--out", str(AFTER))
-    shutil.copy(BEFORE, AFTER.parent)
+def test_it_shows_fifty_pairs_of_the_saved_runs_to_a_page(new_visitor, start_server):
+    Path("benchmarks").symlink_to(SAVED)
     before, after = ({(each.seed, each.task): each for each in read_episodes(path)} for path in (BEFORE, AFTER))
     page = new_visitor(start_server().url).open("/demo")
     expect(page.locator(".case")).to_have_count(50)
     expect(page.locator(".card").first).to_contain_text("Before: HuggingFaceTB/SmolLM2-135M-Instruct")
+    expect(page.locator(".card").nth(1)).to_contain_text("model after SFT and GRPO")
     expect(page.locator(".case h2")).to_have_text([f"{task}, seed {seed}" for seed, task in sorted(after)[:50]])
     first, second = page.locator(".case").first.locator("section").all()
     expect(first).to_contain_text(before[min(before)].steps[0].rejected[0].reply[:60])
