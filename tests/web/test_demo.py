@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -16,7 +17,7 @@ def test_it_shows_fifty_pairs_of_the_saved_runs_to_a_page(new_visitor, start_ser
     page = new_visitor(start_server().url).open("/demo")
     expect(page.locator(".case")).to_have_count(50)
     expect(page.locator(".card").first).to_contain_text("Before: HuggingFaceTB/SmolLM2-135M-Instruct")
-    expect(page.locator(".card").nth(1)).to_contain_text("model after SFT and GRPO")
+    expect(page.locator(".card").first).to_contain_text(re.compile("After: models/grpo *model after SFT and GRPO"))
     expect(page.locator(".case h2")).to_have_text([f"{task}, seed {seed}" for seed, task in sorted(after)[:50]])
     first, second = page.locator(".case").first.locator("section").all()
     expect(first).to_contain_text(before[min(before)].steps[0].rejected[0].reply[:60])
