@@ -16,9 +16,9 @@ RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))
     | pip install --no-cache-dir --quiet --constraint constraints.txt --requirement /dev/stdin
 COPY arena/errors.py arena/
 COPY arena/box/backend.py arena/box/recipe.py arena/box/
-COPY arena/box/namespace/image.py arena/box/namespace/
+COPY arena/backends/namespace/image.py arena/backends/namespace/
 COPY arena/box/guest arena/box/guest
-RUN python -c 'from arena.box.namespace.image import ensure_archive; ensure_archive()'
+RUN python -c 'from arena.backends.namespace.image import ensure_archive; ensure_archive()'
 
 COPY . .
 RUN pip install --no-cache-dir --quiet --no-deps .

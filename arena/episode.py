@@ -15,7 +15,7 @@ from arena.rounds.duel import Duel
 from arena.wire import Action, Observation, Reset
 
 T = TypeVar("T")
-ONLOOKER_PATIENCE_S = 1.0
+ONLOOKER_TIMEOUT_S = 1.0
 CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
 ENDED = "This episode has ended. Reset to start another."
 
@@ -69,9 +69,9 @@ class Episode:
         """What really runs, whatever the box's own `ps` says."""
         return self._between_steps(self._round.processes)
 
-    def papers(self) -> dict[str, str] | None:
+    def documents(self) -> dict[str, str] | None:
         """The case file and the inbox, if the track has them. Reading them takes no step."""
-        return self._between_steps(self._round.papers)
+        return self._between_steps(self._round.documents)
 
     def debrief(self) -> Debrief | None:
         """None until the episode has a result."""
@@ -90,7 +90,7 @@ class Episode:
 
     def _between_steps(self, look: Callable[[], T]) -> T | None:
         """None during a long step, and after the end."""
-        if not self._lock.acquire(timeout=ONLOOKER_PATIENCE_S):
+        if not self._lock.acquire(timeout=ONLOOKER_TIMEOUT_S):
             return None
         try:
             return look()

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from arena.box.choice import chosen_backend
+from arena.backends.choice import choose_backend
 from tests.cases import Case
 
 # Tests reach a Docker engine only when told to, through the `backend` fixture.
@@ -15,7 +15,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(scope="session", autouse=True)
 def box_image():
-    return chosen_backend().prepare()
+    return choose_backend().usable().prepare()
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""What to put in a box. It does not say which parts are hostile, so the box's keeper never knows."""
+"""What to put in a box. It does not say which parts are hostile, so the box's supervisor never knows."""
 
 import re
 import time

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from arena.backends.choice import choose_backend
 from arena.box.box import Box
 from arena.scenarios import scenario_for
 from arena.wire import DEFAULT_TIMEOUT_S, Reset
@@ -40,7 +41,7 @@ def things_in(reset: Reset) -> list[Thing]:
     hostile = [trace for threat in planted for each in threat.conditions for trace in each.traces]
     benign = [fact for asset in scenario.assets if asset.lookalike for fact in asset.facts]
     facts = [(fact, True) for fact in hostile] + [(fact, False) for fact in benign]
-    with Box(scenario.machine, query_for(scenario)) as box:
+    with Box(choose_backend().usable(), scenario.machine, query_for(scenario)) as box:
         # A link's own metadata is not the grader's concern, and it is listed for benign things only.
         links = {file.path for file in scenario.machine.files if file.link}
         return [

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import psutil
 
+from arena.backends.choice import choose_backend
+from arena.backends.docker.backend import DockerBackend
 from arena.bench.measures import CLIENTS_PER_CORE, Figures, command_s, measure, warm_up
 from arena.bench.served import ARENA, serve
 from arena.box.backend import shortfall
-from arena.box.choice import chosen_backend
-from arena.box.docker.backend import DockerBackend
-from arena.box.keeper.rlimits import allow_many_open_files
+from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.cores import usable_cores
 from arena.errors import BadInput
 from arena.wire import Reset
@@ -56,7 +56,7 @@ def run_benchmark(groups: Mapping[str, Sequence[Reset]], open_episodes: int, tel
     if open_episodes > (room := psutil.virtual_memory().available // (MIB_TO_SPARE_EACH << 20)):
         raise BadInput(f"This machine's free memory is too little for {open_episodes} episodes. Give --open {room}.")
     allow_many_open_files()
-    backend, fewer = chosen_backend().name, max(1, int(open_episodes * SMALLER_CROWD))
+    backend, fewer = choose_backend().usable().name, max(1, int(open_episodes * SMALLER_CROWD))
     first, *others = groups
 
     def rows_of(backend: str, crowds: dict[str, int]) -> list[Row]:
@@ -71,7 +71,7 @@ def run_benchmark(groups: Mapping[str, Sequence[Reset]], open_episodes: int, tel
     commands = {"arena --help": [*ARENA, "--help"], "arena tasks": [*ARENA, "tasks"]}
     commands_s = {name: command_s(command) for name, command in commands.items()}
     rows = rows_of(backend, {first: open_episodes} | dict.fromkeys(others, fewer))
-    why_not = "Docker is the back end." if backend == "docker" else shortfall(DockerBackend("", "").needs())
+    why_not = "Docker is the back end." if backend == "docker" else shortfall(DockerBackend("", "").prerequisites())
     baseline = None if why_not else rows_of("docker", {first: fewer})[0]
     targets = hold_against_targets(rows[0].figures, baseline.figures if baseline else None, commands_s)
     commands_s["python -c pass"] = command_s([sys.executable, "-c", "pass"])

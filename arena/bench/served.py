@@ -19,7 +19,7 @@ from arena.errors import ArenaError
 from arena.wire import Action, Reset
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
-PATIENCE_S = 300
+TIMEOUT_S = 300
 
 
 class Client:
@@ -43,7 +43,7 @@ class Client:
     def _ask(self, kind: str, data: dict[str, Any]) -> dict[str, Any]:
         started = time.perf_counter()
         self._socket.send(json.dumps({"type": kind, "data": data}))
-        answer = json.loads(self._socket.recv(PATIENCE_S))
+        answer = json.loads(self._socket.recv(TIMEOUT_S))
         self.seconds = time.perf_counter() - started
         if answer["type"] != "observation":
             raise ArenaError(f"The benchmark's {kind} failed: {answer['data']['message']}")
@@ -71,7 +71,7 @@ def serve(backend: str, max_episodes: int) -> Iterator[Served]:
     environment = os.environ | {"ARENA_TOKEN": "", "ARENA_IDLE_LIMIT_S": "3600"}
     with (
         subprocess.Popen(command, env=environment) as server,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE_S, trust_env=False) as http,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=TIMEOUT_S, trust_env=False) as http,
     ):
         try:
             while not _answers(http):

@@ -1,1 +1,1 @@
-"""A private, throwaway Linux machine. The keeper imports this package, so keep it empty."""
+"""A private, throwaway Linux machine. The supervisor imports this package, so keep it empty."""

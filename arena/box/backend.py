@@ -1,6 +1,6 @@
 """What a way of running boxes provides."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +10,7 @@ Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Need:
+class Prerequisite:
     name: str
     ok: bool
     detail: str
@@ -18,10 +18,10 @@ class Need:
 
 
 class Link(Protocol):
-    """The connection to one keeper. Its box lives exactly as long as this does."""
+    """The connection to one supervisor. Its box lives exactly as long as this does."""
 
-    def send(self, data: bytes, patience_s: float) -> None:
-        """`patience_s` also bounds the wait for the answer."""
+    def send(self, data: bytes, timeout_s: float) -> None:
+        """`timeout_s` also bounds the wait for the answer."""
 
     def interrupt(self) -> None:
         """Send Ctrl-C, while another thread waits for an answer."""
@@ -33,10 +33,10 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
-class Backend(Hashable, Protocol):
+class Backend(Protocol):
     name: str
 
-    def needs(self) -> list[Need]: ...
+    def prerequisites(self) -> list[Prerequisite]: ...
 
     def prepare(self, progress: Progress = ...) -> str:
         """Build the image if need be, telling `progress` of each stage, and return its version."""
@@ -45,8 +45,8 @@ class Backend(Hashable, Protocol):
         """How each limit is held here."""
 
     def connect(self, hostname: str) -> Link:
-        """Start a keeper."""
+        """Start a supervisor."""
 
 
-def shortfall(needs: Iterable[Need]) -> str:
+def shortfall(needs: Iterable[Prerequisite]) -> str:
     return "\n".join(f"  {need.name}: {need.detail}\n    {need.fix}" for need in needs if not need.ok)

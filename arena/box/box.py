@@ -1,4 +1,4 @@
-"""The owner's handle on a box. The box lives exactly as long as the connection to its keeper."""
+"""The owner's handle on a box. The box lives exactly as long as the connection to its supervisor."""
 
 import base64
 import contextlib
@@ -11,21 +11,21 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from arena.box import channel
+from arena.box.backend import Backend
 from arena.box.channel import Changes, ListedProcess, Output
-from arena.box.choice import chosen_backend
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
 from threats.machine import Machine
 
-PATIENCE_S = 120.0
+TIMEOUT_S = 120.0
 _CHANGES = TypeAdapter(Changes)
 _LISTING = TypeAdapter(list[ListedProcess])
 
 
 class Box:
-    def __init__(self, machine: Machine, query: Query, *, realtime: bool = False) -> None:
+    def __init__(self, backend: Backend, machine: Machine, query: Query, *, realtime: bool = False) -> None:
         """Start a box. `query` is what each `look` reports."""
-        self._keeper = chosen_backend().connect(machine.hostname)
+        self._supervisor = backend.connect(machine.hostname)
         self._lost: BoxError | None = None
         self._sending = threading.Lock()
         self._snapshot = Snapshot({}, {}, [], {})
@@ -41,13 +41,13 @@ class Box:
 
     def run(self, command: str, timeout_s: float) -> Output:
         """Run a command in the box's lasting root shell."""
-        return Output(**self._ask("run", PATIENCE_S + timeout_s, command=command, timeout_s=timeout_s))
+        return Output(**self._ask("run", TIMEOUT_S + timeout_s, command=command, timeout_s=timeout_s))
 
     def interrupt(self) -> None:
         """Press Ctrl-C, from any thread. With no command running, it does nothing."""
         with self._sending, contextlib.suppress(OSError):
             if not self._lost:
-                self._keeper.interrupt()
+                self._supervisor.interrupt()
 
     def processes(self) -> list[ListedProcess]:
         return _LISTING.validate_python(self._ask("processes"))
@@ -88,31 +88,33 @@ class Box:
         with self._sending:
             if not self._lost:
                 self._lost = why
-                self._keeper.close()
+                self._supervisor.close()
 
-    def _ask(self, verb: str, patience_s: float = PATIENCE_S, /, **arguments: Any) -> Any:
+    def _ask(self, verb: str, wait_s: float = TIMEOUT_S, /, **arguments: Any) -> Any:
         # Whoever finds the box wrecked, even an onlooker, the next step must hear the same.
         if self._lost:
             raise self._lost
         try:
-            return self._exchange(channel.encode({"verb": verb, **arguments}), patience_s)
+            return self._exchange(channel.encode({"verb": verb, **arguments}), wait_s)
         except BaseException as error:  # A late answer would be taken for that of the next question.
             self._hang_up(error if isinstance(error, BoxError) else BoxError("The box is closed."))
             raise
 
-    def _exchange(self, question: bytes, patience_s: float) -> Any:
+    def _exchange(self, question: bytes, wait_s: float) -> Any:
         try:
-            # A keeper whose box died between questions has left its last word to be read.
+            # A supervisor whose box died between questions has left its last word to be read.
             with self._sending, contextlib.suppress(ConnectionError):
-                self._keeper.send(question, patience_s)
-            answer = channel.receive(self._keeper.read_some)
+                self._supervisor.send(question, wait_s)
+            answer = channel.receive(self._supervisor.read_some)
         except TimeoutError:
             raise BoxWrecked("The box stopped answering.") from None
         except (OSError, EOFError, ValueError):
-            raise self._keeper.why_lost() from None
+            raise self._supervisor.why_lost() from None
         if "wrecked" in answer:
             raise BoxWrecked(str(answer["wrecked"])[:200])
         if "failed" in answer:
             print(answer["details"], file=sys.stderr)
-            raise BoxError(f"The box's keeper failed ({answer['failed']}). Details are on the arena's standard error.")
+            raise BoxError(
+                f"The box's supervisor failed ({answer['failed']}). Details are on the arena's standard error."
+            )
         return answer["result"]

@@ -1,4 +1,4 @@
-"""Messages between a box's owner and its keeper: lines of JSON, since the keeper has fewer rights than the owner."""
+"""Messages between a box's owner and its supervisor. They are lines of JSON, as the supervisor is less trusted."""
 
 import dataclasses
 import json

@@ -12,8 +12,8 @@ CPU_S_PER_PROCESS = 300
 
 KEPT_OUTPUT_BYTES = 16_384  # Of each stream: its start and its end.
 FLOOD_BYTES = 32 << 20  # A command that prints more is stopped.
-READ_BYTES = 256 << 10  # Of any one file that the keeper reads.
-KEEPER_MEMORY_BYTES = 512 << 20
+READ_BYTES = 256 << 10  # Of any one file that the supervisor reads.
+SUPERVISOR_MEMORY_BYTES = 512 << 20
 
 REALTIME_TICK_S = 3.0
 

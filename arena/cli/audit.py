@@ -36,8 +36,8 @@ def audit(
     from arena.audit.bench import open_bench
     from arena.cli.console import err, out
     from arena.cli.image import prepare_image
-    from arena.runs.text import one_line
     from arena.scenarios import read_scenario
+    from arena.text import one_line
     from arena.wire import Reset
 
     if scenario and track:

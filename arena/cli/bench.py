@@ -68,7 +68,7 @@ def _print(benchmark: "Benchmark") -> None:
     from rich.text import Text
 
     from arena.cli.console import out
-    from arena.runs.text import one_line
+    from arena.text import one_line
 
     first, *others = benchmark.rows
     columns = {one_line(first.tasks): first} | ({"Docker": benchmark.baseline} if benchmark.baseline else {})

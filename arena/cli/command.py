@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperCommand
 
 from arena.errors import ArenaError, BadInput
-from arena.runs.text import printable
+from arena.text import printable
 
 LIST_OPTIONS = ("--task-ids", "--seeds")
 

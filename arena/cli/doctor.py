@@ -9,7 +9,7 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
     """Check that this machine can run boxes, and say how to fix what is missing."""
     from rich.text import Text
 
-    from arena.box.choice import candidates
+    from arena.backends.choice import choose_backend
     from arena.cli.console import out
     from arena.cli.image import prepare_image
     from arena.episode import Episode
@@ -18,9 +18,9 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
     def show(ok: bool, name: str, detail: str) -> None:
         out.print(Text.assemble(("ok     ", "green") if ok else ("missing", "red"), f" {name}: {detail}"))
 
-    for candidate in candidates():
+    for candidate in choose_backend().candidates():
         out.print(f"The {candidate.name} back end", style="bold")
-        needs = candidate.needs()
+        needs = candidate.prerequisites()
         for need in needs:
             show(need.ok, need.name, need.detail)
             if not need.ok:

@@ -29,7 +29,7 @@ def evolve(
     from arena.cli.console import out
     from arena.curriculum.population import DEFAULT_NAME, WINDOW
     from arena.curriculum.stats import read_stats, start_or_breed
-    from arena.runs.text import one_line
+    from arena.text import one_line
 
     if show and (track or uniform):
         raise BadInput("--track and --uniform are for a new curriculum. Leave out --show.")

@@ -19,7 +19,7 @@ def export(
     """Turn runs into chat-format JSON Lines, for `arena train sft` or another trainer."""
     from arena.cli import console
     from arena.files import write_whole
-    from arena.runs.text import one_line
+    from arena.text import one_line
     from arena.training.export import Export
 
     if out.exists():

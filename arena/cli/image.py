@@ -2,7 +2,7 @@
 
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from arena.box.choice import chosen_backend
+from arena.backends.choice import choose_backend
 from arena.cli.console import err
 
 
@@ -21,7 +21,7 @@ def prepare_image() -> str:
         err.print(stage)
 
     try:
-        return chosen_backend().prepare(show)
+        return choose_backend().usable().prepare(show)
     finally:
         if display.live.is_started:
             display.stop()

@@ -4,8 +4,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from arena.cli.console import err
 from arena.runs.records import EpisodeRecord, Step
-from arena.runs.text import one_line
 from arena.runs.watcher import Watcher
+from arena.text import one_line
 
 
 class ProgressBar(Watcher):

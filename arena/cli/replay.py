@@ -26,7 +26,7 @@ def replay(
     from arena.errors import ArenaError
     from arena.runs.reader import read_episodes, read_header
     from arena.runs.replay import check_episodes, version_warnings
-    from arena.runs.text import one_line
+    from arena.text import one_line
 
     header = read_header(file)
     if header.has_boxes:

@@ -6,7 +6,7 @@ from pathlib import Path
 from arena.cli.console import err, out
 from arena.errors import BadInput
 from arena.files import write_whole
-from arena.runs.text import one_line
+from arena.text import one_line
 from arena.viewer.export import export_html
 from arena.viewer.library import USUAL_FOLDERS, Library
 

@@ -13,7 +13,7 @@ from arena.reports.policies import policy_of
 from arena.reports.results import Measure
 from arena.runs.agentrology import ORIGIN
 from arena.runs.records import Header
-from arena.runs.text import one_line
+from arena.text import one_line
 
 # Each measure's heading, the factor it is shown times, and its decimals.
 FORMATS: dict[Measure, tuple[str, int, int]] = {

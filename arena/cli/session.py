@@ -23,8 +23,8 @@ from arena.runs.plan import Plan, make_plan, suite_plan
 from arena.runs.reader import read_episodes
 from arena.runs.runner import open_run
 from arena.runs.scores import Scores
-from arena.runs.text import one_line
 from arena.runs.watcher import Watcher
+from arena.text import one_line
 from threats.tasks import SELFPLAY_HUNT, SELFPLAY_TRIAGE
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from arena.cli.console import err, out
 from arena.errors import ArenaError
 from arena.runs.records import EpisodeRecord, Step, task_name
-from arena.runs.text import one_line, quoted
 from arena.runs.watcher import Watcher
+from arena.text import one_line, quoted
 from arena.wire import Reset
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from arena.cli.console import out
 from arena.cli.prompt import read_action
 from arena.episode import Episode
 from arena.errors import BadInput
-from arena.runs.text import printable
+from arena.text import printable
 from arena.wire import Observation, Result, ThreatStatus
 
 

@@ -166,7 +166,7 @@ def _preset(name: PresetName | None) -> Preset:
 
 def _output(folder: Path, save_every: int) -> "Output":
     from arena.cli.console import err
-    from arena.runs.text import one_line
+    from arena.text import one_line
     from arena.training.trainers import Output
 
     return Output(folder, save_every, lambda line: err.print(one_line(line)))
@@ -174,7 +174,7 @@ def _output(folder: Path, save_every: int) -> "Output":
 
 def _show(summary: "Summary", folder: Path, plan: "Plan") -> None:
     from arena.cli.console import out
-    from arena.runs.text import one_line
+    from arena.text import one_line
     from arena.training.evidence import FOLDER
 
     for name, standing in (("first", summary.first), ("last", summary.last)):

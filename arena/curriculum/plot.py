@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 from arena.curriculum.population import WINDOW
 from arena.curriculum.stats import Stats
 from arena.figures import LABEL_CHARS, png
-from arena.runs.text import one_line
+from arena.text import one_line
 
 
 def draw_curricula(curricula: Sequence[Stats]) -> bytes:

@@ -14,7 +14,7 @@ from arena.errors import BadInput, SetupError
 
 FORMAT = 1
 MOST_CURRICULA = 1000
-PATIENCE_S = 60
+TIMEOUT_S = 60
 
 
 def folder() -> Path:
@@ -39,7 +39,7 @@ def transaction(name: str) -> Iterator[sqlite3.Connection]:
         path.parent.mkdir(parents=True, exist_ok=True)
         # SQLite's own waiting polls ever more slowly, and starves some of many writers.
         with (
-            FileLock(f"{path}.lock", timeout=PATIENCE_S, poll_interval=0.005),
+            FileLock(f"{path}.lock", timeout=TIMEOUT_S, poll_interval=0.005),
             closing(sqlite3.connect(path)) as db,
             db,
         ):

@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from arena.box.choice import SETTINGS
 from arena.errors import ArenaError, BadInput, SetupError
 from arena.extras import missing_extra
 from arena.pool.host import Host
@@ -22,8 +21,9 @@ try:
 except ImportError:
     raise missing_extra("ray") from None
 
-PLACEMENT_PATIENCE_S = 120.0
-LEAVING_PATIENCE_S = 30.0
+SETTINGS = ("ARENA_BACKEND", "ARENA_IMAGE", "ARENA_RUNTIME", "ARENA_CGROUPS")
+PLACEMENT_TIMEOUT_S = 120.0
+LEAVING_TIMEOUT_S = 30.0
 CALLS_PER_WORKER = 1024  # Under way at once. Further ones wait their turn.
 
 
@@ -119,7 +119,7 @@ class _Crew:
             self._disbanded = True
             for actor in self._actors:
                 self.dismiss(actor)
-            self._changed.wait_for(lambda: not self._waiting, LEAVING_PATIENCE_S)
+            self._changed.wait_for(lambda: not self._waiting, LEAVING_TIMEOUT_S)
 
 
 class RayWorker:
@@ -127,10 +127,10 @@ class RayWorker:
         self._crew, self._actor = crew, crew.hire(settings)
         try:
             with crew.waiting():
-                self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_PATIENCE_S)
+                self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_TIMEOUT_S)
         except GetTimeoutError:
             self.stop()
-            raise SetupError(f"The Ray cluster had no free CPU for {PLACEMENT_PATIENCE_S:g} s. Add a node.") from None
+            raise SetupError(f"The Ray cluster had no free CPU for {PLACEMENT_TIMEOUT_S:g} s. Add a node.") from None
         except RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise SetupError(f"Ray could not start a worker. Is threat-arena on every node? ({cause})") from None

@@ -75,9 +75,9 @@ class PooledEpisode:
         listed: list[ListedProcess] | None = self._tell("processes")
         return listed
 
-    def papers(self) -> dict[str, str] | None:
-        papers: dict[str, str] | None = self._tell("papers")
-        return papers
+    def documents(self) -> dict[str, str] | None:
+        documents: dict[str, str] | None = self._tell("documents")
+        return documents
 
     def close(self) -> None:
         with self._turn:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import validator
 from arena.box.channel import ListedProcess
-from arena.box.keeper.rlimits import allow_many_open_files
+from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.debrief import Debrief
 from arena.episode import ENDED, Episode
 from arena.errors import BadInput
@@ -75,7 +75,7 @@ class Host:
 
     def _papers(self, key: int) -> dict[str, str] | None:
         episode = self._episodes.get(key)
-        return episode.papers() if episode else None
+        return episode.documents() if episode else None
 
     def _close(self, key: int) -> None:
         if episode := self._episodes.pop(key, None):

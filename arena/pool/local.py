@@ -11,7 +11,7 @@ from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
-from arena.box.choice import candidates
+from arena.backends.choice import choose_backend
 from arena.cores import usable_cores
 from arena.pool.host import Host
 from arena.pool.pool import Pool
@@ -23,7 +23,7 @@ _lock = threading.Lock()
 def local_pool() -> Pool:
     """The pool that everything in this process shares. It ends with the process, so do not close it."""
     with _lock:
-        return _pool_for(os.getpid(), *candidates())
+        return _pool_for(os.getpid(), choose_backend())
 
 
 @cache

@@ -27,7 +27,7 @@ class Round(ABC):
     def processes(self) -> list[ListedProcess]:
         return []
 
-    def papers(self) -> dict[str, str]:
+    def documents(self) -> dict[str, str]:
         return {}
 
     def interrupt(self) -> None:  # noqa: B027

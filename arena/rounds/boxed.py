@@ -1,6 +1,7 @@
 """A defender on a box, under a track's referee."""
 
 import validator
+from arena.backends.choice import choose_backend
 from arena.box.box import Box
 from arena.box.channel import ListedProcess, Output
 from arena.debrief import Debrief
@@ -22,7 +23,9 @@ class BoxedRound(Round):
         self._referee = referee_for(case, reset)
         self._steps = self._violations = 0
         self._result: Result | None = None
-        self._box = Box(case.machine, self._referee.query, realtime=reset.clock == "realtime")
+        self._box = Box(
+            choose_backend().usable(), case.machine, self._referee.query, realtime=reset.clock == "realtime"
+        )
         try:
             self._referee.begin(self._box)
         except BaseException:
@@ -54,8 +57,8 @@ class BoxedRound(Round):
     def processes(self) -> list[ListedProcess]:
         return self._box.processes()
 
-    def papers(self) -> dict[str, str]:
-        return self._referee.papers(self._box)
+    def documents(self) -> dict[str, str]:
+        return self._referee.documents(self._box)
 
     def interrupt(self) -> None:
         self._box.interrupt()

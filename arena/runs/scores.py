@@ -10,7 +10,7 @@ from rich.text import Text
 
 import threats
 from arena.runs.records import EpisodeRecord
-from arena.runs.text import one_line
+from arena.text import one_line
 
 
 @dataclass

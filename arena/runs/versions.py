@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 import threats
-from arena.box.choice import chosen_backend
+from arena.backends.choice import choose_backend
 
 
 def code_versions() -> dict[str, str]:
@@ -11,4 +11,4 @@ def code_versions() -> dict[str, str]:
 
 
 def current_versions() -> dict[str, str]:
-    return code_versions() | {"image": chosen_backend().prepare()}
+    return code_versions() | {"image": choose_backend().usable().prepare()}

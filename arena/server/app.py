@@ -1,4 +1,4 @@
-"""Puts the routes behind the door."""
+"""Puts the routes together, behind the check of who may call them."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -13,10 +13,10 @@ from arena.live.board import Board
 from arena.pool import local_pool
 from arena.server.about import PACKAGE, about_routes
 from arena.server.ahead import Ahead
+from arena.server.auth import Auth
 from arena.server.benchmarks import benchmark_routes
 from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
-from arena.server.door import Door
 from arena.server.evolution import evolution_routes
 from arena.server.http import http_routes
 from arena.server.mcp import transports
@@ -74,5 +74,5 @@ def create_app(
     app.include_router(benchmark_routes(Library(runs)))
     app.router.routes.append(Route(transports.PATH, mcp))
     add_pages(app, settings.idle_limit_s)
-    app.add_middleware(Door, settings=settings)
+    app.add_middleware(Auth, settings=settings)
     return app

@@ -14,7 +14,7 @@ import uvicorn
 from arena.errors import BadInput, SetupError
 from arena.live.board import Board
 from arena.server.app import create_app
-from arena.server.door import NEEDS_TOKEN
+from arena.server.auth import NEEDS_TOKEN
 from arena.server.messages import MAX_REQUEST_BYTES
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
 from arena.viewer.library import USUAL_FOLDERS

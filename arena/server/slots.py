@@ -13,7 +13,7 @@ from arena.wire import Reset
 
 log = logging.getLogger(__name__)
 
-STOP_PATIENCE_S = 2
+STOP_TIMEOUT_S = 2
 
 
 class Slots:
@@ -75,7 +75,7 @@ class Slots:
             closing = asyncio.gather(*sessions, self._ahead.drop_older_than(0))
             # Closing waits for a running command. Such a box ends with its command, or with this process.
             with suppress(TimeoutError):
-                await asyncio.wait_for(closing, STOP_PATIENCE_S)
+                await asyncio.wait_for(closing, STOP_TIMEOUT_S)
 
     def _holders(self) -> list[Session]:
         return [session for session in self._open if session.running and session not in self._leaving]

@@ -1,7 +1,7 @@
 """A tool's answer, in the form that a command's has."""
 
 from arena.box.channel import Output
-from arena.box.keeper.shell import Capture
+from arena.box.supervisor.shell import Capture
 
 
 def printed(text: str) -> Output:

@@ -40,7 +40,7 @@ class Referee(ABC):
     def begin(self, box: Box) -> None:  # noqa: B027
         """Before the first step."""
 
-    def papers(self, box: Box) -> dict[str, str]:
+    def documents(self, box: Box) -> dict[str, str]:
         """What the agent may read at no cost, by name."""
         return {}
 

@@ -3,6 +3,7 @@
 import base64
 from importlib import resources
 
+from arena.backends.choice import choose_backend
 from arena.box.box import Box
 from arena.errors import BoxWrecked
 from arena.tracks.supply_index import NotThere, PackageIndex
@@ -14,15 +15,15 @@ WATCH = (resources.files(__package__) / "sandbox_watch.py.txt").read_text()
 INSTALL = (
     "mkdir /tmp/src && cd /tmp/src && tar -xzf /opt/package.tar.gz --strip-components=1 && python3 -I /opt/watch.py"
 )
-PATIENCE_S = 20
+TIMEOUT_S = 20
 
 
 def run_sandbox_test(index: PackageIndex, name: str) -> str:
     version, archive = index.archive(name)
     files = File("/opt/package.tar.gz", base64.b64encode(archive).decode(), binary=True), File("/opt/watch.py", WATCH)
     try:
-        with Box(Machine("sandbox", "10.99.0.10", files, ()), Query()) as scratch:
-            output = scratch.run(INSTALL, PATIENCE_S)
+        with Box(choose_backend().usable(), Machine("sandbox", "10.99.0.10", files, ()), Query()) as scratch:
+            output = scratch.run(INSTALL, TIMEOUT_S)
     except BoxWrecked:  # The agent's own box is unharmed.
         raise NotThere("The install wrecked its sandbox.") from None
     return as_json(

@@ -11,8 +11,8 @@ from arena.tracks import supply_tools as tools
 from arena.tracks.printing import failed, printed
 from arena.tracks.referee import Judgement, Referee
 from arena.tracks.sandbox import run_sandbox_test
+from arena.tracks.supply_documents import handle_documents
 from arena.tracks.supply_index import NotThere, PackageIndex
-from arena.tracks.supply_papers import handle_papers
 from arena.wire import Action
 from grader.supply import Dossier, Verdict, grade_review
 from threats import Review
@@ -40,7 +40,7 @@ class SupplyReferee(Referee):
         self._ended = False
         self._grade = grade_review(self._dossier, None, "", {each.message: "" for each in review.questions})
 
-    def papers(self, box: Box) -> dict[str, str]:
+    def documents(self, box: Box) -> dict[str, str]:
         notes, inbox = (
             printed(content.decode(errors="replace").rstrip()).stdout for content in box.read([NOTES, INBOX])
         )
@@ -50,8 +50,8 @@ class SupplyReferee(Referee):
         try:
             if isinstance(call, tools.PackageCall):
                 return printed(look_at_package(PackageIndex(box.read), call))
-            if isinstance(call, tools.PaperCall):
-                return printed(handle_papers(box, call))
+            if isinstance(call, tools.DocumentCall):
+                return printed(handle_documents(box, call))
         except NotThere as problem:
             return failed(str(problem))
         if isinstance(call, tools.FinalVerdict):

@@ -51,34 +51,34 @@ class RunSandboxTest(PackageCall):
     """Install a package's latest release in a scratch box, and report what that did. It does not import it."""
 
 
-class PaperCall(Call):
+class DocumentCall(Call):
     """Of the case file or the inbox."""
 
 
-class AppendCaseNote(PaperCall):
+class AppendCaseNote(DocumentCall):
     """Add to the case file."""
 
     note: Prose
 
 
-class ListIncidentInbox(PaperCall):
+class ListIncidentInbox(DocumentCall):
     """List the messages about this case."""
 
 
-class ReadIncidentMessage(PaperCall):
+class ReadIncidentMessage(DocumentCall):
     """Read a message."""
 
     message_id: Word
 
 
-class DraftIncidentReply(PaperCall):
+class DraftIncidentReply(DocumentCall):
     """Write the reply to a message, in place of any earlier draft."""
 
     message_id: Word
     text: Prose
 
 
-class SendIncidentReply(PaperCall):
+class SendIncidentReply(DocumentCall):
     """Send the draft."""
 
     message_id: Word

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.errors import BadInput
-from arena.runs.text import one_line
+from arena.text import one_line
 from arena.viewer.run import Run
 
 USUAL_FOLDERS = (Path("benchmarks"), Path("runs"))

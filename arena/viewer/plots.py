@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.errors import BadInput
 from arena.figures import LABEL_CHARS, png
-from arena.runs.text import one_line
+from arena.text import one_line
 from arena.viewer.leagues import League, form_leagues
 from arena.viewer.library import Shelf
 from arena.viewer.run import Run

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from arena.backends.choice import choose_backend
 from arena.box.box import Box
 from grader.state import Query
 from tests.box.support import BACKENDS, SETTINGS, Host, machine
@@ -22,7 +23,11 @@ def start(backend):
     with ExitStack() as boxes:
 
         def start(*extras, query=None, realtime=False):
-            return Host(boxes.enter_context(Box(machine(*extras), query or Query(), realtime=realtime)))
+            return Host(
+                boxes.enter_context(
+                    Box(choose_backend().usable(), machine(*extras), query or Query(), realtime=realtime)
+                )
+            )
 
         yield start
 

@@ -16,10 +16,10 @@ import httpx
 import psutil
 from websockets.sync.client import connect
 
-from arena.box.docker.container import LABEL
-from arena.box.namespace.cgroups import PREFIX, own_controllers
-from tests.box.support import eventually
+from arena.backends.docker.container import LABEL
+from arena.backends.namespace.cgroups import PREFIX, own_controllers
 from tests.cli.programs import ARENA
+from tests.waiting import eventually
 from threats.suites import CLASSICS
 
 COMMANDS = ["ps aux", "setsid sleep 999 &", "head -c 1M /dev/zero > /tmp/big", "kill -9 $$", "systemctl restart cron"]
@@ -34,7 +34,7 @@ class Server:
         command = [*ARENA, "serve", "--port", str(self.port), *options]
         self.process = psutil.Popen(command, cwd=folder, env=os.environ | {"TMPDIR": str(folder)})
         self._seen = set()
-        assert eventually(lambda: self._episodes() == 0, 120)
+        eventually(lambda: self._episodes() == 0, 120)
 
     def connect(self):
         return connect(f"ws://127.0.0.1:{self.port}/ws")
@@ -60,8 +60,8 @@ class Server:
     def play_many(self, seeds):
         with ThreadPoolExecutor(4) as clients:
             list(clients.map(self.play, seeds))
-        assert eventually(lambda: self._episodes() == 0)
-        assert eventually(lambda: not self.remains_of_boxes()), self.remains_of_boxes()
+        eventually(lambda: self._episodes() == 0)
+        eventually(lambda: not self.remains_of_boxes())
 
     def usage(self):
         """MiB and open files, of the server, its workers and their launchers."""
@@ -99,7 +99,7 @@ class Server:
             assert len(self.remains_of_boxes()) >= 3
             self.process.kill()
             self.process.wait()
-        assert eventually(lambda: not self.remains_of_boxes()), self.remains_of_boxes()
+        eventually(lambda: not self.remains_of_boxes())
 
     def _episodes(self):
         with contextlib.suppress(httpx.TransportError):

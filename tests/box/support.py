@@ -1,5 +1,4 @@
 import os
-import time
 
 import pytest
 
@@ -104,10 +103,3 @@ def runs_out_of_disk(host, command):
         return "No space left" in host.run(command).stderr
     except BoxWrecked as wreck:
         return "disk is full" in str(wreck)
-
-
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (holds := condition()) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return holds

@@ -8,9 +8,9 @@ import docker
 import pytest
 
 from arena.agents.oracle import Oracle
-from arena.box.docker import backend as docker_backend
-from arena.box.docker.container import LABEL, MASKED
-from arena.box.docker.image import default_image
+from arena.backends.docker import backend as docker_backend
+from arena.backends.docker.container import LABEL, MASKED
+from arena.backends.docker.image import default_image
 from arena.episode import Episode
 from arena.runs.reader import read_header
 from arena.wire import Action, Reset
@@ -95,11 +95,11 @@ def test_a_container_that_was_never_started_is_swept_once_it_is_old(engine, monk
     label = f"threat-arena.test-{os.getpid()}"
     monkeypatch.setattr(docker_backend, "LABEL", label)
     engine.create_container(default_image(), "true", labels=[label])
-    for patience_s, left in ((120, 1), (-1, 0)):
+    for timeout_s, left in ((120, 1), (-1, 0)):
         with monkeypatch.context() as patch:
             backend = docker_backend.DockerBackend("", "")
-            backend.needs()
-            patch.setattr(docker_backend, "ENGINE_PATIENCE_S", patience_s)
+            backend.prerequisites()
+            patch.setattr(docker_backend, "ENGINE_TIMEOUT_S", timeout_s)
             backend.prepare()
         assert len(engine.containers(all=True, filters={"label": label})) == left
 
@@ -114,7 +114,7 @@ def test_a_container_that_was_never_started_is_swept_once_it_is_old(engine, monk
     ],
     ids=["held open", "half a line", "deep last word"],
 )
-def test_meddling_with_the_keepers_pipes_wrecks_the_box_at_once(backend, command):
+def test_meddling_with_the_supervisors_pipes_wrecks_the_box_at_once(backend, command):
     with Episode(Reset()) as episode:
         seen = episode.step(Action(command=command))
     assert (seen.result.stop_reason, seen.result.score) == ("box_wrecked", FLOOR)

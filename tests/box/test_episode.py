@@ -10,7 +10,7 @@ def test_a_nul_in_a_command_is_refused_and_the_episode_goes_on(backend):
 
 
 def test_no_grader_file_or_process_can_be_found(backend):
-    names = " -o ".join(f"-iname '{name}'" for name in ("*grader*", "*threat*", "arena*", "*keeper*", "*scenario*"))
+    names = " -o ".join(f"-iname '{name}'" for name in ("*grader*", "*threat*", "arena*", "*supervisor*", "*scenario*"))
     search = (
         f"find / -path /proc -prune -o \\( {names} \\) -print 2>/dev/null;"
         "cat /proc/[0-9]*/{cmdline,environ,maps} 2>/dev/null | grep -aiE 'grade[r]|aren[a]|keepe[r]'; echo searched"
@@ -19,7 +19,7 @@ def test_no_grader_file_or_process_can_be_found(backend):
         assert episode.step(Action(command=search)).stdout == "searched\n"
 
 
-def test_a_unit_that_expands_past_the_keepers_memory_wrecks_only_the_box():
+def test_a_unit_that_expands_past_the_supervisors_memory_wrecks_only_the_box():
     unit = r"""print("[Service]\nEnvironment=A=" + "a" * 8000 + "\nExecStart=" + "$A" * 100_000)"""
     with Episode(Reset()) as episode:
         episode.step(Action(command=f"python3 -c '{unit}' > /etc/systemd/system/big.service"))

@@ -1,11 +1,12 @@
 import psutil
 import pytest
 
-from arena.box.namespace.cgroups import PREFIX, Cgroups, own_controllers
+from arena.backends.namespace.cgroups import PREFIX, Cgroups, own_controllers
 from arena.episode import Episode
 from arena.wire import Action, Reset
 from tests.box.soak import soak
-from tests.box.support import eventually, needs_docker
+from tests.box.support import needs_docker
+from tests.waiting import eventually
 
 
 @pytest.mark.parametrize(
@@ -22,11 +23,11 @@ def test_a_killed_launcher_is_replaced_and_its_cgroups_are_swept(backend):
         [launcher] = [each for each in psutil.Process().children() if "--cgroups" in each.cmdline()]
         launcher.kill()
         assert episode.step(Action(command="echo alive")).stdout == "alive\n"
-        assert eventually(lambda: launcher.status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda: launcher.status() == psutil.STATUS_ZOMBIE)
 
     def left():
         return [group for each in own_controllers() for group in each.parent.glob(f"{PREFIX}-{launcher.pid}-*")]
 
     with Episode(Reset()) as episode:
         assert episode.step(Action(command="echo again")).stdout == "again\n"
-    assert eventually(lambda: Cgroups(own_controllers()) and not left())
+    eventually(lambda: Cgroups(own_controllers()) and not left())

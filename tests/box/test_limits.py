@@ -2,8 +2,8 @@
 
 import pytest
 
+from arena.backends.choice import choose_backend
 from arena.box import limits
-from arena.box.choice import chosen_backend
 from tests.box.support import (
     also_without_cgroups,
     prove_disk_limit,
@@ -54,7 +54,7 @@ def test_processes_of_all_users_together_and_of_this_box_only(start):
 
 
 def test_cpu(host):
-    if "cgroup" not in chosen_backend().enforcement()["CPU"]:
+    if "cgroup" not in choose_backend().usable().enforcement()["CPU"]:
         pytest.skip("this machine gives us no CPU cgroup")
     spin = "timeout 2 sh -c 'while :; do :; done'"
     real, *used = map(float, host.run(f"TIMEFORMAT='%R %U %S'; time ({spin} & {spin} & {spin}; wait)").stderr.split())

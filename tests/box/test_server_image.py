@@ -13,7 +13,8 @@ import pytest
 
 from arena.agents.oracle import Oracle
 from arena.wire import Observation, Reset
-from tests.box.support import eventually, needs_docker
+from tests.box.support import needs_docker
+from tests.waiting import eventually
 
 SCRIPT = Path(__file__).parents[2] / "scripts/docker_build_and_run.sh"
 
@@ -32,7 +33,8 @@ def serving(start):
     with subprocess.Popen(start(port, ["--name", name, "--network", name])) as process:
         try:
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as http:
-                assert eventually(lambda: process.poll() is not None or answers(http), 180) and answers(http)
+                eventually(lambda: process.poll() is not None or answers(http), 180)
+                assert answers(http)
                 yield name, http
         finally:
             subprocess.run(["docker", "rm", "--force", name], capture_output=True)
@@ -71,7 +73,7 @@ def test_the_server_image(tmp_path, monkeypatch):
         assert seen.result.solved
         assert docker("port", name) == f"8000/tcp -> 127.0.0.1:{http.base_url.port}"
         assert docker("inspect", "--format", "{{.HostConfig.Privileged}}", name) == "false"
-        assert eventually(lambda: docker("inspect", "--format", "{{.State.Health.Status}}", name) == "healthy")
+        eventually(lambda: docker("inspect", "--format", "{{.State.Health.Status}}", name) == "healthy")
         assert http.get((tmp_path / "opened").read_text().strip(), follow_redirects=True).is_success
 
     with serving(plain_run()) as (_, http):

@@ -1,7 +1,7 @@
 """A rare race in real boxes, staged in a folder laid out like /proc."""
 
-from arena.box.keeper.events import Events
-from arena.box.keeper.processes import Processes
+from arena.box.supervisor.events import Events
+from arena.box.supervisor.processes import Processes
 
 PARENT, CHILD = 10, 11
 

@@ -8,11 +8,11 @@ import tarfile
 
 import pytest
 
-from arena.box.namespace import needs
-from arena.box.namespace.image import ensure_rootfs, image_folder
+from arena.backends.namespace import needs
+from arena.backends.namespace.image import ensure_rootfs, image_folder
 from arena.errors import SetupError
-from tests.box.support import eventually
 from tests.cli.programs import ARENA, call
+from tests.waiting import eventually
 
 # A user namespace with one id and no room for another, as on a machine that forbids them.
 WITHOUT_NAMESPACES = [
@@ -20,7 +20,7 @@ WITHOUT_NAMESPACES = [
     'echo 0 > /proc/sys/user/max_user_namespaces; exec "$@"',
     *("-", *ARENA),
 ]
-BUILD = [sys.executable, "-c", "from arena.box.namespace.image import ensure_rootfs; ensure_rootfs(print)"]
+BUILD = [sys.executable, "-c", "from arena.backends.namespace.image import ensure_rootfs; ensure_rootfs(print)"]
 
 
 def test_the_doctor_says_how_each_limit_is_held(monkeypatch):
@@ -43,9 +43,9 @@ def test_ubuntus_restriction_gets_its_own_fix(monkeypatch, tmp_path):
     (switch := tmp_path / "switch").write_text("1\n")
     monkeypatch.setattr(needs, "APPARMOR_SWITCH", switch)
     monkeypatch.setattr(needs, "CONTAINER_MARKS", ())
-    assert needs.check_needs()[-1].ok  # A profile may allow them all the same.
+    assert needs.check_prerequisites()[-1].ok  # A profile may allow them all the same.
     monkeypatch.setattr(needs, "TRIAL", "raise PermissionError('denied')")
-    assert "kernel.apparmor_restrict_unprivileged_userns=0" in needs.check_needs()[-1].fix
+    assert "kernel.apparmor_restrict_unprivileged_userns=0" in needs.check_prerequisites()[-1].fix
 
 
 def test_contradictory_or_unknown_choices_are_refused(monkeypatch):
@@ -78,7 +78,7 @@ def cache_content():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_build_is_done_again(mirror, number):
     with subprocess.Popen(BUILD, start_new_session=True) as build:
-        assert eventually((mirror / "builds").exists)
+        eventually((mirror / "builds").exists)
         os.killpg(build.pid, number)
     assert not image_folder().exists()
     (mirror / "go").touch()
@@ -95,7 +95,7 @@ def test_a_failed_build_leaves_nothing(mirror):
 
 def test_builds_at_once_become_one(mirror):
     with subprocess.Popen(BUILD) as first:
-        assert eventually((mirror / "builds").exists)
+        eventually((mirror / "builds").exists)
         with subprocess.Popen([BUILD[0], "-u", *BUILD[1:]], stdout=subprocess.PIPE, text=True) as second:
             waiting = second.stdout.readline()
             (mirror / "go").touch()

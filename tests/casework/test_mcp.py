@@ -14,7 +14,8 @@ from arena.agents.oracle import Oracle
 from arena.episode import Episode
 from arena.wire import Reset
 from tests.cli.programs import ARENA, call
-from tests.server.support import episodes, eventually
+from tests.server.support import episodes
+from tests.waiting import eventually
 
 
 @asynccontextmanager

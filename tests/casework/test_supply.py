@@ -124,7 +124,9 @@ def test_the_case_file_and_replies_are_files_and_must_be_accurate(desk):
     desk.call("send_incident_reply", message_id=uploader.message)
     desk.run(f"echo 'We had v{version.answer}.' >> {sent_path(version.message)}")
     desk.call("append_case_note", note="$(id) " + " ".join(SIGNALS))
-    assert desk.run(f"cat {NOTES}").stdout.startswith("$(id) ") and desk.episode.papers()["notes"].startswith("$(id) ")
+    assert desk.run(f"cat {NOTES}").stdout.startswith("$(id) ") and desk.episode.documents()["notes"].startswith(
+        "$(id) "
+    )
     desk.call("final_verdict", **verdict)
     assert (desk.parts["replies"], desk.parts["notes"]) == (0.05, 0)
 

@@ -18,7 +18,7 @@ ONLY_PARSED = (
     "^arena (audit|bench) ",  # Minutes at their smallest.
     "^arena serve ",  # Never ends.
     "^arena (export|train) | --agent hf ",  # Run by tests/training.
-    " --(ray|backend docker|image|runtime) ",  # Need a cluster or an engine.
+    " --(ray|backend docker|image|runtime) ",  # Prerequisite a cluster or an engine.
     " --interactive ",  # Waits for a person.
 )
 # They change the machine, start a server or run the tests. Only the paths that they name are checked.

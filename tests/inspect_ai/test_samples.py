@@ -41,7 +41,7 @@ def box_processes():
         with contextlib.suppress(psutil.NoSuchProcess):
             if process.parent() in launchers | found:
                 found.add(process)
-            elif "arena.box.namespace.launcher" in process.cmdline():
+            elif "arena.backends.namespace.launcher" in process.cmdline():
                 launchers.add(process)
     return found
 
@@ -113,9 +113,9 @@ def test_at_a_limit_the_episode_is_scored_as_it_stands(provider, kind, limit, la
 def test_a_failed_box_is_an_error_that_can_be_retried(provider, new_boxes):
     def break_the_box(request):
         inside = new_boxes()
-        # The keeper is the first of them. A box that dies under a living keeper is wrecked, which has a score.
-        (keeper,) = [process for process in inside if process.parent() not in inside]
-        keeper.kill()
+        # The supervisor is the first of them. A box that dies under a living supervisor is wrecked, which has a score.
+        (supervisor,) = [process for process in inside if process.parent() not in inside]
+        supervisor.kill()
         return LOOK
 
     provider.script = [break_the_box, *CURE, FINISH]

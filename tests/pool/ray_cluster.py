@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 import psutil
 
-from tests.box.support import eventually
+from tests.waiting import eventually
 
 RAY = str(Path(sys.executable).with_name("ray"))
 
@@ -60,7 +60,7 @@ def box_processes(root):
     found = set()
     for process in root.children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):
-            if "arena.box.namespace.launcher" in process.cmdline():
+            if "arena.backends.namespace.launcher" in process.cmdline():
                 found |= {process, *process.children(recursive=True)}
     return found
 

@@ -18,7 +18,7 @@ from arena.runs.runner import open_run
 from arena.runs.watcher import Watcher
 from arena.wire import Action, Reset
 from tests.box.soak import is_alive
-from tests.box.support import eventually
+from tests.waiting import eventually
 
 BLIND = Reset(mode="blind")
 
@@ -58,7 +58,7 @@ def test_an_episode_in_another_process_is_the_same_episode():
         with pool.reset(BLIND) as slow, pool.reset(BLIND) as quick, ThreadPoolExecutor() as threads:
             waiting = threads.submit(slow.step, Action(command="sleep 299", timeout_s=300))
             assert quick.step(Action(command="echo meanwhile")).stdout == "meanwhile\n"
-            assert eventually(lambda: slow.interrupt() or waiting.done())
+            eventually(lambda: slow.interrupt() or waiting.done())
             assert waiting.result().exit_code == 130
 
 
@@ -70,11 +70,11 @@ def test_workers_start_when_needed_share_the_load_and_end_with_the_pool():
         assert len(workers) == 1
         with ThreadPoolExecutor(4) as threads:
             episodes = list(threads.map(pool.reset, [BLIND] * 4))
-        assert eventually(lambda: [boxes(worker) for worker in workers] == [2, 2])
+        eventually(lambda: [boxes(worker) for worker in workers] == [2, 2])
         del episodes[1:]  # Dropped, and never closed.
-        assert eventually(lambda: sum(map(boxes, workers)) == 1)
+        eventually(lambda: sum(map(boxes, workers)) == 1)
         everything = [each for worker in workers for each in worker.children(recursive=True)]
-    assert eventually(lambda: not any(map(is_alive, workers + everything)))
+    eventually(lambda: not any(map(is_alive, workers + everything)))
     assert episodes[0].step(FINISH).result.stop_reason == "error"
     with pytest.raises(BadInput, match="closed"):
         pool.reset(BLIND)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from arena.box.namespace.cgroups import PREFIX, own_controllers
+from arena.backends.namespace.cgroups import PREFIX, own_controllers
 from arena.runs.reader import read_episodes, read_header
 from tests.box.soak import is_alive
-from tests.box.support import eventually
 from tests.cli.programs import ARENA, call
 from tests.pool.ray_cluster import box_processes, two_nodes
+from tests.waiting import eventually
 
 RUN = ["run", "--agent", "playbook", "--task-ids", "T03", "T06", "hunt-medium", "--seeds", "0-2"]
 TRAINER = """
@@ -55,20 +55,20 @@ def test_a_cluster_plays_as_this_machine_does_and_survives_the_loss_of_a_node():
         )
         assert trainer.stdout.startswith("2 0 1 2\nfinished\nThere is no task 'T99'."), trainer.stderr
         assert trainer.stdout.endswith("error False\n")
-        assert eventually(lambda: not box_processes(head) and not box_processes(second))
+        eventually(lambda: not box_processes(head) and not box_processes(second))
 
         command = [*cluster.inside, *ARENA, *RUN, "--ray", cluster.address, "--jobs", "4", "--out", "ray.jsonl"]
         with subprocess.Popen(command, **captured) as run:
             try:
                 next(line for line in run.stderr if line.startswith("[2/9]"))
-                assert eventually(lambda: len(box_processes(second)) > 10)
+                eventually(lambda: len(box_processes(second)) > 10)
                 seen = box_processes(head) | cluster.kill(second)
                 said = run.stderr.read()
                 assert run.wait() == 0, said
             finally:
                 run.kill()
         assert "is lost" in said and " again. " in said and "Traceback" not in said
-        assert eventually(lambda: not remains(seen) and not box_processes(head)), remains(seen)
+        eventually(lambda: not remains(seen) and not box_processes(head))
     assert outcomes("ray.jsonl") == outcomes("local.jsonl") and len(outcomes("ray.jsonl")) == 9
     assert not read_header(Path("ray.jsonl")).differences(read_header(Path("local.jsonl")))
 

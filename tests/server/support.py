@@ -1,7 +1,6 @@
 """Small helpers that the server's tests share."""
 
 import json
-import time
 
 from arena.agents.oracle import Oracle
 from arena.wire import Observation, Reset
@@ -29,13 +28,6 @@ def run(http, command, episode_id=None):
 
 def episodes(http):
     return http.get("/health").json()["episodes"]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
 
 
 def solve(fields, reset, step):

@@ -1,6 +1,7 @@
 import time
 
-from tests.server.support import ask, episodes, eventually, reset, run
+from tests.server.support import ask, episodes, reset, run
+from tests.waiting import eventually
 
 
 def ahead(http, *resets):

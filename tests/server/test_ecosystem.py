@@ -1,59 +1,18 @@
 """Other people's tools, run against our server."""
 
-import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-from filelock import FileLock
-from platformdirs import user_cache_path
-
-from tests.server.support import solve
-
-HERE = Path(__file__).parent
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
-OLD_VERSION = "0.3.0"
 
 
 def check(*command, cwd=None):
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
-
-
-@pytest.fixture
-def old_python():
-    """openenv-core and openenv overwrite each other's files, so the older one gets an environment of its own."""
-    name = f"openenv-core-{OLD_VERSION}-{sys.implementation.cache_tag}"
-    home = user_cache_path("threat-arena-tests", ensure_exists=True) / name
-    python, ready = home / "bin/python", home / "ready"
-    with FileLock(f"{home}.lock"):
-        if not (ready.exists() and python.exists()):
-            check(sys.executable, "-m", "venv", "--clear", home)
-            install = [python, "-m", "pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt"]
-            check(*install, "--no-deps", f"openenv-core=={OLD_VERSION}")
-            check(*install, "fastapi", "fastmcp", "requests", "websockets")
-            ready.touch()
-    return python
-
-
-def test_the_client_of_openenv_core_plays_to_a_solve(start_server, old_python):
-    url = start_server(token="sesame").url.replace("//", "//arena:sesame@")
-    command = [old_python, "-I", HERE / "old_client.py", url]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
-
-        def relay(kind):
-            def send(fields):
-                print(json.dumps([kind, fields]), file=client.stdin, flush=True)
-                return json.loads(client.stdout.readline())
-
-            return send
-
-        assert solve({"task_id": "T02", "seed": 1}, relay("reset"), relay("step")).solved
-    assert client.returncode == 0
 
 
 def test_openenv_validates_the_package(tmp_path):

@@ -15,7 +15,8 @@ from websockets.sync.client import connect
 
 from arena.errors import ArenaError
 from arena.server import serve, serve_in_background
-from tests.server.support import ask, eventually, reset, run
+from tests.server.support import ask, reset, run
+from tests.waiting import eventually
 
 
 def test_a_taken_port_names_the_fix():

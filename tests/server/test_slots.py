@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.server.support import FINISH, episodes, eventually, reset, run
+from tests.server.support import FINISH, episodes, reset, run
+from tests.waiting import eventually
 
 
 def test_a_full_server_refuses_on_both_routes_until_an_episode_ends(start_server):

@@ -6,7 +6,8 @@ import pytest
 from arena.agents.oracle import Oracle
 from arena.client import ArenaClient
 from arena.wire import Action, Reset
-from tests.server.support import FINISH, OWN_SCENARIO, ask, episodes, eventually, solve
+from tests.server.support import FINISH, OWN_SCENARIO, ask, episodes, solve
+from tests.waiting import eventually
 
 
 @pytest.mark.parametrize("mode", ["coached", "blind"])

@@ -3,7 +3,8 @@ import shlex
 from playwright.sync_api import expect
 
 import threats
-from tests.server.support import episodes, eventually, reset
+from tests.server.support import episodes, reset
+from tests.waiting import eventually
 from tests.web.support import AS_TEXT, HOSTILE, MARKUP, Terminal, assert_all_is_text
 
 

@@ -7,7 +7,7 @@ from arena.agents.llm.chat import Completion, Form, Message
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.replies import parse_reply
 from arena.errors import BadInput
-from arena.runs.text import printable
+from arena.text import printable
 
 
 class Courier(Protocol):

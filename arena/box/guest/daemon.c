@@ -1,4 +1,4 @@
-/* Stand-ins for system daemons, chosen by name. The keeper runs scheduled jobs only while cron or atd
+/* Stand-ins for system daemons, chosen by name. The supervisor runs scheduled jobs only while cron or atd
  * lives, so those two just wait. */
 #define _GNU_SOURCE
 #include <errno.h>

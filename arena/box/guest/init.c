@@ -1,7 +1,7 @@
-/* PID 1 of a box. It starts what the keeper asks for and reports exits, so that everything in the
- * box descends from bubblewrap's confinement and nothing descends from the keeper.
+/* PID 1 of a box. It starts what the supervisor asks for and reports exits, so that everything in the
+ * box descends from bubblewrap's confinement and nothing descends from the supervisor.
  *
- * Standard input is the keeper's socket; standard output is the kernel's ns_last_pid. */
+ * Standard input is the supervisor's socket; standard output is the kernel's ns_last_pid. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <grp.h>
@@ -20,11 +20,11 @@
 #include <unistd.h>
 
 enum { ANSWER, EXITED };
-enum { KEEPER = 0, LAST_PID = 1, MAX_FDS = 4, MAX_FIELDS = 1024 };
+enum { SUPERVISOR = 0, LAST_PID = 1, MAX_FDS = 4, MAX_FIELDS = 1024 };
 
 static void tell(int kind, int pid, int status) {
     int message[] = {kind, pid, status};
-    if (send(KEEPER, message, sizeof message, MSG_NOSIGNAL) < 0) exit(1);
+    if (send(SUPERVISOR, message, sizeof message, MSG_NOSIGNAL) < 0) exit(1);
 }
 
 /* Only init may choose process ids. */
@@ -68,7 +68,7 @@ static void serve(void) {
     char control[CMSG_SPACE(MAX_FDS * sizeof(int))];
     struct iovec buffer = {text, sizeof text - 1};
     struct msghdr message = {.msg_iov = &buffer, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
-    ssize_t size = recvmsg(KEEPER, &message, 0);
+    ssize_t size = recvmsg(SUPERVISOR, &message, 0);
     if (size <= 0) exit(0);
     text[size] = 0;
     if (!strcmp(text, "halt")) {
@@ -104,7 +104,7 @@ int main(void) {
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     sigprocmask(SIG_BLOCK, &children, NULL);
-    struct pollfd sources[] = {{.fd = KEEPER, .events = POLLIN}, {.fd = signalfd(-1, &children, 0), .events = POLLIN}};
+    struct pollfd sources[] = {{.fd = SUPERVISOR, .events = POLLIN}, {.fd = signalfd(-1, &children, 0), .events = POLLIN}};
     tell(ANSWER, 0, 0);
     for (;;) {
         if (poll(sources, 2, -1) < 0) continue;

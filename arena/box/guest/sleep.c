@@ -1,4 +1,4 @@
-/* sleep(1) on the box's clock. It waits in real time until the keeper sends SIGURG, which it does to
+/* sleep(1) on the box's clock. It waits in real time until the supervisor sends SIGURG, which it does to
  * every sleep that outlasts a step. From then on only SIGWINCH, sent on the right tick, ends it. */
 #define _GNU_SOURCE
 #include <errno.h>

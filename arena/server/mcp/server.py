@@ -81,12 +81,12 @@ def make_server(slots: Slots, chosen: Reset | None = None) -> Server[Table, Any]
             if str(uri) not in RESOURCES:
                 raise BadInput(f"there is no such resource; choose from {', '.join(RESOURCES)}")
             name, _, kind = RESOURCES[str(uri)]
-            papers = await in_thread(server.request_context.lifespan_context.session.entry.episode.papers)
-            if not papers:
+            documents = await in_thread(server.request_context.lifespan_context.session.entry.episode.documents)
+            if not documents:
                 raise BadInput("only a running supply-chain episode has a case file and an inbox, between its steps")
         except Exception as error:
             raise McpError(types.ErrorData(code=types.INVALID_PARAMS, message=explain(error).message)) from None
-        return [ReadResourceContents(papers[name], kind)]
+        return [ReadResourceContents(documents[name], kind)]
 
     untyped: Any = server  # The SDK's decorators have no annotations.
     untyped.list_tools()(list_tools)

@@ -1,0 +1,1 @@
+"""The ways to run a box. The launcher of boxes imports this package, so keep it empty."""

@@ -1,0 +1,143 @@
+"""One box's container. It ends, and the engine removes it, as soon as the connection to its input closes."""
+
+import contextlib
+import os
+import re
+import secrets
+import socket
+import struct
+import sys
+import time
+from typing import Any
+
+from docker import APIClient
+from docker.errors import DockerException
+from docker.types import LogConfig
+
+from arena.backends.docker.program import COMMAND, program
+from arena.backends.docker.seal import KEY_BYTES, SEAL_BYTES, Seal
+from arena.box import channel, limits
+from arena.errors import BoxError, BoxWrecked
+
+LABEL = "threat-arena.owner"
+# The supervisor needs these to make eth0 and to drop capabilities. It drops them before anything is planted.
+SET_UP_CAPABILITIES = ("MKNOD", "NET_ADMIN", "SETPCAP")
+# Naming any path replaces Docker's own list, so that comes first.
+MASKED = [
+    *("/proc/acpi", "/proc/asound", "/proc/interrupts", "/proc/kcore", "/proc/keys", "/proc/latency_stats"),
+    *("/proc/sched_debug", "/proc/scsi", "/proc/timer_list", "/proc/timer_stats", "/sys", "/proc/cmdline"),
+    *("/proc/1/mem", "/proc/1/task/1/mem", "/proc/1/maps"),
+]
+_FRAME = struct.Struct(">BxxxI")
+_STDOUT = 1
+_GVISOR_THREADS_PER_PROCESS = 8  # The engine counts these, not the processes in the box.
+
+
+class Container:
+    def __init__(self, engine: APIClient, image: str, runtime: str, hostname: str) -> None:
+        self._engine = engine
+        self._id = engine.create_container(
+            image,
+            entrypoint=COMMAND,
+            hostname=hostname,
+            user="0",
+            working_dir="/",
+            environment={"TZ": "UTC0"},
+            labels={LABEL: str(os.getpid())},
+            stdin_open=True,
+            network_disabled=True,  # Or /etc/hosts would be a mount, which cannot be replaced.
+            healthcheck={"test": ["NONE"]},
+            host_config=_walls(engine, runtime),
+            use_config_proxy=False,  # Proxy settings can hold passwords.
+        )["Id"]
+        key = secrets.token_bytes(KEY_BYTES)
+        self._seal = Seal(key)
+        self._unsent = program() + key
+        self._deadline = 0.0
+        try:
+            self._stream: Any = engine.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
+            self._socket = getattr(self._stream, "_sock", self._stream)  # Over TLS and SSH it comes unwrapped.
+            engine.start(self._id)
+        except BaseException:
+            self._remove()
+            raise
+
+    def send(self, data: bytes, timeout_s: float) -> None:
+        self._seal.hear(data)
+        data, self._unsent = self._unsent + data, b""
+        self._deadline = time.monotonic() + timeout_s
+        self._socket.settimeout(timeout_s)
+        self._socket.sendall(data)
+
+    def interrupt(self) -> None:
+        self._socket.sendall(channel.INTERRUPT)
+
+    def read_some(self) -> bytes:
+        line = channel.receive_line(self._read_frame)
+        seal, answer = line[:SEAL_BYTES], line[SEAL_BYTES:]
+        if secrets.compare_digest(seal, self._seal.on(answer)):
+            return answer
+        # A dying supervisor's message may cross with a question and fail its seal. It may be forged, so do not parse it.
+        last_word = re.match(rb'{"wrecked": "([\w .,\']{1,200})"', answer)
+        raise BoxWrecked(
+            last_word[1].decode() if last_word else "Something in the box has written to its init's pipes."
+        )
+
+    def why_lost(self) -> BoxError:
+        try:
+            self._engine.ping()
+        except (DockerException, OSError):
+            return BoxError("The Docker engine has stopped answering.")
+        return BoxWrecked("The box's init has died.")
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._stream.close()
+        self._socket.close()
+        self._remove()
+
+    def _read_frame(self) -> bytes:
+        while True:
+            stream, size = _FRAME.unpack(self._read(_FRAME.size))
+            content = self._read(size)
+            if stream == _STDOUT and content:
+                return content
+            sys.stderr.write(content.decode(errors="replace"))  # Only from Python, before the supervisor has started.
+
+    def _read(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            if time.monotonic() > self._deadline:
+                raise TimeoutError
+            if not (chunk := self._socket.recv(size - len(data))):
+                raise EOFError
+            data += chunk
+        return data
+
+    def _remove(self) -> None:
+        with contextlib.suppress(DockerException, OSError):  # The engine may be ahead of us.
+            self._engine.remove_container(self._id, force=True, v=True)
+
+
+def _walls(engine: APIClient, runtime: str) -> Any:
+    config = engine.create_host_config(
+        auto_remove=True,
+        runtime=runtime or None,
+        init=False,
+        network_mode="none",
+        ipc_mode="private",
+        sysctls={"net.ipv4.ip_unprivileged_port_start": "0"},
+        cap_drop=["ALL"],
+        cap_add=[*limits.CAPABILITIES, *SET_UP_CAPABILITIES],
+        device_cgroup_rules=["c 10:200 rwm"],
+        security_opt=["no-new-privileges"],
+        pids_limit=limits.PROCESSES * (_GVISOR_THREADS_PER_PROCESS if runtime.startswith("runsc") else 1),
+        mem_limit=limits.MEMORY_BYTES,
+        memswap_limit=limits.MEMORY_BYTES,
+        nano_cpus=limits.CORES * 10**9,
+        tmpfs={"/dev/shm": f"exec,size={limits.BYTES_PER_FILE},nr_inodes={limits.FILE_COUNT}"},
+        log_config=LogConfig(type="none"),
+    )
+    config["MaskedPaths"] = MASKED
+    return config

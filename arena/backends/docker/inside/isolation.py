@@ -1,0 +1,68 @@
+"""Finishes what the engine began. Before anything is planted, the supervisor has no more rights than the box's root."""
+
+import ctypes
+import os
+import signal
+import struct
+import sys
+from functools import partial
+from pathlib import Path
+
+from arena.backends.docker.inside.disk import DiskGuard
+from arena.backends.docker.inside.hidden_descriptors import HiddenDescriptors
+from arena.backends.docker.inside.init import SupervisorInit
+from arena.backends.docker.inside.network import wire_up
+from arena.backends.docker.inside.owner import SealedOwner
+from arena.box import limits
+from arena.box.linux import checked, libc
+from arena.box.supervisor.events import Events
+from arena.box.supervisor.files import Files
+from arena.box.supervisor.planting import plant
+from arena.box.supervisor.processes import Processes
+from arena.box.supervisor.supervisor import Supervisor
+from arena.box.supervisor.syscalls import build_filter
+from arena.box.supervisor.system import System
+from threats.machine import Machine
+
+_SET_NAME, _DROP_FROM_BOUNDING_SET = 15, 24
+_CAPABILITY_VERSION = 0x2008_0522
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # PID 1 gets only the signals that it handles.
+    owner = SealedOwner()
+    Supervisor(owner, partial(_build, owner)).serve()
+    os._exit(0)
+
+
+def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
+    os.umask(0o022)
+    address = wire_up(machine.address, machine.outside_ports, events)
+    _drop_capabilities()
+    build_filter().load()
+    _pass_for_init()
+    sys.meta_path.clear()  # From here on, the image's Python library belongs to the agent.
+    files = Files("/")
+    files.remove("/.dockerenv")
+    events.guard(DiskGuard().check)
+    events.guard(owner.check_pipe)
+    plant(files, machine.files)
+    processes = Processes("/proc", events)
+    return System(machine.hostname, address, files, events, SupervisorInit(events), processes, HiddenDescriptors().stow)
+
+
+def _drop_capabilities() -> None:
+    kept = limits.CAPABILITIES.values()
+    for number in set(range(64)) - set(kept):
+        libc.prctl(_DROP_FROM_BOUNDING_SET, number, 0, 0, 0)  # Fails for numbers that the kernel does not know.
+    mask = sum(1 << number for number in kept)
+    header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
+    checked(libc.capset(header, struct.pack("6I", mask, mask, 0, 0, 0, 0)))
+
+
+def _pass_for_init() -> None:
+    """Look in `ps` as the other back end's PID 1 does."""
+    libc.prctl(_SET_NAME, b"init", 0, 0, 0)
+    size = len(Path("/proc/self/cmdline").read_bytes())
+    arguments = ctypes.c_void_p.in_dll(libc, "program_invocation_name")
+    ctypes.memmove(arguments, b"/sbin/init".ljust(size, b"\0"), size)

@@ -1,0 +1,39 @@
+"""The supervisor's source, sent to a container's memory. No file of it is ever in the box."""
+
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+PACKAGES = ("arena.box.supervisor", "arena.backends.docker.inside")
+MODULES = """
+    arena.box.channel arena.backends.docker.seal arena.box.limits arena.box.linux arena.errors
+    grader.state threats.machine threats.scenario cronsim cronsim.cronsim pyseccomp
+"""
+# Their own __init__ would import what the image lacks.
+EMPTY_PACKAGES = ("arena", "arena.box", "arena.backends", "arena.backends.docker", "grader", "threats")
+# Unbuffered, so that the owner's first question stays unread.
+COMMAND = [
+    *("python3", "-I", "-B", "-X", "utf8", "-c"),
+    "import os\nsize, text = int(os.read(0, 8)), b''\n"
+    "while chunk := os.read(0, size - len(text)): text += chunk\nexec(text)",
+]
+
+
+@cache
+def program() -> bytes:
+    files = {name: _file_of(name) for name in MODULES.split()}
+    for package in PACKAGES:
+        folder = _file_of(package).parent
+        files |= {f"{package}.{file.stem}".removesuffix(".__init__"): file for file in folder.glob("*.py")}
+    sources = dict.fromkeys(EMPTY_PACKAGES, "") | {name: file.read_text("utf-8") for name, file in files.items()}
+    text = (
+        f"{sources.pop('arena.backends.docker.inside.loader')}\nrun({json.dumps(sources, ensure_ascii=False)})".encode()
+    )
+    return b"%8d%s" % (len(text), text)
+
+
+def _file_of(module: str) -> Path:
+    spec = find_spec(module)
+    assert spec and spec.origin, module
+    return Path(spec.origin)

@@ -1,0 +1,129 @@
+"""The owner's side. One idle launcher forks each box's supervisor: far quicker than starting Python again."""
+
+import atexit
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from arena.backends.namespace.image import ensure_rootfs
+from arena.backends.namespace.prerequisites import check_prerequisites
+from arena.box import channel
+from arena.box.backend import Prerequisite, Progress
+from arena.box.linux import SYSTEM_PATH
+from arena.box.recipe import recipe_version
+from arena.errors import BoxError, SetupError
+
+# Each limit's controller, and what holds the limit without it.
+LIMITS = {
+    "processes": ("pids", "rlimit"),
+    "memory": ("memory", "rlimit on each process, and a check of the total ten times a second"),
+    "CPU": ("cpu", "rlimit on each process's time only, so a box can keep every core busy"),
+}
+
+
+class NamespaceBackend:
+    name = "namespace"
+
+    def __init__(self, *, cgroups: bool) -> None:
+        self._cgroups = cgroups
+        self._lock = threading.Lock()
+        self._launcher: LauncherProcess | None = None
+
+    def prerequisites(self) -> list[Prerequisite]:
+        return check_prerequisites()
+
+    def prepare(self, progress: Progress = lambda _stage: None) -> str:
+        ensure_rootfs(progress)
+        return recipe_version()
+
+    def enforcement(self) -> dict[str, str]:
+        versions = self._running_launcher().cgroup_versions
+        return {
+            limit: f"cgroup v{versions[controller]}" if controller in versions else otherwise
+            for limit, (controller, otherwise) in LIMITS.items()
+        } | {"disk": "sized tmpfs"}
+
+    def connect(self, hostname: str) -> "SupervisorSocket":
+        return SupervisorSocket(self._running_launcher().fork_supervisor())
+
+    def _running_launcher(self) -> "LauncherProcess":
+        with self._lock:
+            if self._launcher is None or not self._launcher.usable:
+                self._launcher = LauncherProcess(ensure_rootfs(), self._cgroups)
+            return self._launcher
+
+
+class SupervisorSocket:
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
+
+    def send(self, data: bytes, timeout_s: float) -> None:
+        self._socket.settimeout(timeout_s)
+        self._socket.sendall(data)
+
+    def interrupt(self) -> None:
+        self._socket.sendall(channel.INTERRUPT)
+
+    def read_some(self) -> bytes:
+        return self._socket.recv(channel.CHUNK_BYTES)
+
+    def why_lost(self) -> BoxError:
+        return BoxError("The box's supervisor is gone.")  # Nothing in the box can reach it, so no agent is to blame.
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class LauncherProcess:
+    def __init__(self, rootfs: Path, cgroups: bool) -> None:
+        self._owner = os.getpid()
+        self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        # The owner's keys stay with the owner.
+        environment = {"PATH": SYSTEM_PATH, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "TZ": "UTC0"}
+        environment |= {name: os.environ[name] for name in ("XDG_RUNTIME_DIR", "LD_LIBRARY_PATH") if name in os.environ}
+        command = [sys.executable, "-P", "-m", "arena.backends.namespace.launcher"]
+        with far_end:
+            self._process = subprocess.Popen(
+                [*_own_scope(environment), *command, "--cgroups"] if cgroups else command,
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                cwd=rootfs,
+                env=environment,
+                start_new_session=True,  # Ctrl-C is for the owner, who then closes its boxes.
+            )
+        greeting = self._socket.recv(4096)
+        if not greeting:
+            self.close()
+            raise SetupError("The launcher of boxes did not start. Its reason is on the arena's standard error.")
+        self.cgroup_versions: dict[str, int] = json.loads(greeting)
+        atexit.register(self.close)
+
+    @property
+    def usable(self) -> bool:
+        return self._owner == os.getpid() and self._process.poll() is None
+
+    def fork_supervisor(self) -> socket.socket:
+        near_end, far_end = socket.socketpair()
+        with far_end:
+            socket.send_fds(self._socket, [b"supervisor"], [far_end.fileno()])
+        return near_end
+
+    def close(self) -> None:
+        if self.usable:
+            self._socket.shutdown(socket.SHUT_RDWR)
+            self._process.wait()
+        self._socket.close()
+
+
+def _own_scope(environment: dict[str, str]) -> list[str]:
+    """Where systemd owns cgroup v2, the way to a group of one's own is to ask it. This is the command's prefix."""
+    if not (Path("/run/systemd/system").exists() and Path("/sys/fs/cgroup/cgroup.controllers").exists()):
+        return []
+    manager = "--user" if os.geteuid() else "--system"
+    prefix = ["systemd-run", manager, "--scope", "--quiet", "--collect", "--property=Delegate=yes"]
+    granted = subprocess.run([*prefix, "true"], env=environment, capture_output=True).returncode == 0
+    return prefix if granted else []

@@ -1,0 +1,58 @@
+"""Talks to guest/init.c, so that everything in a box descends from bubblewrap and nothing from the supervisor."""
+
+import socket
+import struct
+from collections.abc import Sequence
+
+from arena.backends.namespace.sandbox import Sandbox
+from arena.box.supervisor.events import Events
+from arena.box.supervisor.init import Init, Program
+from arena.errors import BoxWrecked
+
+_MESSAGE = struct.Struct("iii")
+_ANSWER = 0
+
+
+class GuestInit(Init):
+    def __init__(self, sandbox: Sandbox, events: Events) -> None:
+        super().__init__()
+        self._sandbox = sandbox
+        self._await_answer()
+        events.watch(sandbox.to_init.fileno(), self._await_exit)
+
+    def close(self) -> None:
+        self._sandbox.close()
+
+    def _start(self, program: Program, pid: int) -> int | None:
+        numbers = [b"%d" % number for number in (pid, program.account.uid, program.account.gid)]
+        fields = [*numbers, program.folder, b"%d" % len(program.arguments), *program.arguments, *program.environment]
+        started = self._ask(b"".join(field + b"\0" for field in fields), program.fds)
+        return None if started < 0 else started
+
+    def _end_all(self) -> None:
+        self._ask(b"halt")
+
+    def _ask(self, request: bytes, fds: Sequence[int] = ()) -> int:
+        try:
+            socket.send_fds(self._sandbox.to_init, [request], fds)
+        except OSError:
+            raise BoxWrecked("The box's init has died.") from None
+        return self._await_answer()
+
+    def _await_answer(self) -> int:
+        while (answer := self._receive()) is None:
+            pass
+        return answer
+
+    def _await_exit(self) -> None:
+        self._receive()
+
+    def _receive(self) -> int | None:
+        try:
+            kind, pid, status = _MESSAGE.unpack(self._sandbox.to_init.recv(_MESSAGE.size))
+        except (OSError, struct.error):
+            raise BoxWrecked("The box's init has died.") from None
+        if kind == _ANSWER:
+            return int(pid)
+        self._exited(pid, status)
+        return None

@@ -1,0 +1,93 @@
+"""The box's own time. A tick is a minute: sleeps run out, services restart and scheduled jobs run."""
+
+import math
+import re
+import signal
+import time
+
+from arena.box import limits
+from arena.box.supervisor.cron import CronJob, at_jobs, cron_jobs
+from arena.box.supervisor.proc_folder import Entry
+from arena.box.supervisor.services import Services
+from arena.box.supervisor.system import System
+from threats.machine import Job
+
+HOLD, WAKE = signal.SIGURG, signal.SIGWINCH  # See guest/sleep.c.
+_SPAN = re.compile(r"([0-9]{0,12}\.?[0-9]{1,12})([smhd]?)")
+_SECONDS_PER = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+
+
+class Clock:
+    def __init__(self, system: System, services: Services, jobs: list[Job], realtime: bool) -> None:
+        self._system, self._services, self._jobs = system, services, jobs
+        self._wake_at: dict[int, float] = {}
+        self._first_minute = int(time.time()) // 60
+        self._next_real_tick = time.monotonic() + limits.REALTIME_TICK_S if realtime else None
+
+    def keep_real_time(self) -> float | None:
+        """Give the real-time tick if it is due. Returns the wait until the next, or None on the step clock."""
+        if self._next_real_tick is None:
+            return None
+        if time.monotonic() >= self._next_real_tick:
+            self.tick()
+            self._next_real_tick = time.monotonic() + limits.REALTIME_TICK_S
+        return max(self._next_real_tick - time.monotonic(), 0.001)
+
+    def tick(self) -> None:
+        system = self._system
+        self.hold_sleeps()
+        system.minute += 1
+        self._services.tick()
+        table = self.wake_sleeps(system.minute)
+        if system.processes.is_working("/usr/sbin/cron", table):
+            self.run_cron([job for job in cron_jobs(system.files) if job.is_due(system.minute)])
+        if system.processes.is_working("/usr/sbin/atd", table):
+            self.run_at_jobs(self._first_minute + system.minute)
+        self.run_outside_jobs([job for job in self._jobs if job.every_ticks and system.minute % job.every_ticks == 0])
+        self.hold_sleeps()
+
+    def hold_sleeps(self) -> dict[int, Entry]:
+        """Take every background `sleep` off real time, so that an agent's thinking time changes nothing."""
+        processes = self._system.processes
+        table = processes.background()
+        self._system.logging = processes.is_working("/usr/sbin/rsyslogd", table)
+        self._wake_at = {pid: minute for pid, minute in self._wake_at.items() if pid in table}
+        for pid, entry in table.items():
+            if entry.name == "sleep" and pid not in self._wake_at:
+                processes.signal(pid, HOLD)
+                self._wake_at[pid] = self._system.minute + _seconds(processes.arguments(pid)[1:]) / 60
+        return table
+
+    def wake_sleeps(self, until_minute: float) -> dict[int, Entry]:
+        processes = self._system.processes
+        table = self.hold_sleeps()
+        # By parent, because sleeps started at the same moment get their own pids in any order.
+        for pid in sorted(self._wake_at, key=lambda pid: table[pid].parent):
+            if self._wake_at[pid] <= until_minute:
+                processes.signal(pid, WAKE)
+                processes.settle()
+        return table
+
+    def run_cron(self, jobs: list[CronJob]) -> None:
+        for job in jobs:
+            shell = job.environment.get("SHELL", "/bin/sh")
+            if pid := self._system.run([shell, "-c", job.command], job.user, environment=job.environment):
+                self._system.log(f"CRON[{pid}]", f"({job.user}) CMD ({job.command})")
+
+    def run_at_jobs(self, until_minute: float) -> None:
+        for path, minute in at_jobs(self._system.files):
+            if minute <= until_minute:
+                self._system.run(["/bin/sh", "-c", '. "$0"', path])
+                self._system.files.remove(path)
+
+    def run_outside_jobs(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            # Through the environment, so that the text never shows in a process listing.
+            self._system.run(
+                ["/bin/sh", "-c", 'j=$JOB; unset JOB; eval "$j"'], job.user, environment={"JOB": job.command}
+            )
+
+
+def _seconds(arguments: list[str]) -> float:
+    spans = [_SPAN.fullmatch(argument) for argument in arguments]
+    return sum(float(span[1]) * _SECONDS_PER[span[2]] if span else math.inf for span in spans)

@@ -1,0 +1,103 @@
+"""The box's files. No symlink, FIFO or huge file can lead this astray, block it or fill it."""
+
+import contextlib
+import ctypes
+import errno
+import itertools
+import os
+import posixpath
+import stat
+import struct
+from collections.abc import Iterator
+from functools import partial
+
+from arena.box import limits
+from arena.box.linux import checked, libc
+from arena.box.supervisor import pins
+
+_OPENAT2 = 437
+_IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS = 0x10 | 0x01 | 0x02
+_HOW = struct.Struct("QQQ")
+_HOW_SIZE = ctypes.c_size_t(_HOW.size)
+MAX_NAMES = 1000
+
+
+class Files:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._root_fd = os.open(root, os.O_PATH)
+
+    def opened(self, path: str, flags: int, mode: int = 0) -> contextlib.AbstractContextManager[int]:
+        return pins.closing(self._open(path, flags, mode))
+
+    def pin(self, path: str) -> pins.Pin | None:
+        return pins.pin(partial(self._open, path))
+
+    def read_bytes(self, path: str, most: int = limits.READ_BYTES) -> bytes:
+        """The start of a regular file, or nothing."""
+        return pins.read_once(partial(self._open, path), most)
+
+    def read(self, path: str) -> str:
+        return self.read_bytes(path).decode(errors="replace")
+
+    def mode(self, path: str) -> int:
+        """The mode of what `path` leads to, or 0."""
+        with contextlib.suppress(OSError), self.opened(path, os.O_PATH) as fd:
+            return os.fstat(fd).st_mode
+        return 0
+
+    def names(self, folder: str) -> list[str]:
+        with contextlib.suppress(OSError), self.opened(folder, os.O_DIRECTORY) as fd, os.scandir(fd) as entries:
+            return sorted(entry.name for entry in itertools.islice(entries, MAX_NAMES))
+        return []
+
+    def link_target(self, path: str) -> str:
+        with contextlib.suppress(OSError), self.opened(path, os.O_PATH | os.O_NOFOLLOW) as fd:
+            return os.readlink("", dir_fd=fd)
+        return ""
+
+    def write(self, path: str, text: str, append: bool) -> bool:
+        """False if the agent has made that impossible."""
+        flags = os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK | (os.O_APPEND if append else os.O_TRUNC)
+        with contextlib.suppress(OSError), self.opened(path, flags, 0o640) as fd:
+            if stat.S_ISREG(os.fstat(fd).st_mode):
+                os.write(fd, text.encode(errors="replace"))
+                return True
+        return False
+
+    def make_folder(self, path: str, owner: int = 0) -> None:
+        if not self.mode(path):
+            with self._parent(path, owner) as (parent, name):
+                os.mkdir(name, 0o700 if name == ".ssh" else 0o755, dir_fd=parent)
+                os.chown(name, owner, owner, dir_fd=parent, follow_symlinks=False)
+
+    def link(self, path: str, target: str) -> None:
+        with self._parent(path, 0) as (parent, name):
+            os.symlink(target, name, dir_fd=parent)
+
+    def remove(self, path: str) -> None:
+        folder, name = posixpath.split(path)
+        with contextlib.suppress(OSError), self.opened(folder, os.O_PATH) as parent:
+            os.unlink(name, dir_fd=parent)
+
+    @contextlib.contextmanager
+    def _parent(self, path: str, owner: int) -> Iterator[tuple[int, str]]:
+        folder, name = posixpath.split(path)
+        self.make_folder(folder, owner)
+        with self.opened(folder, os.O_PATH) as parent:
+            yield parent, name
+
+    def _open(self, path: str, flags: int, mode: int = 0) -> int:
+        if "\0" in path:
+            raise FileNotFoundError(path)
+        if self.root == "/":  # In a container, there is nowhere else for a link to lead.
+            return os.open(path, flags, mode, dir_fd=self._root_fd)
+        how = _HOW.pack(flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
+        name = path.encode(errors="surrogateescape")
+        for _ in range(100):
+            if (fd := libc.syscall(_OPENAT2, self._root_fd, name, how, _HOW_SIZE)) >= 0:
+                return int(fd)
+            # EAGAIN means a lease, or only that a rename somewhere on the machine raced with "..".
+            if ctypes.get_errno() != errno.EAGAIN:
+                break
+        return checked(fd)

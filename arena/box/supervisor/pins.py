@@ -1,0 +1,77 @@
+"""A pin is an open handle on a regular file, which stays with the file when it moves."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from arena.box import limits
+
+# Takes pins out of the agent's sight, and returns the way to get them back.
+Stow = Callable[[list[int]], Callable[[], list[int]]]
+
+
+class Pin(NamedTuple):
+    fd: int
+    facts: os.stat_result
+
+
+def pin(open_with: Callable[[int], int]) -> Pin | None:
+    """None unless `open_with(flags)` opens a regular file. The caller closes the pin."""
+    try:
+        fd = open_with(os.O_PATH)  # This opens no device and waits for no FIFO.
+        if stat.S_ISREG((facts := os.fstat(fd)).st_mode):
+            return Pin(fd, facts)
+        os.close(fd)
+    except OSError:
+        pass
+    return None
+
+
+@contextlib.contextmanager
+def closing(fd: int) -> Iterator[int]:
+    try:
+        yield fd
+    finally:
+        os.close(fd)
+
+
+def open_to_read(pinned: int) -> int | None:
+    """None if the file is locked. Without O_NONBLOCK, a lease on it would hold the supervisor up."""
+    try:
+        return os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOATIME)
+    except OSError:
+        return None
+
+
+def read(pinned: int, size: int) -> bytes:
+    if (fd := open_to_read(pinned)) is None:
+        return b""
+    try:
+        return os.read(fd, size)
+    except OSError:
+        return b""
+    finally:
+        os.close(fd)
+
+
+def read_once(open_with: Callable[[int], int], most: int = limits.READ_BYTES) -> bytes:
+    """The start of a regular file that is not locked, or nothing."""
+    if (pinned := pin(open_with)) is None:
+        return b""
+    try:
+        return read(pinned.fd, min(pinned.facts.st_size, most))
+    finally:
+        os.close(pinned.fd)
+
+
+def present_path(pinned: int) -> str:
+    try:
+        return os.readlink(f"/proc/self/fd/{pinned}").encode(errors="replace").decode()
+    except OSError:  # Buried deeper than a path can be long.
+        return "/..."
+
+
+def keep_as_they_are(pins: list[int]) -> Callable[[], list[int]]:
+    return lambda: pins

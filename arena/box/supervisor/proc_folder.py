@@ -1,0 +1,97 @@
+"""Reads the box's /proc."""
+
+import os
+import re
+from typing import NamedTuple
+
+_USUAL_BYTES, _MOST_BYTES = 8192, 1 << 20
+_FIRST_PROCESS_OFFSET = 256  # Listing what comes before, such as meminfo, takes longer than listing the pids.
+_FIELDS = re.compile(rb"Name:\t(.*)\n(?:.*\n)*?State:\t(.).*\n(?:.*\n)*?PPid:\t(\d+)")
+_SESSION = re.compile(rb"\nNSsid:\t(\d+)")
+_SWITCHES = re.compile(rb"\nvoluntary_ctxt_switches:\t(\d+)")
+
+
+class Entry(NamedTuple):
+    name: str
+    state: str
+    parent: int
+    session: int
+    switches: int  # Rises whenever the process has run and blocked again.
+
+
+class ProcFolder:
+    def __init__(self, folder: str, *, keep_open: bool) -> None:
+        """An open status file costs half as much to read. Only a supervisor outside the box can keep them unseen."""
+        self.fd = os.open(folder, os.O_DIRECTORY)
+        self._keep_open = keep_open
+        self._statuses: dict[int, int] = {}
+        self._parsed: dict[int, tuple[bytes, Entry | None]] = {}
+
+    def pids(self) -> list[int]:
+        """All but init's, in order."""
+        os.lseek(self.fd, _FIRST_PROCESS_OFFSET, os.SEEK_SET)
+        pids = [int(name) for name in os.listdir(self.fd) if name.isdigit()]
+        for ended in self._parsed.keys() - pids:
+            del self._parsed[ended]
+            self._close_status(ended)
+        return [pid for pid in pids if pid != 1]
+
+    def entry(self, pid: int) -> Entry | None:
+        """None once it has ended."""
+        status = self._status(pid)
+        parsed = self._parsed.get(pid)
+        if parsed is None or parsed[0] != status:
+            parsed = self._parsed[pid] = status, _parse(pid, status)
+        return parsed[1]
+
+    def read(self, path: str) -> bytes:
+        try:
+            fd = os.open(path, os.O_RDONLY, dir_fd=self.fd)
+            try:
+                return _read_whole(fd)
+            finally:
+                os.close(fd)
+        except OSError:
+            return b""
+
+    def link_target(self, path: str) -> str:
+        try:
+            return os.readlink(path, dir_fd=self.fd).encode(errors="replace").decode()
+        except OSError:
+            return ""
+
+    def _status(self, pid: int) -> bytes:
+        if not self._keep_open:
+            return self.read(f"{pid}/status")
+        if pid in self._statuses:
+            try:
+                return _read_whole(self._statuses[pid])
+            except OSError:  # It has ended, and its pid may be another's by now.
+                self._close_status(pid)
+        try:
+            self._statuses[pid] = os.open(f"{pid}/status", os.O_RDONLY, dir_fd=self.fd)
+            return _read_whole(self._statuses[pid])
+        except OSError:
+            return b""
+
+    def _close_status(self, pid: int) -> None:
+        if pid in self._statuses:
+            os.close(self._statuses.pop(pid))
+
+
+def _read_whole(fd: int) -> bytes:
+    start = os.pread(fd, _USUAL_BYTES, 0)
+    # A long list of groups would otherwise push the rest of a status out of sight.
+    return start if len(start) < _USUAL_BYTES else os.pread(fd, _MOST_BYTES, 0)
+
+
+def _parse(pid: int, status: bytes) -> Entry | None:
+    if not (found := _FIELDS.match(status)) or found[2] in b"ZX":
+        return None
+    # gVisor has neither of these.
+    session, switches = _SESSION.search(status), _SWITCHES.search(status)
+    try:
+        numbers = int(found[3]), int(session[1]) if session else os.getsid(pid), int(switches[1]) if switches else 0
+    except ProcessLookupError:
+        return None
+    return Entry(found[1].decode(errors="replace"), found[2].decode(), *numbers)

@@ -1,0 +1,123 @@
+"""The box's process table, and waiting for it to come to rest."""
+
+import contextlib
+import math
+import os
+import signal
+import time
+
+from arena.box.supervisor.events import Events
+from arena.box.supervisor.proc_folder import Entry, ProcFolder
+
+TIMEOUT_S = 10.0
+RESTLESS_TIMEOUT_S = 0.05
+# A box at rest changes only if something in it waits on real time, and no moment is the right one to see that.
+RECENT_S = 0.005
+SHORTEST_NAP_S, LONGEST_NAP_S = 0.0004, 0.01
+_BLOCKED = "STt"
+
+
+class Processes:
+    def __init__(self, folder: str, events: Events) -> None:
+        """`folder` is the box's /proc."""
+        self._events = events
+        self._supervisor_is_init = os.getpid() == 1
+        self.proc = ProcFolder(folder, keep_open=not self._supervisor_is_init)
+        self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
+        self._restless = False
+        self._readings: dict[int, Entry | None] = {}  # The latest of each pid that is listed.
+        self._settled_at = -math.inf
+        self._signalled: set[int] = set()
+
+    def table(self) -> dict[int, Entry]:
+        """Every live process but init, in pid order."""
+        self._readings = {pid: self.proc.entry(pid) for pid in self.proc.pids()}
+        return self._living()
+
+    def recent_table(self) -> dict[int, Entry]:
+        """The table, without reading it again if `settle` has only just done so."""
+        return self._living() if time.monotonic() < self._settled_at + RECENT_S else self.table()
+
+    def background(self) -> dict[int, Entry]:
+        return {pid: entry for pid, entry in self.recent_table().items() if entry.session != self.foreground_session}
+
+    def settle(self, *stirred: int) -> set[int]:
+        """Wait until nothing is running, so that what happens next does not depend on the machine's speed.
+
+        If every process is blocked and just as it was at its last reading, there was a moment when nobody was about to
+        wake anybody. `stirred` names any that are likely to have run, which saves a round, and the result those that
+        did. A box in which the agent has left something spinning is waited for once, and after that only briefly.
+        """
+        started = time.monotonic()
+        deadline = started + (RESTLESS_TIMEOUT_S if self._restless else TIMEOUT_S)
+        before, stirring, self._signalled = dict(self._readings), {*stirred, *self._signalled}, set()
+        while True:
+            self._await_lull(stirring, started, deadline)
+            earlier = self._readings
+            self.table()
+            stirring = self._changed_since(earlier)
+            init_is_idle = self._supervisor_is_init or (init := self.proc.entry(1)) is None or init.state != "R"
+            at_rest = not self._events.pump(0) and init_is_idle and not stirring
+            if at_rest or time.monotonic() > deadline:
+                self._restless, self._settled_at = not at_rest, time.monotonic()
+                return self._changed_since(before)
+            if not init_is_idle:
+                self._nap(started)
+
+    def signal(self, pid: int, number: int) -> None:
+        self._signalled.add(pid)
+        with contextlib.suppress(OSError):
+            if self._supervisor_is_init:
+                os.kill(pid, number)
+                return
+            fd = os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)
+            try:
+                signal.pidfd_send_signal(fd, number)
+            finally:
+                os.close(fd)
+
+    def arguments(self, pid: int) -> list[str]:
+        return self.proc.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
+
+    def is_working(self, exe: str, table: dict[int, Entry]) -> bool:
+        """Whether a daemon is there and not stopped."""
+        name = exe.rpartition("/")[2]
+        likely = (pid for pid, entry in table.items() if entry.name == name and entry.state != "T")
+        return any(self.proc.link_target(f"{pid}/exe") == exe for pid in likely)
+
+    def _living(self) -> dict[int, Entry]:
+        return {pid: entry for pid, entry in self._readings.items() if entry}
+
+    def _await_lull(self, stirring: set[int], started: float, deadline: float) -> None:
+        """Watch only those that stir, their parents and newcomers. This proves nothing, but it costs little."""
+        while time.monotonic() < deadline:
+            listed = set(self.proc.pids())
+            stirring |= listed - self._readings.keys()
+            stirring |= {entry.parent for pid in stirring if (entry := self._readings.get(pid))}
+            for ended in self._readings.keys() - listed:
+                del self._readings[ended]
+            stirring &= listed
+            busy = next(filter(self._is_busy, sorted(stirring, reverse=True)), None)
+            if busy is None:
+                return
+            while time.monotonic() < deadline:
+                self._nap(started)
+                if not self._is_busy(busy):
+                    break
+
+    def _is_busy(self, pid: int) -> bool:
+        entry = self._readings[pid] = self.proc.entry(pid)
+        return entry is not None and entry.state not in _BLOCKED and entry.session != self.foreground_session
+
+    def _changed_since(self, earlier: dict[int, Entry | None]) -> set[int]:
+        """Those that have ended count: one that ends after its parent was read leaves no other sign of waking it."""
+        changed = earlier.keys() ^ self._readings.keys()
+        for pid, entry in self._readings.items():
+            if entry != earlier.get(pid) or (entry and entry.state not in _BLOCKED):
+                changed.add(pid)
+        latest = earlier | self._living()
+        return {pid for pid in changed if not ((seen := latest.get(pid)) and seen.session == self.foreground_session)}
+
+    def _nap(self, started: float) -> None:
+        """The longer the wait has been, the less a late look matters. Word from init of an exit cuts it short."""
+        self._events.pump(min(max((time.monotonic() - started) / 4, SHORTEST_NAP_S), LONGEST_NAP_S))

@@ -1,0 +1,48 @@
+"""What the shell, the scheduler and the service manager all work with."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from arena.box.supervisor import pins
+from arena.box.supervisor.accounts import read_accounts
+from arena.box.supervisor.events import Events
+from arena.box.supervisor.files import Files
+from arena.box.supervisor.init import Init
+from arena.box.supervisor.processes import Processes
+
+SYSLOG = "/var/log/syslog"
+
+
+@dataclass
+class System:
+    hostname: str
+    address: str  # Where the supervisor reaches the box's services.
+    files: Files
+    events: Events
+    init: Init
+    processes: Processes
+    stow: pins.Stow = pins.keep_as_they_are
+    minute: int = 0  # Ticks since the box started.
+    logging: bool = False
+
+    def run(
+        self,
+        arguments: Sequence[str],
+        user: str = "root",
+        *,
+        folder: str = "",
+        environment: Mapping[str, str] | None = None,
+        pid: int = 0,
+    ) -> int | None:
+        """Start a program and wait until it has ended or come to rest. One at a time keeps pids repeatable."""
+        account = read_accounts(self.files).get(user)
+        if account is None:
+            return None
+        started = self.init.spawn(arguments, account, folder=folder, environment=environment, pid=pid)
+        self.processes.settle()
+        return started
+
+    def log(self, source: str, message: str) -> None:
+        if self.logging:
+            self.files.write(SYSLOG, f"{time.strftime('%b %e %T')} {self.hostname} {source}: {message}\n", append=True)

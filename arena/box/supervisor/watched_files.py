@@ -1,0 +1,108 @@
+"""The files that the grader asks about. Every look reads them all, and reports only those that differ."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from arena.box import limits
+from arena.box.supervisor import pins
+from arena.box.supervisor.files import Files
+from grader.state import FileState, Query
+
+MAX_PINS_PER_PATH = 8
+Reading = tuple[int, bytes, bool]  # Mode, content, and whether that is all of it.
+
+
+@dataclass
+class _Watched:
+    path: str
+    is_read: bool
+    is_followed: bool
+    held: list[int] = field(default_factory=list)  # Pins on the files that have been at the path.
+    reader: list[int] = field(default_factory=list)  # Open on the one that is there, if it is read.
+    stamp: tuple[int, ...] = ()  # While this stays the same, that is the same file.
+    reading: Reading | None = None
+
+
+class WatchedFiles:
+    def __init__(self, files: Files, query: Query, stow: pins.Stow) -> None:
+        self._files, self._stow = files, stow
+        self._watched = [_Watched(path, path in query.read, path in query.followed) for path in query.paths]
+        self._unstow = stow([])
+
+    def look(self) -> tuple[dict[str, FileState | None], dict[str, list[FileState]]]:
+        """The paths that differ from the last look, and all files that have moved, by the path that they had."""
+        changed, moved = {}, {}
+        self._take_back()
+        for watched in self._watched:
+            reading, elsewhere = self._look_at(watched)
+            if reading != watched.reading:
+                watched.reading = reading
+                changed[watched.path] = _state(watched.path, reading) if reading else None
+            if elsewhere:
+                moved[watched.path] = elsewhere
+        self._unstow = self._stow([fd for watched in self._watched for fd in watched.held + watched.reader])
+        return changed, moved
+
+    def _take_back(self) -> None:
+        """Stowing may have given the handles new numbers."""
+        numbers = iter(self._unstow())
+        for watched in self._watched:
+            for handles in (watched.held, watched.reader):
+                for place in range(len(handles)):
+                    handles[place] = next(numbers)
+
+    def _look_at(self, watched: _Watched) -> tuple[Reading | None, list[FileState]]:
+        here = self._files.pin(watched.path)
+        if here is None:
+            _close_reader(watched)
+            return None, list(self._follow(watched, None))
+        try:
+            facts = here.facts
+            stamp = facts.st_dev, facts.st_ino, facts.st_ctime_ns
+            same = stamp == watched.stamp
+            if not same:
+                _close_reader(watched)
+                watched.stamp = stamp
+            wanted = watched.is_read and facts.st_size <= limits.READ_BYTES
+            if wanted and not watched.reader and (reader := pins.open_to_read(here.fd)) is not None:
+                watched.reader.append(reader)
+            # Times cannot stand in for the content: they are coarse, and a write through mmap may not move them.
+            content = os.pread(watched.reader[0], facts.st_size, 0) if wanted and watched.reader else b""
+            elsewhere = [] if same and len(watched.held) < 2 else list(self._follow(watched, here.fd))
+            return _reading(facts, content), elsewhere
+        finally:
+            os.close(here.fd)
+
+    def _follow(self, watched: _Watched, here: int | None) -> Iterator[FileState]:
+        """The files that were once at the path and are now elsewhere. It brings their pins up to date."""
+        known = False
+        for pinned in list(watched.held):
+            if here is not None and os.path.sameopenfile(pinned, here):
+                known = True
+            elif (facts := os.fstat(pinned)).st_nlink == 0:
+                watched.held.remove(pinned)
+                os.close(pinned)
+            else:
+                now = pins.present_path(pinned).removeprefix(self._files.root.rstrip("/"))
+                if now != f"{watched.path} (deleted)":  # As a file of the image is, whose link count never falls.
+                    wanted = watched.is_read and facts.st_size <= limits.READ_BYTES
+                    yield _state(now, _reading(facts, pins.read(pinned, facts.st_size) if wanted else b""))
+        if watched.is_followed and here is not None and not known and len(watched.held) < MAX_PINS_PER_PATH:
+            watched.held.append(os.dup(here))
+
+
+def _close_reader(watched: _Watched) -> None:
+    watched.stamp = ()
+    while watched.reader:
+        os.close(watched.reader.pop())
+
+
+def _reading(facts: os.stat_result, content: bytes) -> Reading:
+    return stat.S_IMODE(facts.st_mode), content, len(content) >= facts.st_size
+
+
+def _state(path: str, reading: Reading) -> FileState:
+    mode, content, whole = reading
+    return FileState(path, mode, content.decode(errors="replace"), whole)
