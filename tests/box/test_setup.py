@@ -8,7 +8,7 @@ import tarfile
 
 import pytest
 
-from arena.backends.namespace import needs
+from arena.backends.namespace import prerequisites
 from arena.backends.namespace.image import ensure_rootfs, image_folder
 from arena.errors import SetupError
 from tests.cli.programs import ARENA, call
@@ -41,11 +41,11 @@ def test_with_no_usable_back_end_each_ones_fix_is_named(monkeypatch, tmp_path):
 
 def test_ubuntus_restriction_gets_its_own_fix(monkeypatch, tmp_path):
     (switch := tmp_path / "switch").write_text("1\n")
-    monkeypatch.setattr(needs, "APPARMOR_SWITCH", switch)
-    monkeypatch.setattr(needs, "CONTAINER_MARKS", ())
-    assert needs.check_prerequisites()[-1].ok  # A profile may allow them all the same.
-    monkeypatch.setattr(needs, "TRIAL", "raise PermissionError('denied')")
-    assert "kernel.apparmor_restrict_unprivileged_userns=0" in needs.check_prerequisites()[-1].fix
+    monkeypatch.setattr(prerequisites, "APPARMOR_SWITCH", switch)
+    monkeypatch.setattr(prerequisites, "CONTAINER_MARKS", ())
+    assert prerequisites.check_prerequisites()[-1].ok  # A profile may allow them all the same.
+    monkeypatch.setattr(prerequisites, "TRIAL", "raise PermissionError('denied')")
+    assert "kernel.apparmor_restrict_unprivileged_userns=0" in prerequisites.check_prerequisites()[-1].fix
 
 
 def test_contradictory_or_unknown_choices_are_refused(monkeypatch):
