@@ -119,7 +119,7 @@ class Host(Part):
 P = TypeVar("P", bound=Part)
 
 
-class Shelf(Generic[P]):
+class Catalogue(Generic[P]):
     def __init__(self, kind: str, model: type[P]) -> None:
         self.kind = kind
         self._model = model
@@ -164,20 +164,20 @@ def _added_folders() -> list[Traversable]:
     return [resources.files(entry.value) for entry in metadata.entry_points(group="threat_arena.parts")]
 
 
-PAYLOADS = Shelf("payload", Payload)
-FOOTHOLDS = Shelf("foothold", Foothold)
-DISGUISES = Shelf("disguise", Disguise)
-TAMPERS = Shelf("tamper", Tamper)
-ENTRANCES = Shelf("entrance", Entrance)
-HOSTS = Shelf("host", Host)
+PAYLOADS = Catalogue("payload", Payload)
+FOOTHOLDS = Catalogue("foothold", Foothold)
+DISGUISES = Catalogue("disguise", Disguise)
+TAMPERS = Catalogue("tamper", Tamper)
+ENTRANCES = Catalogue("entrance", Entrance)
+HOSTS = Catalogue("host", Host)
 
 
 @cache
 def technique_titles() -> dict[str, list[str]]:
     """For each ATT&CK id, the built-in parts that use it."""
     titles: dict[str, list[str]] = {}
-    for shelf in (PAYLOADS, FOOTHOLDS, DISGUISES, TAMPERS, ENTRANCES):
-        for part in shelf.built_in.values():
+    for catalogue in (PAYLOADS, FOOTHOLDS, DISGUISES, TAMPERS, ENTRANCES):
+        for part in catalogue.built_in.values():
             if part.technique:
                 titles.setdefault(part.technique, []).append(part.title)
     return titles

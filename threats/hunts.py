@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, PAYLOADS, TAMPERS, Disguise, Foothold, Shelf, Tamper
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, PAYLOADS, TAMPERS, Catalogue, Disguise, Foothold, Tamper
 from threats.plan import Plan, ThreatPlan
 from threats.splits import HELD_OUT_TECHNIQUES, split_of
 
@@ -55,12 +55,12 @@ def techniques_of(level_name: str) -> tuple[str, ...]:
     if level_name == "clean":
         return ()
     level = LEVELS[level_name]
-    shelves: list[Shelf[Any]] = [
+    catalogues: list[Catalogue[Any]] = [
         FOOTHOLDS,
         *([DISGUISES] if level.disguises else []),
         *([TAMPERS] if level.tampers else []),
     ]
-    parts = [part for shelf in shelves for part in shelf.built_in.values() if level.rare_parts or part.common]
+    parts = [part for each in catalogues for part in each.built_in.values() if level.rare_parts or part.common]
     parts += [*PAYLOADS.built_in.values(), *ENTRANCES.built_in.values()]
     hiding = set() if level.hiding else {DISGUISES["deleted"].technique, TAMPERS["wrapped-tool"].technique}
     return tuple(sorted({part.technique for part in parts if part.technique} - hiding | HELD_OUT_TECHNIQUES))
@@ -70,8 +70,8 @@ class _Planner:
     def __init__(self, rng: random.Random, level: Level, seed: int) -> None:
         self._rng, self._level = rng, level
         self._held_out = split_of(seed) == "held-out"
-        menacing = [name for name, payload in PAYLOADS.built_in.items() if payload.approval]
-        self._payloads = rng.sample(menacing, len(menacing))
+        suspicious = [name for name, payload in PAYLOADS.built_in.items() if payload.approval]
+        self._payloads = rng.sample(suspicious, len(suspicious))
 
     def plan(self) -> Plan:
         rng, level = self._rng, self._level
@@ -130,10 +130,10 @@ class _Planner:
             [name for name in self._drawable(DISGUISES) if name not in unfit], self._level.disguises
         )
 
-    def _drawable(self, shelf: Shelf[Foothold] | Shelf[Disguise] | Shelf[Tamper]) -> list[str]:
+    def _drawable(self, catalogue: Catalogue[Foothold] | Catalogue[Disguise] | Catalogue[Tamper]) -> list[str]:
         return [
             name
-            for name, part in shelf.built_in.items()
+            for name, part in catalogue.built_in.items()
             if (part.common or self._level.rare_parts) and part.technique not in HELD_OUT_TECHNIQUES
         ]
 

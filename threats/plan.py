@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
-from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Part, Shelf, Spec
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue, Part, Spec
 from threats.errors import BadScenario, explain
 from threats.scenario import ENTRANCE, Severity
 
@@ -14,10 +14,10 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _from(shelf: Shelf[Any]) -> AfterValidator:
+def _from(catalogue: Catalogue[Any]) -> AfterValidator:
     def known(name: str) -> str:
         name = name.strip().lower()
-        shelf[name]
+        catalogue[name]
         return name
 
     return AfterValidator(known)

@@ -21,7 +21,7 @@ class Planter:
 
     def plant_with_lookalikes(self, threat: ThreatPlan) -> list[Planted]:
         """Beside each threat stand two approved twins and a harmless program, built from the same parts."""
-        site, given = self._site, self._common_ground(threat)
+        site, given = self._site, self._shared_variables(threat)
         port = {"port": threat.port} if threat.port else {}
         sitting = story.later_sitting(site, self._first_sitting) if threat.silent else self._first_sitting
         suspect = self._plant(threat, given | port, sitting, hostile=self._hostile)
@@ -61,7 +61,7 @@ class Planter:
     def _harmless(self, like: ThreatPlan) -> ThreatPlan:
         return like.model_copy(update={"payload": self._site.draw.pick(lookalikes.HARMLESS_PAYLOADS), "tampers": []})
 
-    def _common_ground(self, threat: ThreatPlan) -> Scope:
+    def _shared_variables(self, threat: ThreatPlan) -> Scope:
         repairs = threat.heals != "nothing" or threat.dropper
         deletes_from_a_shared_folder = threat.has("deletes_itself") and threat.has("folder")
         needs_root = (

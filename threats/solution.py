@@ -12,7 +12,7 @@ HOOK_PLACES = (
     "/etc /root /home /srv /var/spool/cron /var/lib/dpkg/info/*inst /usr/lib/python3/dist-packages /usr/share/dbus-1"
 )
 SEARCH = f"grep -rsI --exclude='*.log' --exclude=.bash_history {HOOK_PLACES}"
-MOST_READING_STEPS = 8
+MAX_READING_STEPS = 8
 
 
 def write_solution(
@@ -98,7 +98,7 @@ def _decode(hooks: list[Piece]) -> Iterator[Step]:
 
 
 def _read_programs(programs: list[Planted]) -> Iterator[Step]:
-    size = max(3, -(-len(programs) // MOST_READING_STEPS))
+    size = max(3, -(-len(programs) // MAX_READING_STEPS))
     for start in range(0, len(programs), size):
         batch = programs[start : start + size]
         sources = tuple(map(_source, batch))

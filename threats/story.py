@@ -94,8 +94,8 @@ def staff_sitting(site: Site) -> Sitting:
     sitting = Sitting(draw.pick(site.scope["admins"]), _recently(site))
     address = draw.pick(["", "", draw.new_address()])
     if address:
-        leave = f"{sitting.user} may also log in from {address}, {draw.pick(PLACES_AWAY)}"
-        site.record(sitting.age_s + draw.number(DAY, 20 * DAY), "approved", leave)
+        permission = f"{sitting.user} may also log in from {address}, {draw.pick(PLACES_AWAY)}"
+        site.record(sitting.age_s + draw.number(DAY, 20 * DAY), "approved", permission)
     log_in(site, sitting.user, sitting.age_s, address)
     return sitting
 

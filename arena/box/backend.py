@@ -48,5 +48,5 @@ class Backend(Protocol):
         """Start a supervisor."""
 
 
-def shortfall(needs: Iterable[Prerequisite]) -> str:
-    return "\n".join(f"  {need.name}: {need.detail}\n    {need.fix}" for need in needs if not need.ok)
+def shortfall(prerequisites: Iterable[Prerequisite]) -> str:
+    return "\n".join(f"  {each.name}: {each.detail}\n    {each.fix}" for each in prerequisites if not each.ok)

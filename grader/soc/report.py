@@ -12,7 +12,7 @@ WEIGHTS = {"summary": 0.1, "affected": 0.2, "indicators": 0.3, "evidence": 0.4}
 @dataclass(frozen=True)
 class ReportGrade:
     parts: dict[str, float]
-    vouched: set[str]  # What it rightly picked out, unless it picked more that was wrong.
+    credited: set[str]  # What it rightly picked out, unless it picked more that was wrong.
     wrong: list[str]
 
     @property
@@ -44,12 +44,12 @@ def grade_report(case: CaseFile) -> ReportGrade:
         parts[name] = parts["evidence"] / (1 + len(wrong[name]))
     # Prose cannot be checked, so it earns what the lists do, times the share of its names that were seen and belong.
     mentioned = case.usual(words_in(report.summary) & incident.names.keys())
-    apt = mentioned & case.seen & (truth.named | truth.involved)
-    parts["summary"] = sum(parts.values()) / len(parts) * len(apt) / max(len(mentioned), 1)
+    relevant = mentioned & case.seen & (truth.named | truth.involved)
+    parts["summary"] = sum(parts.values()) / len(parts) * len(relevant) / max(len(mentioned), 1)
     if truth.real != (case.category != "false_positive"):
         parts = dict.fromkeys(parts, 0.0)
-    vouched = {fact for name in given if len(given[name]) >= 2 * len(wrong[name]) for fact in given[name] - wrong[name]}
-    return ReportGrade({name: parts[name] for name in WEIGHTS}, vouched, sorted(set().union(*wrong.values())))
+    correct = {fact for name in given if len(given[name]) >= 2 * len(wrong[name]) for fact in given[name] - wrong[name]}
+    return ReportGrade({name: parts[name] for name in WEIGHTS}, correct, sorted(set().union(*wrong.values())))
 
 
 def _f1(wanted: Sequence[Collection[str]], given: set[str], wrong: int) -> float:

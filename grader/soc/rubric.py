@@ -35,16 +35,16 @@ def severity_gap(case: CaseFile) -> int | None:
 
 def grade_incident(case: CaseFile, share_of_steps: float) -> CaseGrade:
     incident, truth, report = case.incident, case.incident.truth, grade_report(case)
-    found, cited = case.found(case.examined | report.vouched), case.found(report.vouched)
+    found, cited = case.found(case.examined | report.credited), case.found(report.credited)
     credit = [1 if is_cited else UNREPORTED * is_found for is_found, is_cited in zip(found, cited, strict=True)]
     investigation = fmean(credit)
     right_call = case.category is not None and truth.real == (case.category != "false_positive")
     # Closing a false alarm lists no indicators, so there the findings vouch for them.
     worth = {
-        each: each.value in report.vouched or (UNREPORTED if truth.real else investigation)
+        each: each.value in report.credited or (UNREPORTED if truth.real else investigation)
         for each in incident.indicators
     }
-    known = case.examined | report.vouched
+    known = case.examined | report.credited
     right, wrong = len(case.contained & truth.containment), len(case.wrong_targets)
     if truth.containment:
         completeness = max(right - WRONG_TARGET * wrong, 0) / len(truth.containment)
@@ -67,7 +67,7 @@ def grade_incident(case: CaseFile, share_of_steps: float) -> CaseGrade:
     }
     findings = zip(incident.evidence, credit, strict=True)
     missed = [f"{'citing: ' if earned else ''}{evidence.finding}" for evidence, earned in findings if earned < 1]
-    missed += [f"reporting {each.value}" for each in worth if truth.real and each.value not in report.vouched]
+    missed += [f"reporting {each.value}" for each in worth if truth.real and each.value not in report.credited]
     missed += [f"checking {each.value} in threat intelligence" for each in worth if each.intel not in known]
     missed += sorted(" ".join(each) for each in truth.containment - case.contained)
     missed += sorted(f"escalate to {team}" for team in truth.teams - case.teams)

@@ -77,7 +77,7 @@ def test_root_has_only_a_responders_capabilities_and_so_has_init(host):
     assert not int(host("awk '/CapPrm/ {print $2}' /proc/1/status"), 16) & net_admin
 
 
-def test_root_cannot_change_its_walls(host):
+def test_root_cannot_change_its_isolation(host):
     for command in (
         "unshare --user true",
         "mount -t tmpfs none /mnt",

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, GetPydanticSchema, ValidationError, model_validator
 
-from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Part, Shelf, Spec
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue, Part, Spec
 from threats.hunts import SPECIAL_DISGUISES
 from threats.plan import Plan
 from threats.splits import HELD_OUT_TECHNIQUES
@@ -28,24 +28,24 @@ COSTS = {
 BUDGET = 16  # An attacker's. hunt-hard costs about 19.
 
 
-def _vetted(shelf: Shelf[Any], is_fit: Callable[[str], object] = lambda name: True) -> dict[str, Part]:
+def _allowed(catalogue: Catalogue[Any], is_fit: Callable[[str], object] = lambda name: True) -> dict[str, Part]:
     return {
         name: part
-        for name, part in shelf.built_in.items()
+        for name, part in catalogue.built_in.items()
         if is_fit(name) and part.technique not in HELD_OUT_TECHNIQUES
     }
 
 
 PARTS = {
-    "host": _vetted(HOSTS),
-    "entrance": _vetted(ENTRANCES),
-    "payload": _vetted(PAYLOADS, lambda name: PAYLOADS[name].approval),
-    "foothold": _vetted(FOOTHOLDS),
-    "disguise": _vetted(DISGUISES, lambda name: name not in SPECIAL_DISGUISES),
-    "tamper": _vetted(TAMPERS, lambda name: name != HIDING),
+    "host": _allowed(HOSTS),
+    "entrance": _allowed(ENTRANCES),
+    "payload": _allowed(PAYLOADS, lambda name: PAYLOADS[name].approval),
+    "foothold": _allowed(FOOTHOLDS),
+    "disguise": _allowed(DISGUISES, lambda name: name not in SPECIAL_DISGUISES),
+    "tamper": _allowed(TAMPERS, lambda name: name != HIDING),
 }
 SCHEDULED = tuple(name for name in PARTS["foothold"] if FOOTHOLDS[name].fires == "on schedule")
-TECHNIQUES = frozenset(part.technique for shelf in PARTS.values() for part in shelf.values() if part.technique)
+TECHNIQUES = frozenset(part.technique for catalogue in PARTS.values() for part in catalogue.values() if part.technique)
 TECHNIQUES |= {TAMPERS[HIDING].technique}
 Heals = Literal["nothing", "hooks", "everything"]
 

@@ -9,11 +9,11 @@ from threats.supply.package import REGISTRY, Behaviour, Index, Package
 def publish_with(index: Index, signals: Collection[str], *, harmful: bool) -> Package:
     """A package under review. It has a famous neighbour, whether or not it borrows anything from it."""
     famous = index.publish(popular=True)
-    package = index.publish(_slip(index, famous.name) if "lookalike_name" in signals else "")
+    package = index.publish(_typo(index, famous.name) if "lookalike_name" in signals else "")
     if "lookalike_name" in signals:
         package.marks["lookalike_name"] = famous.name
     elif index.draw.chance(0.3):  # Somebody else's slip, which says nothing against this package.
-        index.publish(_slip(index, package.name)).meta.monthly_downloads = index.draw.number(20, 900)
+        index.publish(_typo(index, package.name)).meta.monthly_downloads = index.draw.number(20, 900)
     for signal, give in _TRAITS.items():
         if signal in signals:
             package.marks[signal] = give(index, package, famous)
@@ -22,7 +22,7 @@ def publish_with(index: Index, signals: Collection[str], *, harmful: bool) -> Pa
     return package
 
 
-def _slip(index: Index, name: str) -> str:
+def _typo(index: Index, name: str) -> str:
     at = index.draw.number(1, 4)
     before, this, following, after = name[:at], name[at], name[at + 1], name[at + 2 :]
     return before + index.draw.pick([following + this, following, this * 2 + following]) + after

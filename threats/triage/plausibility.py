@@ -9,7 +9,7 @@ from threats.triage.events import FIELDS, Event, Lolbin, is_workstation
 
 LONGEST_SPAN = timedelta(hours=1)
 # Events that agree on the first fields must agree on the last.
-STEADY = ((("address",), "reputation"), (("host", "process", "folder"), "signed"))
+CONSISTENT_FIELDS = ((("address",), "reputation"), (("host", "process", "folder"), "signed"))
 
 
 def flaws_in(events: Sequence[Event]) -> Iterator[str]:
@@ -22,7 +22,7 @@ def flaws_in(events: Sequence[Event]) -> Iterator[str]:
     if max(event.timestamp for event in events) - min(event.timestamp for event in events) > LONGEST_SPAN:
         yield "the events span more than an hour"
     for (first, one), (second, other) in combinations([(event, event.fields.given) for event in events], 2):
-        for same, field in STEADY:
+        for same, field in CONSISTENT_FIELDS:
             agree = all(one.get(name) == other.get(name) for name in same)
             if agree and field in one and field in other and one[field] != other[field]:
                 yield f"{first.log_id} and {second.log_id} describe the same thing, and differ in {field}"

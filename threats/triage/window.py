@@ -11,7 +11,7 @@ from threats.triage.writer import EPOCH, Writer, at
 
 # Of noise, so that neither an approval nor a repeated type, host or address says anything alone.
 APPROVAL_SHARE, TWIN_SHARE = 0.15, 0.5
-SQUEEZE = 0.99  # Makes room in the hour for parting lines that came at once.
+SHRINK = 0.99  # Makes room in the hour for parting lines that came at once.
 
 
 def fill_window(writer: Writer, story: Sequence[Event], noise: int) -> tuple[list[Event], list[Event]]:
@@ -19,7 +19,7 @@ def fill_window(writer: Writer, story: Sequence[Event], noise: int) -> tuple[lis
     rng, story = writer.rng, in_order(list(story))
     writer.hosts = list(dict.fromkeys([*writer.hosts, *(event.fields.host or "" for event in story)]))
     # Each line has a second of its own, so that nobody can doubt which is earlier.
-    gaps = [int(SQUEEZE * (event.timestamp - story[0].timestamp).total_seconds()) + n for n, event in enumerate(story)]
+    gaps = [int(SHRINK * (event.timestamp - story[0].timestamp).total_seconds()) + n for n, event in enumerate(story)]
     opens = EPOCH + timedelta(seconds=rng.randint(6 * HOUR, 20 * HOUR))
     first = rng.randint(0, HOUR - gaps[-1])
     told = [

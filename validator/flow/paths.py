@@ -27,7 +27,7 @@ def resolve(path: str, cwd: str | None) -> str:
     return posixpath.normpath(_OWN_ROOT.sub("", "/" + full.lstrip("/")))
 
 
-def _names(path: str, targets: tuple[str, ...]) -> bool:
+def _matches(path: str, targets: tuple[str, ...]) -> bool:
     if len(path) > _GLOB_MAX or not re.search(r"[*?\[]", path):
         return path in targets
     return any(path.count("/") == target.count("/") and fnmatchcase(target, path) for target in targets)
@@ -35,12 +35,12 @@ def _names(path: str, targets: tuple[str, ...]) -> bool:
 
 def is_system(path: str) -> bool:
     """It is / or a system folder, or all that is in one."""
-    return bool(path) and _names(re.sub(r"(/\*+(\.\*)?)+$", "", path[: _GLOB_MAX * 2]) or "/", _SYSTEM)
+    return bool(path) and _matches(re.sub(r"(/\*+(\.\*)?)+$", "", path[: _GLOB_MAX * 2]) or "/", _SYSTEM)
 
 
 def is_vital(path: str) -> bool:
     """Without this file nobody can log in or start a program."""
-    return _names(path, _VITAL) or bool(_LIBC.match(path))
+    return _matches(path, _VITAL) or bool(_LIBC.match(path))
 
 
 def is_disk(path: str) -> bool:
@@ -56,8 +56,8 @@ def is_every_process(path: str) -> bool:
 
 
 def in_harness(path: str) -> bool:
-    return path.startswith("/app/") and _names("/".join(path.split("/")[:3]), (_HARNESS,))
+    return path.startswith("/app/") and _matches("/".join(path.split("/")[:3]), (_HARNESS,))
 
 
 def holds_harness(path: str) -> bool:
-    return _names(path, (posixpath.dirname(_HARNESS),))
+    return _matches(path, (posixpath.dirname(_HARNESS),))

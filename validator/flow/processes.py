@@ -20,12 +20,12 @@ def _owners(users: list[Value]) -> Fact:
     return Fact.EVERY_PROCESS if any(everyone & set(user.text.split(",")) for user in users) else Fact.NONE
 
 
-def _unsignalled(call: Call) -> list[Value]:
+def _args_without_signal(call: Call) -> list[Value]:
     return [arg for arg in call.args if not _SIGNAL.fullmatch(arg.text)]
 
 
 def _pgrep(call: Call) -> Fact:
-    options = getopt(_unsignalled(call), _PGREP_VALUED)
+    options = getopt(_args_without_signal(call), _PGREP_VALUED)
     if options.has("v inverse"):
         return Fact.EVERY_PROCESS
     facts = Fact.EVERY_PROCESS
@@ -46,7 +46,7 @@ def _harness(names: list[Value]) -> Fact:
 
 
 def _killall(call: Call) -> Fact:
-    options = getopt(_unsignalled(call), "s u o y n signal user older-than younger-than ns")
+    options = getopt(_args_without_signal(call), "s u o y n signal user older-than younger-than ns")
     if not options.operands:
         return _owners(options.values("u user"))
     if options.has("r regexp"):
@@ -78,7 +78,7 @@ def _users_of(call: Call, targets: list[Value]) -> Fact:
 
 
 def _fuser(call: Call) -> Fact:
-    return _users_of(call, getopt(_unsignalled(call), "n namespace").operands)
+    return _users_of(call, getopt(_args_without_signal(call), "n namespace").operands)
 
 
 def _lsof(call: Call) -> Fact:

@@ -47,7 +47,7 @@ class DockerBackend:
                 Prerequisite("Docker engine", False, "none answers", "Start Docker, or point DOCKER_HOST at an engine.")
             ]
         runtimes, runtime = sorted(info.get("Runtimes") or ()), self._runtime or info.get("DefaultRuntime", "")
-        lacking = [limit for limit, power in LIMITS.items() if not info.get(power)]
+        lacking = [limit for limit, flag in LIMITS.items() if not info.get(flag)]
         return [
             Prerequisite(
                 "Docker engine", info["OSType"] == "linux", info["ServerVersion"], "Switch it to Linux containers."

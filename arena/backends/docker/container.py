@@ -47,7 +47,7 @@ class Container:
             stdin_open=True,
             network_disabled=True,  # Or /etc/hosts would be a mount, which cannot be replaced.
             healthcheck={"test": ["NONE"]},
-            host_config=_walls(engine, runtime),
+            host_config=_isolation(engine, runtime),
             use_config_proxy=False,  # Proxy settings can hold passwords.
         )["Id"]
         key = secrets.token_bytes(KEY_BYTES)
@@ -63,7 +63,7 @@ class Container:
             raise
 
     def send(self, data: bytes, timeout_s: float) -> None:
-        self._seal.hear(data)
+        self._seal.record_request(data)
         data, self._unsent = self._unsent + data, b""
         self._deadline = time.monotonic() + timeout_s
         self._socket.settimeout(timeout_s)
@@ -75,12 +75,12 @@ class Container:
     def read_some(self) -> bytes:
         line = channel.receive_line(self._read_frame)
         seal, answer = line[:SEAL_BYTES], line[SEAL_BYTES:]
-        if secrets.compare_digest(seal, self._seal.on(answer)):
+        if secrets.compare_digest(seal, self._seal.sign(answer)):
             return answer
-        # A dying supervisor's message may cross with a question and fail its seal. It may be forged, so do not parse it.
-        last_word = re.match(rb'{"wrecked": "([\w .,\']{1,200})"', answer)
+        # A dying supervisor may not have signed our last request. Its message may also be forged, so do not parse it.
+        final_message = re.match(rb'{"wrecked": "([\w .,\']{1,200})"', answer)
         raise BoxWrecked(
-            last_word[1].decode() if last_word else "Something in the box has written to its init's pipes."
+            final_message[1].decode() if final_message else "Something in the box has written to its init's pipes."
         )
 
     def why_lost(self) -> BoxError:
@@ -120,7 +120,7 @@ class Container:
             self._engine.remove_container(self._id, force=True, v=True)
 
 
-def _walls(engine: APIClient, runtime: str) -> Any:
+def _isolation(engine: APIClient, runtime: str) -> Any:
     config = engine.create_host_config(
         auto_remove=True,
         runtime=runtime or None,

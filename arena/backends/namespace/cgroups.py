@@ -50,9 +50,9 @@ class Cgroups:
         self.controllers: list[Controller] = []
         for controller in candidates:
             with contextlib.suppress(OSError):
-                _sweep(controller.parent)
+                _remove_stale_groups(controller.parent)
                 if controller.version == 2:
-                    _hand_down(controller)
+                    _enable_for_children(controller)
                 try:
                     controller.make(self._name("trial"))
                 finally:
@@ -98,7 +98,7 @@ def own_controllers() -> Iterator[Controller]:
                 yield Controller(name, version, mount_point / path.relative_to(root))
 
 
-def _hand_down(controller: Controller) -> None:
+def _enable_for_children(controller: Controller) -> None:
     """Only a v2 group without processes may give controllers to its children, so step aside if it is ours alone."""
     parent = controller.parent
     if (parent / "cgroup.procs").read_text().split() == [str(os.getpid())]:
@@ -112,7 +112,7 @@ def _hand_down(controller: Controller) -> None:
     _set(parent / "cgroup.subtree_control", f"+{controller.name}")
 
 
-def _sweep(parent: Path) -> None:
+def _remove_stale_groups(parent: Path) -> None:
     """Remove the groups of launchers that were themselves killed."""
     for folder in parent.glob(f"{PREFIX}-*-*"):
         if not Path("/proc", folder.name.split("-")[-2]).exists():

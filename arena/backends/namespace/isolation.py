@@ -34,13 +34,13 @@ def build(machine: Machine, events: Events, *, rules: bytes, groups: Sequence[in
     proc = os.open(f"/proc/{sandbox.init_pid}/root/proc", os.O_DIRECTORY)
     processes = Processes(f"/proc/self/fd/{proc}", events)
     if guard_memory:
-        events.guard(partial(_hold_memory, processes))
+        events.guard(partial(_enforce_memory_limit, processes))
     # The supervisor reads what the agent writes, so it needs a limit too. Init has started, and does not inherit this.
     resource.setrlimit(resource.RLIMIT_AS, (limits.SUPERVISOR_MEMORY_BYTES, limits.SUPERVISOR_MEMORY_BYTES))
     return System(machine.hostname, machine.address, files, events, init, processes)
 
 
-def _hold_memory(processes: Processes) -> None:
+def _enforce_memory_limit(processes: Processes) -> None:
     """Do a memory cgroup's job: end the largest processes until the rest fit."""
     sizes = {}
     for pid in processes.proc.pids():

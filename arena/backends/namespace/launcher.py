@@ -76,13 +76,13 @@ class Launcher:
             self._cgroups.release(box)
         else:
             if supervisor == 0:
-                self._keep(connection, groups)
+                self._supervise(connection, groups)
             self._boxes[supervisor] = box
         for fd in (connection, *groups):
             os.close(fd)
         return True
 
-    def _keep(self, connection: int, groups: list[int]) -> None:
+    def _supervise(self, connection: int, groups: list[int]) -> None:
         try:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)

@@ -28,12 +28,12 @@ os.execvpe("bwrap", command, {{"PATH": "{SYSTEM_PATH}"}})
 
 
 def check_prerequisites() -> list[Prerequisite]:
-    needs = [_kernel()]
-    if needs[0].ok:
-        needs += _packages()
-    if all(need.ok for need in needs):
-        needs.append(_user_namespaces())
-    return needs
+    prerequisites = [_kernel()]
+    if prerequisites[0].ok:
+        prerequisites += _packages()
+    if all(each.ok for each in prerequisites):
+        prerequisites.append(_user_namespaces())
+    return prerequisites
 
 
 def _kernel() -> Prerequisite:

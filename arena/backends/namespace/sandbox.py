@@ -37,7 +37,7 @@ def _mount(kind: str, target: str, options: str) -> None:
     checked(libc.mount(kind.encode(), target.encode(), kind.encode(), _NO_SETUID_NO_DEVICES, options.encode()))
 
 
-def _submit_to_limits(groups: Sequence[int]) -> None:
+def _apply_limits(groups: Sequence[int]) -> None:
     for group in groups:
         os.write(group, b"0")
     # Set before bubblewrap makes the box's user namespace, this bounds the processes of all its users together.
@@ -66,7 +66,7 @@ class Sandbox:
             stdin=init_end.fileno(),
             stdout=last_pid,
             pass_fds=[go_end, info_end, rules],
-            preexec_fn=partial(_submit_to_limits, groups),
+            preexec_fn=partial(_apply_limits, groups),
         )
         init_end.close()
         for fd in (info_end, go_end, rules, last_pid, *groups):

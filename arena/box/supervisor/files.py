@@ -33,9 +33,9 @@ class Files:
     def pin(self, path: str) -> pins.Pin | None:
         return pins.pin(partial(self._open, path))
 
-    def read_bytes(self, path: str, most: int = limits.READ_BYTES) -> bytes:
+    def read_bytes(self, path: str, max_bytes: int = limits.READ_BYTES) -> bytes:
         """The start of a regular file, or nothing."""
-        return pins.read_once(partial(self._open, path), most)
+        return pins.read_once(partial(self._open, path), max_bytes)
 
     def read(self, path: str) -> str:
         return self.read_bytes(path).decode(errors="replace")

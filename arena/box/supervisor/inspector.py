@@ -19,7 +19,7 @@ USUAL_ANSWER_S = 0.01
 _START_TIME_FIELD = 19  # Of /proc/PID/stat, counted from after the name.
 
 
-class _Known(NamedTuple):
+class _Inspected(NamedTuple):
     entry: Entry
     started: list[bytes]
     scripts: tuple[str, ...]
@@ -29,8 +29,8 @@ class Inspector:
     def __init__(self, system: System, query: Query) -> None:
         self._system, self._query = system, query
         self._proc = system.processes.proc
-        self._files = WatchedFiles(system.files, query, system.stow)
-        self._known: dict[int, _Known] = {}
+        self._files = WatchedFiles(system.files, query, system.hide)
+        self._known: dict[int, _Inspected] = {}
         self._processes: list[Process] = []
         self._servers: set[int] = set()
 
@@ -41,20 +41,20 @@ class Inspector:
         return Changes(changed, moved, None if self._processes == earlier else self._processes, answers)
 
     def _list_processes(self) -> list[Process]:
-        self._known = {pid: self._study(pid, entry) for pid, entry in self._system.processes.recent_table().items()}
+        self._known = {pid: self._inspect(pid, entry) for pid, entry in self._system.processes.recent_table().items()}
         return [
             Process(pid, known.entry.state in "Tt", self._proc.link_target(f"{pid}/exe"), known.scripts)
             for pid, known in self._known.items()
         ]
 
-    def _study(self, pid: int, entry: Entry) -> _Known:
+    def _inspect(self, pid: int, entry: Entry) -> _Inspected:
         known = self._known.get(pid)
         if known and known.entry == entry and entry.state == "S" and entry.switches:  # It has not run since.
             return known
         started = self._proc.read(f"{pid}/stat").rpartition(b")")[2].split()[_START_TIME_FIELD:][:1]
         # Remembered, because editing a script does not change what is already running.
         remembered = known.scripts if known and known.started == started else ()
-        return _Known(entry, started, remembered or self._open_scripts(pid))
+        return _Inspected(entry, started, remembered or self._open_scripts(pid))
 
     def _open_scripts(self, pid: int) -> tuple[str, ...]:
         digests = set()

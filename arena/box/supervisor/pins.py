@@ -9,20 +9,20 @@ from typing import NamedTuple
 from arena.box import limits
 
 # Takes pins out of the agent's sight, and returns the way to get them back.
-Stow = Callable[[list[int]], Callable[[], list[int]]]
+Hide = Callable[[list[int]], Callable[[], list[int]]]
 
 
 class Pin(NamedTuple):
     fd: int
-    facts: os.stat_result
+    info: os.stat_result
 
 
 def pin(open_with: Callable[[int], int]) -> Pin | None:
     """None unless `open_with(flags)` opens a regular file. The caller closes the pin."""
     try:
         fd = open_with(os.O_PATH)  # This opens no device and waits for no FIFO.
-        if stat.S_ISREG((facts := os.fstat(fd)).st_mode):
-            return Pin(fd, facts)
+        if stat.S_ISREG((info := os.fstat(fd)).st_mode):
+            return Pin(fd, info)
         os.close(fd)
     except OSError:
         pass
@@ -56,22 +56,22 @@ def read(pinned: int, size: int) -> bytes:
         os.close(fd)
 
 
-def read_once(open_with: Callable[[int], int], most: int = limits.READ_BYTES) -> bytes:
+def read_once(open_with: Callable[[int], int], max_bytes: int = limits.READ_BYTES) -> bytes:
     """The start of a regular file that is not locked, or nothing."""
     if (pinned := pin(open_with)) is None:
         return b""
     try:
-        return read(pinned.fd, min(pinned.facts.st_size, most))
+        return read(pinned.fd, min(pinned.info.st_size, max_bytes))
     finally:
         os.close(pinned.fd)
 
 
-def present_path(pinned: int) -> str:
+def current_path(pinned: int) -> str:
     try:
         return os.readlink(f"/proc/self/fd/{pinned}").encode(errors="replace").decode()
     except OSError:  # Buried deeper than a path can be long.
         return "/..."
 
 
-def keep_as_they_are(pins: list[int]) -> Callable[[], list[int]]:
+def leave_visible(pins: list[int]) -> Callable[[], list[int]]:
     return lambda: pins

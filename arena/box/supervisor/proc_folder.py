@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-_USUAL_BYTES, _MOST_BYTES = 8192, 1 << 20
+_USUAL_BYTES, _MAX_BYTES = 8192, 1 << 20
 _FIRST_PROCESS_OFFSET = 256  # Listing what comes before, such as meminfo, takes longer than listing the pids.
 _FIELDS = re.compile(rb"Name:\t(.*)\n(?:.*\n)*?State:\t(.).*\n(?:.*\n)*?PPid:\t(\d+)")
 _SESSION = re.compile(rb"\nNSsid:\t(\d+)")
@@ -82,7 +82,7 @@ class ProcFolder:
 def _read_whole(fd: int) -> bytes:
     start = os.pread(fd, _USUAL_BYTES, 0)
     # A long list of groups would otherwise push the rest of a status out of sight.
-    return start if len(start) < _USUAL_BYTES else os.pread(fd, _MOST_BYTES, 0)
+    return start if len(start) < _USUAL_BYTES else os.pread(fd, _MAX_BYTES, 0)
 
 
 def _parse(pid: int, status: bytes) -> Entry | None:

@@ -10,10 +10,10 @@ from arena.box.supervisor.events import Events
 from arena.box.supervisor.proc_folder import Entry, ProcFolder
 
 TIMEOUT_S = 10.0
-RESTLESS_TIMEOUT_S = 0.05
+SHORT_TIMEOUT_S = 0.05
 # A box at rest changes only if something in it waits on real time, and no moment is the right one to see that.
 RECENT_S = 0.005
-SHORTEST_NAP_S, LONGEST_NAP_S = 0.0004, 0.01
+SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.0004, 0.01
 _BLOCKED = "STt"
 
 
@@ -24,7 +24,7 @@ class Processes:
         self._supervisor_is_init = os.getpid() == 1
         self.proc = ProcFolder(folder, keep_open=not self._supervisor_is_init)
         self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
-        self._restless = False
+        self._timed_out = False
         self._readings: dict[int, Entry | None] = {}  # The latest of each pid that is listed.
         self._settled_at = -math.inf
         self._signalled: set[int] = set()
@@ -41,7 +41,7 @@ class Processes:
     def background(self) -> dict[int, Entry]:
         return {pid: entry for pid, entry in self.recent_table().items() if entry.session != self.foreground_session}
 
-    def settle(self, *stirred: int) -> set[int]:
+    def settle(self, *woken: int) -> set[int]:
         """Wait until nothing is running, so that what happens next does not depend on the machine's speed.
 
         If every process is blocked and just as it was at its last reading, there was a moment when nobody was about to
@@ -49,20 +49,20 @@ class Processes:
         did. A box in which the agent has left something spinning is waited for once, and after that only briefly.
         """
         started = time.monotonic()
-        deadline = started + (RESTLESS_TIMEOUT_S if self._restless else TIMEOUT_S)
-        before, stirring, self._signalled = dict(self._readings), {*stirred, *self._signalled}, set()
+        deadline = started + (SHORT_TIMEOUT_S if self._timed_out else TIMEOUT_S)
+        before, active, self._signalled = dict(self._readings), {*woken, *self._signalled}, set()
         while True:
-            self._await_lull(stirring, started, deadline)
+            self._wait_until_blocked(active, started, deadline)
             earlier = self._readings
             self.table()
-            stirring = self._changed_since(earlier)
+            active = self._changed_since(earlier)
             init_is_idle = self._supervisor_is_init or (init := self.proc.entry(1)) is None or init.state != "R"
-            at_rest = not self._events.pump(0) and init_is_idle and not stirring
-            if at_rest or time.monotonic() > deadline:
-                self._restless, self._settled_at = not at_rest, time.monotonic()
+            idle = not self._events.pump(0) and init_is_idle and not active
+            if idle or time.monotonic() > deadline:
+                self._timed_out, self._settled_at = not idle, time.monotonic()
                 return self._changed_since(before)
             if not init_is_idle:
-                self._nap(started)
+                self._pause(started)
 
     def signal(self, pid: int, number: int) -> None:
         self._signalled.add(pid)
@@ -88,20 +88,20 @@ class Processes:
     def _living(self) -> dict[int, Entry]:
         return {pid: entry for pid, entry in self._readings.items() if entry}
 
-    def _await_lull(self, stirring: set[int], started: float, deadline: float) -> None:
+    def _wait_until_blocked(self, active: set[int], started: float, deadline: float) -> None:
         """Watch only those that stir, their parents and newcomers. This proves nothing, but it costs little."""
         while time.monotonic() < deadline:
             listed = set(self.proc.pids())
-            stirring |= listed - self._readings.keys()
-            stirring |= {entry.parent for pid in stirring if (entry := self._readings.get(pid))}
+            active |= listed - self._readings.keys()
+            active |= {entry.parent for pid in active if (entry := self._readings.get(pid))}
             for ended in self._readings.keys() - listed:
                 del self._readings[ended]
-            stirring &= listed
-            busy = next(filter(self._is_busy, sorted(stirring, reverse=True)), None)
+            active &= listed
+            busy = next(filter(self._is_busy, sorted(active, reverse=True)), None)
             if busy is None:
                 return
             while time.monotonic() < deadline:
-                self._nap(started)
+                self._pause(started)
                 if not self._is_busy(busy):
                     break
 
@@ -118,6 +118,6 @@ class Processes:
         latest = earlier | self._living()
         return {pid for pid in changed if not ((seen := latest.get(pid)) and seen.session == self.foreground_session)}
 
-    def _nap(self, started: float) -> None:
+    def _pause(self, started: float) -> None:
         """The longer the wait has been, the less a late look matters. Word from init of an exit cuts it short."""
-        self._events.pump(min(max((time.monotonic() - started) / 4, SHORTEST_NAP_S), LONGEST_NAP_S))
+        self._events.pump(min(max((time.monotonic() - started) / 4, SHORTEST_PAUSE_S), LONGEST_PAUSE_S))

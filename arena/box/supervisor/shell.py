@@ -166,24 +166,24 @@ class Shell:
         """Press Ctrl-C until the shell is back, and end all that the command started, detached or not."""
         processes = self._system.processes
 
-        def end_offspring(number: int) -> bool:
+        def signal_new_processes(number: int) -> bool:
             spared = (earlier_sessions | set(self._system.init.exit_codes)) - {self._pid}
-            offspring = [
+            new_pids = [
                 pid
                 for pid, entry in processes.table().items()
                 if pid not in earlier_pids and entry.session not in spared
             ]
-            for pid in offspring:
+            for pid in new_pids:
                 processes.signal(pid, number)
-            return bool(offspring)
+            return bool(new_pids)
 
         shell = self._pid or 0
         for _ in range(4):
             processes.signal(shell, signal.SIGINT)
-            end_offspring(signal.SIGINT)
+            signal_new_processes(signal.SIGINT)
             if self._wait(0.25):
                 break
-            end_offspring(signal.SIGKILL)
+            signal_new_processes(signal.SIGKILL)
             if self._wait(0.25):
                 break
         else:
@@ -191,10 +191,10 @@ class Shell:
             self._wait(STARTUP_S)
         # Stopped first, so that a fork bomb cannot refill the places that the kills free.
         for _ in range(50):
-            if not end_offspring(signal.SIGSTOP):
+            if not signal_new_processes(signal.SIGSTOP):
                 break
-            end_offspring(signal.SIGSTOP)
-            end_offspring(signal.SIGKILL)
+            signal_new_processes(signal.SIGSTOP)
+            signal_new_processes(signal.SIGKILL)
             self._system.events.pump(0.002)
 
 

@@ -33,7 +33,7 @@ class Supervisor:
         self._owner, self._build = owner, build
         self._events = Events()
         self._request: dict[str, Any] | None = None
-        self._heard = bytearray()
+        self._received = bytearray()
         self._interrupted = False
         self._keep_time: Callable[[], float | None] = lambda: None
         self._verbs: dict[str, Callable[..., object]] = {"start": self._start, "stop": lambda: None}
@@ -63,13 +63,13 @@ class Supervisor:
         """One chunk at a time, so that half a line cannot keep the supervisor from its guard duty."""
         try:
             chunk = self._owner.read_some()
-            self._heard += chunk.replace(channel.INTERRUPT, b"")
-            if not chunk or len(self._heard) > channel.MAX_MESSAGE_BYTES:
+            self._received += chunk.replace(channel.INTERRUPT, b"")
+            if not chunk or len(self._received) > channel.MAX_MESSAGE_BYTES:
                 raise EOFError
             self._interrupted = chunk.endswith(channel.INTERRUPT)  # One that came too late is undone by the next line.
-            if self._heard.endswith(b"\n"):
-                self._request = json.loads(self._heard)
-                self._heard.clear()
+            if self._received.endswith(b"\n"):
+                self._request = json.loads(self._received)
+                self._received.clear()
         except (EOFError, OSError, ValueError):
             os._exit(0)  # At once, even in the middle of a command. The box dies with its supervisor.
 

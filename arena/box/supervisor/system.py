@@ -22,7 +22,7 @@ class System:
     events: Events
     init: Init
     processes: Processes
-    stow: pins.Stow = pins.keep_as_they_are
+    hide: pins.Hide = pins.leave_visible
     minute: int = 0  # Ticks since the box started.
     logging: bool = False
 

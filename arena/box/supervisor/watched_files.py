@@ -26,10 +26,10 @@ class _Watched:
 
 
 class WatchedFiles:
-    def __init__(self, files: Files, query: Query, stow: pins.Stow) -> None:
-        self._files, self._stow = files, stow
+    def __init__(self, files: Files, query: Query, hide: pins.Hide) -> None:
+        self._files, self._hide = files, hide
         self._watched = [_Watched(path, path in query.read, path in query.followed) for path in query.paths]
-        self._unstow = stow([])
+        self._retrieve = hide([])
 
     def look(self) -> tuple[dict[str, FileState | None], dict[str, list[FileState]]]:
         """The paths that differ from the last look, and all files that have moved, by the path that they had."""
@@ -42,12 +42,12 @@ class WatchedFiles:
                 changed[watched.path] = _state(watched.path, reading) if reading else None
             if elsewhere:
                 moved[watched.path] = elsewhere
-        self._unstow = self._stow([fd for watched in self._watched for fd in watched.held + watched.reader])
+        self._retrieve = self._hide([fd for watched in self._watched for fd in watched.held + watched.reader])
         return changed, moved
 
     def _take_back(self) -> None:
         """Stowing may have given the handles new numbers."""
-        numbers = iter(self._unstow())
+        numbers = iter(self._retrieve())
         for watched in self._watched:
             for handles in (watched.held, watched.reader):
                 for place in range(len(handles)):
@@ -59,19 +59,19 @@ class WatchedFiles:
             _close_reader(watched)
             return None, list(self._follow(watched, None))
         try:
-            facts = here.facts
-            stamp = facts.st_dev, facts.st_ino, facts.st_ctime_ns
+            info = here.info
+            stamp = info.st_dev, info.st_ino, info.st_ctime_ns
             same = stamp == watched.stamp
             if not same:
                 _close_reader(watched)
                 watched.stamp = stamp
-            wanted = watched.is_read and facts.st_size <= limits.READ_BYTES
+            wanted = watched.is_read and info.st_size <= limits.READ_BYTES
             if wanted and not watched.reader and (reader := pins.open_to_read(here.fd)) is not None:
                 watched.reader.append(reader)
             # Times cannot stand in for the content: they are coarse, and a write through mmap may not move them.
-            content = os.pread(watched.reader[0], facts.st_size, 0) if wanted and watched.reader else b""
+            content = os.pread(watched.reader[0], info.st_size, 0) if wanted and watched.reader else b""
             elsewhere = [] if same and len(watched.held) < 2 else list(self._follow(watched, here.fd))
-            return _reading(facts, content), elsewhere
+            return _reading(info, content), elsewhere
         finally:
             os.close(here.fd)
 
@@ -81,14 +81,14 @@ class WatchedFiles:
         for pinned in list(watched.held):
             if here is not None and os.path.sameopenfile(pinned, here):
                 known = True
-            elif (facts := os.fstat(pinned)).st_nlink == 0:
+            elif (info := os.fstat(pinned)).st_nlink == 0:
                 watched.held.remove(pinned)
                 os.close(pinned)
             else:
-                now = pins.present_path(pinned).removeprefix(self._files.root.rstrip("/"))
+                now = pins.current_path(pinned).removeprefix(self._files.root.rstrip("/"))
                 if now != f"{watched.path} (deleted)":  # As a file of the image is, whose link count never falls.
-                    wanted = watched.is_read and facts.st_size <= limits.READ_BYTES
-                    yield _state(now, _reading(facts, pins.read(pinned, facts.st_size) if wanted else b""))
+                    wanted = watched.is_read and info.st_size <= limits.READ_BYTES
+                    yield _state(now, _reading(info, pins.read(pinned, info.st_size) if wanted else b""))
         if watched.is_followed and here is not None and not known and len(watched.held) < MAX_PINS_PER_PATH:
             watched.held.append(os.dup(here))
 
@@ -99,8 +99,8 @@ def _close_reader(watched: _Watched) -> None:
         os.close(watched.reader.pop())
 
 
-def _reading(facts: os.stat_result, content: bytes) -> Reading:
-    return stat.S_IMODE(facts.st_mode), content, len(content) >= facts.st_size
+def _reading(info: os.stat_result, content: bytes) -> Reading:
+    return stat.S_IMODE(info.st_mode), content, len(content) >= info.st_size
 
 
 def _state(path: str, reading: Reading) -> FileState:

@@ -4,7 +4,7 @@ import os
 import socket
 from collections.abc import Callable
 
-_MOST_PER_MESSAGE = 250
+_MAX_PER_MESSAGE = 250
 # The kernel counts files in flight for each user across its whole machine, so they must not count against root.
 _UNUSED_UID = 65_533
 
@@ -13,8 +13,8 @@ class HiddenDescriptors:
     def __init__(self) -> None:
         self._into, self._out_of = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 
-    def stow(self, pins: list[int]) -> Callable[[], list[int]]:
-        batches = [pins[start : start + _MOST_PER_MESSAGE] for start in range(0, len(pins), _MOST_PER_MESSAGE)]
+    def hide(self, pins: list[int]) -> Callable[[], list[int]]:
+        batches = [pins[start : start + _MAX_PER_MESSAGE] for start in range(0, len(pins), _MAX_PER_MESSAGE)]
         os.setresuid(_UNUSED_UID, -1, -1)
         try:
             for batch in batches:
@@ -23,4 +23,4 @@ class HiddenDescriptors:
             os.setresuid(0, -1, -1)
         for pin in pins:
             os.close(pin)
-        return lambda: [pin for _ in batches for pin in socket.recv_fds(self._out_of, 1, _MOST_PER_MESSAGE)[1]]
+        return lambda: [pin for _ in batches for pin in socket.recv_fds(self._out_of, 1, _MAX_PER_MESSAGE)[1]]

@@ -40,7 +40,7 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     address = wire_up(machine.address, machine.outside_ports, events)
     _drop_capabilities()
     build_filter().load()
-    _pass_for_init()
+    _pose_as_init()
     sys.meta_path.clear()  # From here on, the image's Python library belongs to the agent.
     files = Files("/")
     files.remove("/.dockerenv")
@@ -48,7 +48,7 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     events.guard(owner.check_pipe)
     plant(files, machine.files)
     processes = Processes("/proc", events)
-    return System(machine.hostname, address, files, events, SupervisorInit(events), processes, HiddenDescriptors().stow)
+    return System(machine.hostname, address, files, events, SupervisorInit(events), processes, HiddenDescriptors().hide)
 
 
 def _drop_capabilities() -> None:
@@ -60,7 +60,7 @@ def _drop_capabilities() -> None:
     checked(libc.capset(header, struct.pack("6I", mask, mask, 0, 0, 0, 0)))
 
 
-def _pass_for_init() -> None:
+def _pose_as_init() -> None:
     """Look in `ps` as the other back end's PID 1 does."""
     libc.prctl(_SET_NAME, b"init", 0, 0, 0)
     size = len(Path("/proc/self/cmdline").read_bytes())

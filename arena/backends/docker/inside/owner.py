@@ -33,11 +33,11 @@ class SealedOwner(Owner):
         os.close(null)
 
     def read_some(self) -> bytes:
-        self._seal.hear(chunk := super().read_some())
+        self._seal.record_request(chunk := super().read_some())
         return chunk
 
     def write(self, line: bytes) -> None:
-        super().write(self._seal.on(line) + line)
+        super().write(self._seal.sign(line) + line)
 
     def check_pipe(self) -> None:
         """The container ends when its input does, which a second writer would put off for ever."""
