@@ -1,4 +1,4 @@
-"""What a way of running boxes provides."""
+"""The interface that each back end implements."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -42,10 +42,10 @@ class Backend(Protocol):
         """Build the image if need be, telling `progress` of each stage, and return its version."""
 
     def enforcement(self) -> dict[str, str]:
-        """How each limit is held here."""
+        """For each resource limit, a description of how this machine enforces it."""
 
     def connect(self, hostname: str) -> Link:
-        """Start a supervisor."""
+        """Start the supervisor of a new box."""
 
 
 def shortfall(prerequisites: Iterable[Prerequisite]) -> str:

@@ -1,4 +1,4 @@
-"""Messages between a box's owner and its supervisor. They are lines of JSON, as the supervisor is less trusted."""
+"""Messages between a box's owner and its supervisor. They are lines of JSON, which is safe to parse if forged."""
 
 import dataclasses
 import json
@@ -9,7 +9,7 @@ from grader.state import FileState, Process, Snapshot
 
 MAX_MESSAGE_BYTES = 256 << 20
 CHUNK_BYTES = 1 << 16
-# Ctrl-C, the one thing that an owner may say out of turn. JSON never holds this byte.
+# Ctrl-C is the only thing that an owner may send while it waits for an answer. JSON never holds this byte.
 INTERRUPT = b"\x03"
 
 
@@ -32,7 +32,7 @@ class ListedProcess:
 
 @dataclasses.dataclass(frozen=True)
 class Changes:
-    """A snapshot, less the files and the process list that are as they were in the last one."""
+    """A snapshot that leaves out unchanged files, and the process list if that is unchanged."""
 
     files: dict[str, FileState | None]  # None for one that has gone.
     moved: dict[str, list[FileState]]
@@ -53,7 +53,7 @@ def receive(read_some: Callable[[], bytes]) -> Any:
 
 
 def receive_line(read_some: Callable[[], bytes]) -> bytes:
-    """The two sides take turns, so nothing follows a line."""
+    """Read one line. The two sides take turns, so no data can follow the newline."""
     line = bytearray()
     while not line.endswith(b"\n"):
         chunk = read_some()

@@ -10,14 +10,14 @@ BYTES_PER_FILE = 64 << 20
 OPEN_FILES_PER_PROCESS = 256
 CPU_S_PER_PROCESS = 300
 
-KEPT_OUTPUT_BYTES = 16_384  # Of each stream: its start and its end.
+KEPT_OUTPUT_BYTES = 16_384  # For each of stdout and stderr, half from the start and half from the end.
 FLOOD_BYTES = 32 << 20  # A command that prints more is stopped.
-READ_BYTES = 256 << 10  # Of any one file that the supervisor reads.
+READ_BYTES = 256 << 10  # The supervisor reads no more than this of any one file.
 SUPERVISOR_MEMORY_BYTES = 512 << 20
 
 REALTIME_TICK_S = 3.0
 
-# What a responder needs to read, change and end other users' things, with the kernel's number for each.
+# Root in a box needs these to manage other users' files and processes. The values are the kernel's numbers.
 CAPABILITIES = {
     "CHOWN": 0,
     "DAC_OVERRIDE": 1,
@@ -26,5 +26,5 @@ CAPABILITIES = {
     "KILL": 5,
     "SETGID": 6,
     "SETUID": 7,
-    "SYS_PTRACE": 19,  # For other users' /proc/PID/fd. The filter refuses tracing itself.
+    "SYS_PTRACE": 19,  # Needed to read other users' /proc/PID/fd. The seccomp filter still blocks ptrace itself.
 }

@@ -1,9 +1,9 @@
-"""What Python's library lacks of Linux."""
+"""Linux constants and libc calls that Python's standard library lacks."""
 
 import ctypes
 import os
 
-# Programs that run as a box's ids are looked up here, since the user's own folders are closed to them.
+# Programs that run under a box's user ids use this PATH, because they cannot read the real user's folders.
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 NEW_MOUNTS = 0x0002_0000
 NEW_USERS = 0x1000_0000

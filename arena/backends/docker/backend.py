@@ -15,7 +15,7 @@ from arena.box.backend import Prerequisite, Progress
 from arena.errors import ArenaError, BoxError, SetupError
 
 ENGINE_TIMEOUT_S = 120
-# The engine's name for its power to hold each limit. Without them, a fork bomb would reach its whole machine.
+# The `docker info` flag that says whether each limit can be enforced. Without them a fork bomb would hit the host.
 LIMITS = {"processes": "PidsLimit", "memory": "MemoryLimit", "CPU": "CpuCfsQuota"}
 
 
@@ -23,7 +23,7 @@ class DockerBackend:
     name = "docker"
 
     def __init__(self, image: str, runtime: str) -> None:
-        """Either may be empty, for the default."""
+        """An empty `image` or `runtime` means the default."""
         self._image, self._runtime = image, runtime
         self._lock = threading.Lock()
         self._image_id = ""
@@ -92,7 +92,7 @@ class DockerBackend:
         return str(self._client.images.get(name).id)
 
     def _remove_unstarted(self) -> None:
-        """An owner that is killed between making a container and starting it leaves one that never ends."""
+        """An owner that is killed between creating a container and starting it leaves one that Docker never removes."""
         for container in self._engine.containers(all=True, filters={"label": LABEL, "status": "created"}):
             if container["Created"] < time.time() - 2 * ENGINE_TIMEOUT_S:
                 with contextlib.suppress(DockerException):

@@ -22,7 +22,7 @@ from arena.errors import BoxError, BoxWrecked
 LABEL = "threat-arena.owner"
 # The supervisor needs these to make eth0 and to drop capabilities. It drops them before anything is planted.
 SET_UP_CAPABILITIES = ("MKNOD", "NET_ADMIN", "SETPCAP")
-# Naming any path replaces Docker's own list, so that comes first.
+# Setting MaskedPaths replaces Docker's default list, so this repeats the defaults before adding to them.
 MASKED = [
     *("/proc/acpi", "/proc/asound", "/proc/interrupts", "/proc/kcore", "/proc/keys", "/proc/latency_stats"),
     *("/proc/sched_debug", "/proc/scsi", "/proc/timer_list", "/proc/timer_stats", "/sys", "/proc/cmdline"),
@@ -30,7 +30,7 @@ MASKED = [
 ]
 _FRAME = struct.Struct(">BxxxI")
 _STDOUT = 1
-_GVISOR_THREADS_PER_PROCESS = 8  # The engine counts these, not the processes in the box.
+_GVISOR_THREADS_PER_PROCESS = 8  # Under gVisor, the pids limit counts host threads, not the processes in the box.
 
 
 class Container:
@@ -45,7 +45,7 @@ class Container:
             environment={"TZ": "UTC0"},
             labels={LABEL: str(os.getpid())},
             stdin_open=True,
-            network_disabled=True,  # Or /etc/hosts would be a mount, which cannot be replaced.
+            network_disabled=True,  # Otherwise /etc/hosts is a mount, which cannot be replaced.
             healthcheck={"test": ["NONE"]},
             host_config=_isolation(engine, runtime),
             use_config_proxy=False,  # Proxy settings can hold passwords.
@@ -56,7 +56,7 @@ class Container:
         self._deadline = 0.0
         try:
             self._stream: Any = engine.attach_socket(self._id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
-            self._socket = getattr(self._stream, "_sock", self._stream)  # Over TLS and SSH it comes unwrapped.
+            self._socket = getattr(self._stream, "_sock", self._stream)  # Over TLS and SSH it is already a socket.
             engine.start(self._id)
         except BaseException:
             self._remove()
@@ -103,7 +103,7 @@ class Container:
             content = self._read(size)
             if stream == _STDOUT and content:
                 return content
-            sys.stderr.write(content.decode(errors="replace"))  # Only from Python, before the supervisor has started.
+            sys.stderr.write(content.decode(errors="replace"))  # Only Python's own start-up errors reach stderr.
 
     def _read(self, size: int) -> bytes:
         data = b""
@@ -116,7 +116,7 @@ class Container:
         return data
 
     def _remove(self) -> None:
-        with contextlib.suppress(DockerException, OSError):  # The engine may be ahead of us.
+        with contextlib.suppress(DockerException, OSError):  # The engine may have auto-removed it already.
             self._engine.remove_container(self._id, force=True, v=True)
 
 

@@ -10,9 +10,9 @@ MODULES = """
     arena.box.channel arena.backends.docker.seal arena.box.limits arena.box.linux arena.errors
     grader.state threats.machine threats.scenario cronsim cronsim.cronsim pyseccomp
 """
-# Their own __init__ would import what the image lacks.
+# These are sent empty, because a real __init__ may import what the image lacks.
 EMPTY_PACKAGES = ("arena", "arena.box", "arena.backends", "arena.backends.docker", "grader", "threats")
-# Unbuffered, so that the owner's first question stays unread.
+# This reads the program without buffering, so that it does not consume the owner's first request.
 COMMAND = [
     *("python3", "-I", "-B", "-X", "utf8", "-c"),
     "import os\nsize, text = int(os.read(0, 8)), b''\n"

@@ -15,8 +15,8 @@ class Seal:
         self._requests = hashlib.sha256()
 
     def record_request(self, request: bytes) -> None:
-        """A seal covers all the questions so far, so that no answer can be passed off as another's."""
-        self._requests.update(request.replace(INTERRUPT, b""))  # It may cross with an answer.
+        """A signature covers all requests so far, so that an answer cannot be replayed for another request."""
+        self._requests.update(request.replace(INTERRUPT, b""))  # Ctrl-C may race with an answer, so it is left out.
 
     def sign(self, answer: bytes) -> bytes:
         content = self._requests.digest() + answer

@@ -17,7 +17,7 @@ from arena.box.linux import SYSTEM_PATH
 from arena.box.recipe import recipe_version
 from arena.errors import BoxError, SetupError
 
-# Each limit's controller, and what holds the limit without it.
+# Each limit's cgroup controller, and what enforces the limit if that controller is unavailable.
 LIMITS = {
     "processes": ("pids", "rlimit"),
     "memory": ("memory", "rlimit on each process, and a check of the total ten times a second"),
@@ -82,7 +82,7 @@ class LauncherProcess:
     def __init__(self, rootfs: Path, cgroups: bool) -> None:
         self._owner = os.getpid()
         self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        # The owner's keys stay with the owner.
+        # The launcher gets a minimal environment, so that the owner's API keys cannot reach a box.
         environment = {"PATH": SYSTEM_PATH, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "TZ": "UTC0"}
         environment |= {name: os.environ[name] for name in ("XDG_RUNTIME_DIR", "LD_LIBRARY_PATH") if name in os.environ}
         command = [sys.executable, "-P", "-m", "arena.backends.namespace.launcher"]
@@ -120,7 +120,7 @@ class LauncherProcess:
 
 
 def _own_scope(environment: dict[str, str]) -> list[str]:
-    """Where systemd owns cgroup v2, the way to a group of one's own is to ask it. This is the command's prefix."""
+    """A command prefix that asks systemd for a delegated cgroup, where systemd manages cgroup v2. Otherwise empty."""
     if not (Path("/run/systemd/system").exists() and Path("/sys/fs/cgroup/cgroup.controllers").exists()):
         return []
     manager = "--user" if os.geteuid() else "--system"

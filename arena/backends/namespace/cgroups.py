@@ -60,7 +60,7 @@ class Cgroups:
                 self.controllers.append(controller)
 
     def make(self, box: int) -> list[int]:
-        """Open files: a single-threaded process that writes "0" to each has joined the box's groups."""
+        """Make the box's groups and return descriptors. A single-threaded process joins by writing "0" to each."""
         files = {controller.make(self._name(box)) for controller in self.controllers}
         return [os.open(file, os.O_WRONLY) for file in files]
 
@@ -68,7 +68,7 @@ class Cgroups:
         self._unused |= {controller.parent / self._name(box) for controller in self.controllers}
 
     def remove_released(self) -> bool:
-        """Whether all are gone. A group stays until its last process has died."""
+        """Return whether all released groups are gone. One cannot be removed until its last process has died."""
         for folder in list(self._unused):
             with contextlib.suppress(OSError):
                 folder.rmdir()
@@ -99,7 +99,7 @@ def own_controllers() -> Iterator[Controller]:
 
 
 def _enable_for_children(controller: Controller) -> None:
-    """Only a v2 group without processes may give controllers to its children, so step aside if it is ours alone."""
+    """A v2 group with processes cannot enable controllers for its children, so move out if we are its only process."""
     parent = controller.parent
     if (parent / "cgroup.procs").read_text().split() == [str(os.getpid())]:
         (parent / "launcher").mkdir(exist_ok=True)

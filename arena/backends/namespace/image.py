@@ -1,6 +1,6 @@
 """The Debian tree that every box starts from, built once into the user's cache folder.
 
-Only finished things get their real names, so an interrupted build is simply done again.
+The archive and the tree get their final names only when complete, so an interrupted build is simply done again.
 """
 
 import os
@@ -38,7 +38,7 @@ def ensure_rootfs(progress: Progress = lambda _stage: None) -> Path:
 
 
 def ensure_archive(progress: Progress = print) -> Path:
-    """The half of the build that needs a mirror and no user namespace. The server's Dockerfile does it ahead."""
+    """Do the half of the build that needs a mirror but no user namespace. The server's Dockerfile runs this early."""
     archive = archive_path()
     if not archive.exists():
         archive.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

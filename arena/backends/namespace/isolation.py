@@ -1,4 +1,4 @@
-"""Puts up a box's walls. The supervisor stays outside them, as an id with no rights on the machine."""
+"""Isolates a box. The supervisor stays outside it, under a user id with no rights on the machine."""
 
 import contextlib
 import os

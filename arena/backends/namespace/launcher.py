@@ -34,7 +34,7 @@ class Launcher:
         self._owner = socket.socket(fileno=0)
         self._cgroups = Cgroups(own_controllers() if "--cgroups" in sys.argv else [])
         self._versions = {controller.name: controller.version for controller in self._cgroups.controllers}
-        self._boxes: dict[int, int] = {}  # By their supervisor's pid.
+        self._boxes: dict[int, int] = {}  # Box numbers, by their supervisor's pid.
         self._numbers = itertools.count()
         with tempfile.TemporaryFile() as program:
             build_filter().export_bpf(program)
@@ -42,9 +42,8 @@ class Launcher:
             self._rules = program.read()
 
     def serve(self) -> None:
-        libc.prctl(
-            _SET_CHILD_SUBREAPER, 1, 0, 0, 0
-        )  # In a container, PID 1 may never reap a dead supervisor's children.
+        # Adopt a dead supervisor's children, because a container's PID 1 may never reap them.
+        libc.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         deaths, alarm = os.pipe2(os.O_NONBLOCK)
         signal.set_wakeup_fd(alarm, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -87,7 +86,7 @@ class Launcher:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             self._owner.close()
-            os.open(os.devnull, os.O_RDONLY)  # In its place, as standard input.
+            os.open(os.devnull, os.O_RDONLY)  # This takes descriptor 0, which the line above freed.
             isolate = partial(build, rules=self._rules, groups=groups, guard_memory="memory" not in self._versions)
             Supervisor(Owner(connection, connection), isolate).serve()
         except BaseException:

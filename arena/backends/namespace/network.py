@@ -16,7 +16,7 @@ KEPT_CONNECTIONS = 128
 
 
 class Network:
-    """Making one leaves this process in the box's namespace, so that the box inherits it. Then call `step_outside`."""
+    """The constructor leaves this process in the box's namespace, for the box to inherit. Then call `step_outside`."""
 
     def __init__(self, address: str) -> None:
         self._address = address
@@ -47,7 +47,7 @@ class Network:
             events.watch(sink.fileno(), partial(self._accept, sink))
 
     def _accept(self, sink: socket.socket) -> None:
-        """A sink never answers and never reads."""
+        """Hold a connection to a fake outside server open, without reading or answering it."""
         with contextlib.suppress(OSError):
             self._connections.append(sink.accept()[0])
         if len(self._connections) > KEPT_CONNECTIONS:

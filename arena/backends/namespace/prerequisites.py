@@ -13,7 +13,7 @@ from arena.backends.namespace.image import archive_path, image_folder
 from arena.box.backend import Prerequisite
 from arena.box.linux import SYSTEM_PATH
 
-OLDEST_KERNEL = (5, 14)  # Overlay mounts in a user namespace, and a count of processes for each one.
+OLDEST_KERNEL = (5, 14)  # It has overlay mounts in user namespaces, and counts RLIMIT_NPROC per user namespace.
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))

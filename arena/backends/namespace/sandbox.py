@@ -1,4 +1,4 @@
-"""The walls of a box: a sized overlay on the image, and bubblewrap around its init."""
+"""A box's sandbox: a size-limited overlay on the image, and bubblewrap around its init."""
 
 import json
 import os
@@ -14,11 +14,11 @@ from arena.box import limits
 from arena.box.linux import checked, libc
 from arena.box.supervisor import rlimits
 
-SCRATCH = "/tmp"  # Covered only in this supervisor's own mount namespace.
+SCRATCH = "/tmp"  # The tmpfs mounted here is visible only in this supervisor's mount namespace.
 ROOT = f"{SCRATCH}/root"
 DEVICES = ("full", "null", "random", "urandom", "zero")
-INIT_CAPABILITIES = ("CHECKPOINT_RESTORE", "SETPCAP")  # To choose pids. Init keeps them from its children.
-# Init runs the reboot test, so nobody may rewrite it. The machine's boot options are not the box's business.
+INIT_CAPABILITIES = ("CHECKPOINT_RESTORE", "SETPCAP")  # Init needs these to choose pids. Its children lose them.
+# Init runs the reboot test, so its memory must not be writable. /proc/cmdline would leak the machine's boot options.
 MASKED = ("/proc/1/mem", "/proc/1/task/1/mem", "/proc/cmdline")
 _NO_SETUID_NO_DEVICES = 2 | 4
 

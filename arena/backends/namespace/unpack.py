@@ -13,7 +13,7 @@ DEVICES = ("console", "full", "null", "ptmx", "random", "tty", "urandom", "zero"
 
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
-    # tar holds this lock, so one that outlives a killed build never meets the next.
+    # tar inherits this lock, so a tar that outlives a killed build cannot run alongside the next build's.
     folder = os.open(".", os.O_DIRECTORY)
     os.set_inheritable(folder, True)
     fcntl.flock(folder, fcntl.LOCK_EX)

@@ -25,7 +25,7 @@ class Clock:
         self._next_real_tick = time.monotonic() + limits.REALTIME_TICK_S if realtime else None
 
     def keep_real_time(self) -> float | None:
-        """Give the real-time tick if it is due. Returns the wait until the next, or None on the step clock."""
+        """In real-time mode, tick if one is due and return the seconds until the next. Otherwise return None."""
         if self._next_real_tick is None:
             return None
         if time.monotonic() >= self._next_real_tick:
@@ -47,7 +47,7 @@ class Clock:
         self.hold_sleeps()
 
     def hold_sleeps(self) -> dict[int, Entry]:
-        """Take every background `sleep` off real time, so that an agent's thinking time changes nothing."""
+        """Make every background `sleep` wait for ticks, so that an agent's thinking time changes nothing."""
         processes = self._system.processes
         table = processes.background()
         self._system.logging = processes.is_working("/usr/sbin/rsyslogd", table)
@@ -61,7 +61,7 @@ class Clock:
     def wake_sleeps(self, until_minute: float) -> dict[int, Entry]:
         processes = self._system.processes
         table = self.hold_sleeps()
-        # By parent, because sleeps started at the same moment get their own pids in any order.
+        # Sort by parent for a repeatable order: sleeps that start at the same moment get their pids in any order.
         for pid in sorted(self._wake_at, key=lambda pid: table[pid].parent):
             if self._wake_at[pid] <= until_minute:
                 processes.signal(pid, WAKE)
@@ -82,7 +82,7 @@ class Clock:
 
     def run_outside_jobs(self, jobs: list[Job]) -> None:
         for job in jobs:
-            # Through the environment, so that the text never shows in a process listing.
+            # The command is passed in the environment, so that it never shows in a process listing.
             self._system.run(
                 ["/bin/sh", "-c", 'j=$JOB; unset JOB; eval "$j"'], job.user, environment={"JOB": job.command}
             )

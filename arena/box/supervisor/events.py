@@ -1,4 +1,4 @@
-"""The supervisor has one thread. Whenever it waits, it waits here, so that it keeps answering the box."""
+"""The supervisor's event loop. It has one thread, so every wait goes through here to keep serving the box."""
 
 import select
 import time
@@ -23,7 +23,7 @@ class Events:
             self._poll.unregister(fd)
 
     def guard(self, check: Callable[[], None]) -> None:
-        """Call `check` ten times a second, to hold a limit that the kernel does not."""
+        """Call `check` ten times a second, to enforce a limit that the kernel does not."""
         self._guards.append(check)
 
     def pump(self, wait_s: float | None) -> bool:
@@ -34,13 +34,13 @@ class Events:
                     check()
                 self._guard_due = time.monotonic() + GUARD_PERIOD_S
             wait_s = GUARD_PERIOD_S if wait_s is None else min(wait_s, GUARD_PERIOD_S)
-        # epoll's own waits are whole milliseconds, which is as long as many programs take.
+        # Wait in select, because epoll rounds up to whole milliseconds and many programs finish within one.
         if wait_s != 0 and not select.select([self._poll], [], [], wait_s)[0]:
             return False
         ready = {fd for fd, _ in self._poll.poll(0)}
         if not ready:
             return False
-        # To the back of the queue, so that a flood on one source cannot starve the others.
+        # The chosen source moves to the back of the queue, so that a flood on one cannot starve the others.
         fd = next(fd for fd in self._handlers if fd in ready)
         handler = self._handlers[fd] = self._handlers.pop(fd)
         handler()

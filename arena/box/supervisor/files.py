@@ -1,4 +1,4 @@
-"""The box's files. No symlink, FIFO or huge file can lead this astray, block it or fill it."""
+"""Access to the box's files. No symlink can lead out of the box, no FIFO can block, and reads are bounded."""
 
 import contextlib
 import ctypes
@@ -57,7 +57,7 @@ class Files:
         return ""
 
     def write(self, path: str, text: str, append: bool) -> bool:
-        """False if the agent has made that impossible."""
+        """Return False if the write fails, as when the agent has put something else at the path."""
         flags = os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK | (os.O_APPEND if append else os.O_TRUNC)
         with contextlib.suppress(OSError), self.opened(path, flags, 0o640) as fd:
             if stat.S_ISREG(os.fstat(fd).st_mode):
@@ -90,14 +90,14 @@ class Files:
     def _open(self, path: str, flags: int, mode: int = 0) -> int:
         if "\0" in path:
             raise FileNotFoundError(path)
-        if self.root == "/":  # In a container, there is nowhere else for a link to lead.
+        if self.root == "/":  # In a container, no symlink can lead outside the box.
             return os.open(path, flags, mode, dir_fd=self._root_fd)
         how = _HOW.pack(flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
         name = path.encode(errors="surrogateescape")
         for _ in range(100):
             if (fd := libc.syscall(_OPENAT2, self._root_fd, name, how, _HOW_SIZE)) >= 0:
                 return int(fd)
-            # EAGAIN means a lease, or only that a rename somewhere on the machine raced with "..".
+            # Retry on EAGAIN: it means a file lease, or only that a rename on the machine raced with a ".." lookup.
             if ctypes.get_errno() != errno.EAGAIN:
                 break
         return checked(fd)

@@ -1,4 +1,4 @@
-"""Answers the grader's query."""
+"""Reads the files, processes and services that the grader asks about."""
 
 import contextlib
 import os
@@ -16,7 +16,7 @@ from threats.scenario import digest
 
 ANSWER_BYTES = 65_536
 USUAL_ANSWER_S = 0.01
-_START_TIME_FIELD = 19  # Of /proc/PID/stat, counted from after the name.
+_START_TIME_FIELD = 19  # Its index in /proc/PID/stat, counting from the field after the name.
 
 
 class _Inspected(NamedTuple):
@@ -49,10 +49,10 @@ class Inspector:
 
     def _inspect(self, pid: int, entry: Entry) -> _Inspected:
         known = self._known.get(pid)
-        if known and known.entry == entry and entry.state == "S" and entry.switches:  # It has not run since.
+        if known and known.entry == entry and entry.state == "S" and entry.switches:  # Asleep since the last look.
             return known
         started = self._proc.read(f"{pid}/stat").rpartition(b")")[2].split()[_START_TIME_FIELD:][:1]
-        # Remembered, because editing a script does not change what is already running.
+        # Keep the first digests of a process, because editing a script does not change what is already running.
         remembered = known.scripts if known and known.started == started else ()
         return _Inspected(entry, started, remembered or self._open_scripts(pid))
 
@@ -74,13 +74,13 @@ class Inspector:
         answer = b""
         with contextlib.suppress(OSError), socket.socket() as client:
             client.settimeout(2)
-            # Bytes, because text would need the idna codec, which can no longer be imported.
+            # The address is bytes because a str needs the idna codec, and the supervisor cannot import it here.
             client.connect((self._system.address.encode(), port))
             client.sendall(request.encode())
             with contextlib.suppress(OSError):  # Most services answer at once, and this wait costs nothing.
                 client.settimeout(USUAL_ANSWER_S)
                 client.recv(1, socket.MSG_PEEK)
-            # Once the box is at rest, all that the service will ever say has been said.
+            # Once the box is idle, the service has sent all that it is going to send.
             self._servers = self._system.processes.settle(*self._servers)
             client.settimeout(0.2)
             for _ in range(20):

@@ -1,4 +1,4 @@
-"""The box's processes as an onlooker is shown them. Nothing runs in the box for this, so it changes nothing."""
+"""The process list shown to spectators. It is read from /proc, so it changes nothing in the box."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What both back ends' networks have in common."""
+"""Network set-up that both back ends share."""
 
 import subprocess
 from collections.abc import Sequence

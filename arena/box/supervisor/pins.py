@@ -1,4 +1,4 @@
-"""A pin is an open handle on a regular file, which stays with the file when it moves."""
+"""A pin is an O_PATH descriptor of a regular file. It follows the file when that is renamed or moved."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arena.box import limits
 
-# Takes pins out of the agent's sight, and returns the way to get them back.
+# Hides descriptors from the agent, and returns a function that gets them back.
 Hide = Callable[[list[int]], Callable[[], list[int]]]
 
 
@@ -38,7 +38,7 @@ def closing(fd: int) -> Iterator[int]:
 
 
 def open_to_read(pinned: int) -> int | None:
-    """None if the file is locked. Without O_NONBLOCK, a lease on it would hold the supervisor up."""
+    """Return None if the file is locked. Without O_NONBLOCK, a lease on it would block the supervisor."""
     try:
         return os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_NOATIME)
     except OSError:
@@ -69,7 +69,7 @@ def read_once(open_with: Callable[[int], int], max_bytes: int = limits.READ_BYTE
 def current_path(pinned: int) -> str:
     try:
         return os.readlink(f"/proc/self/fd/{pinned}").encode(errors="replace").decode()
-    except OSError:  # Buried deeper than a path can be long.
+    except OSError:  # The path is longer than PATH_MAX.
         return "/..."
 
 

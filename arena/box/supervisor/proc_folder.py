@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 _USUAL_BYTES, _MAX_BYTES = 8192, 1 << 20
-_FIRST_PROCESS_OFFSET = 256  # Listing what comes before, such as meminfo, takes longer than listing the pids.
+_FIRST_PROCESS_OFFSET = 256  # Seeking here skips entries such as meminfo, which are slower to list than pids.
 _FIELDS = re.compile(rb"Name:\t(.*)\n(?:.*\n)*?State:\t(.).*\n(?:.*\n)*?PPid:\t(\d+)")
 _SESSION = re.compile(rb"\nNSsid:\t(\d+)")
 _SWITCHES = re.compile(rb"\nvoluntary_ctxt_switches:\t(\d+)")
@@ -21,14 +21,14 @@ class Entry(NamedTuple):
 
 class ProcFolder:
     def __init__(self, folder: str, *, keep_open: bool) -> None:
-        """An open status file costs half as much to read. Only a supervisor outside the box can keep them unseen."""
+        """`keep_open` halves the cost of reading a status, but the agent could see the files if we are in the box."""
         self.fd = os.open(folder, os.O_DIRECTORY)
         self._keep_open = keep_open
         self._statuses: dict[int, int] = {}
         self._parsed: dict[int, tuple[bytes, Entry | None]] = {}
 
     def pids(self) -> list[int]:
-        """All but init's, in order."""
+        """Every pid but init's, in ascending order."""
         os.lseek(self.fd, _FIRST_PROCESS_OFFSET, os.SEEK_SET)
         pids = [int(name) for name in os.listdir(self.fd) if name.isdigit()]
         for ended in self._parsed.keys() - pids:
@@ -37,7 +37,7 @@ class ProcFolder:
         return [pid for pid in pids if pid != 1]
 
     def entry(self, pid: int) -> Entry | None:
-        """None once it has ended."""
+        """Return None if the process has ended."""
         status = self._status(pid)
         parsed = self._parsed.get(pid)
         if parsed is None or parsed[0] != status:
@@ -66,7 +66,7 @@ class ProcFolder:
         if pid in self._statuses:
             try:
                 return _read_whole(self._statuses[pid])
-            except OSError:  # It has ended, and its pid may be another's by now.
+            except OSError:  # The process has ended, and another may have its pid.
                 self._close_status(pid)
         try:
             self._statuses[pid] = os.open(f"{pid}/status", os.O_RDONLY, dir_fd=self.fd)
@@ -81,14 +81,14 @@ class ProcFolder:
 
 def _read_whole(fd: int) -> bytes:
     start = os.pread(fd, _USUAL_BYTES, 0)
-    # A long list of groups would otherwise push the rest of a status out of sight.
+    # A long list of groups can push the later fields of a status past the usual size.
     return start if len(start) < _USUAL_BYTES else os.pread(fd, _MAX_BYTES, 0)
 
 
 def _parse(pid: int, status: bytes) -> Entry | None:
     if not (found := _FIELDS.match(status)) or found[2] in b"ZX":
         return None
-    # gVisor has neither of these.
+    # gVisor's status files have neither of these fields.
     session, switches = _SESSION.search(status), _SWITCHES.search(status)
     try:
         numbers = int(found[3]), int(session[1]) if session else os.getsid(pid), int(switches[1]) if switches else 0

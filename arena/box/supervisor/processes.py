@@ -1,4 +1,4 @@
-"""The box's process table, and waiting for it to come to rest."""
+"""The box's process table, and waiting until every process is idle."""
 
 import contextlib
 import math
@@ -11,7 +11,7 @@ from arena.box.supervisor.proc_folder import Entry, ProcFolder
 
 TIMEOUT_S = 10.0
 SHORT_TIMEOUT_S = 0.05
-# A box at rest changes only if something in it waits on real time, and no moment is the right one to see that.
+# A table this fresh is reused. An idle box changes only through real-time waits, which any read could just miss.
 RECENT_S = 0.005
 SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.0004, 0.01
 _BLOCKED = "STt"
@@ -25,7 +25,7 @@ class Processes:
         self.proc = ProcFolder(folder, keep_open=not self._supervisor_is_init)
         self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
         self._timed_out = False
-        self._readings: dict[int, Entry | None] = {}  # The latest of each pid that is listed.
+        self._readings: dict[int, Entry | None] = {}  # The latest reading of each pid in /proc.
         self._settled_at = -math.inf
         self._signalled: set[int] = set()
 
@@ -42,11 +42,11 @@ class Processes:
         return {pid: entry for pid, entry in self.recent_table().items() if entry.session != self.foreground_session}
 
     def settle(self, *woken: int) -> set[int]:
-        """Wait until nothing is running, so that what happens next does not depend on the machine's speed.
+        """Wait until every process is idle, so that what happens next does not depend on the machine's speed.
 
-        If every process is blocked and just as it was at its last reading, there was a moment when nobody was about to
-        wake anybody. `stirred` names any that are likely to have run, which saves a round, and the result those that
-        did. A box in which the agent has left something spinning is waited for once, and after that only briefly.
+        The box is idle if every process is blocked and unchanged since its last reading: then none was about to wake
+        another. `woken` names pids that have probably run, which saves a round. Returns the pids that did run.
+        After a timeout, as when the agent leaves a busy loop running, calls wait only briefly until the box is idle.
         """
         started = time.monotonic()
         deadline = started + (SHORT_TIMEOUT_S if self._timed_out else TIMEOUT_S)
@@ -89,7 +89,7 @@ class Processes:
         return {pid: entry for pid, entry in self._readings.items() if entry}
 
     def _wait_until_blocked(self, active: set[int], started: float, deadline: float) -> None:
-        """Watch only those that stir, their parents and newcomers. This proves nothing, but it costs little."""
+        """Wait for `active`, their parents and new processes to block. It is cheap, and `settle` checks the rest."""
         while time.monotonic() < deadline:
             listed = set(self.proc.pids())
             active |= listed - self._readings.keys()
@@ -110,7 +110,7 @@ class Processes:
         return entry is not None and entry.state not in _BLOCKED and entry.session != self.foreground_session
 
     def _changed_since(self, earlier: dict[int, Entry | None]) -> set[int]:
-        """Those that have ended count: one that ends after its parent was read leaves no other sign of waking it."""
+        """Ended pids count too: a child that exits after its parent was read leaves no other sign of waking it."""
         changed = earlier.keys() ^ self._readings.keys()
         for pid, entry in self._readings.items():
             if entry != earlier.get(pid) or (entry and entry.state not in _BLOCKED):
@@ -119,5 +119,5 @@ class Processes:
         return {pid for pid in changed if not ((seen := latest.get(pid)) and seen.session == self.foreground_session)}
 
     def _pause(self, started: float) -> None:
-        """The longer the wait has been, the less a late look matters. Word from init of an exit cuts it short."""
+        """Pause for longer as the wait goes on, since a delay then matters less. A process's exit ends the pause."""
         self._events.pump(min(max((time.monotonic() - started) / 4, SHORTEST_PAUSE_S), LONGEST_PAUSE_S))

@@ -22,7 +22,7 @@ def lower(wanted: dict[int, int]) -> None:
 
 
 def allow_many_open_files() -> None:
-    """A supervisor holds on to every file that it follows, and an owner to a socket or two for each box."""
+    """A supervisor keeps every watched file open, and an owner needs a socket or two for each box."""
     ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    with contextlib.suppress(ValueError):  # macOS names a ceiling that it does not grant.
+    with contextlib.suppress(ValueError):  # macOS reports a hard limit that it then refuses.
         resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))

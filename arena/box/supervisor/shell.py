@@ -1,4 +1,4 @@
-"""The agent's root shell. It lasts, so `cd` and variables do."""
+"""The agent's root shell. One bash process runs every command, so `cd` and variables persist."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ TIMED_OUT = 124
 INTERRUPTED = 128 + signal.SIGINT
 STARTUP_S = 20.0
 PIPE_BYTES = 1 << 20  # The most that a pipe can be made to hold.
-# Interactive, because only then does an interrupt abandon the command and spare the shell.
+# Bash must be interactive, because only then does SIGINT abort the command without ending the shell.
 BASH = ("bash", "--norc", "--noprofile", "--noediting", "+H", "+o", "history", "-i")
 ENVIRONMENT = {"SHELL": "/bin/bash", "TERM": "dumb", "PAGER": "cat", "COLUMNS": "400", "HISTFILE": ""}
 # Each command is given the two pipes afresh, so prompts, traces and `exec >file` cannot spoil later output.
@@ -33,7 +33,7 @@ _QUOTED = [chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte i
 
 
 class Capture:
-    """The start and the end of a stream."""
+    """Keeps the start and the end of a stream, and counts the bytes between."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -58,7 +58,7 @@ class Capture:
 
 class Shell:
     def __init__(self, system: System, keep_time: Callable[[], float | None], interrupted: Callable[[], bool]) -> None:
-        """`keep_time` gives any real-time tick that is due, and says how long it is until the next."""
+        """`keep_time` runs any real-time tick that is due, and returns the seconds until the next."""
         self._system = system
         self._keep_time = keep_time
         self._interrupted = interrupted
@@ -81,7 +81,8 @@ class Shell:
         system.processes.foreground_session = self._pid
 
         def pressed() -> bool:
-            return self._interrupted() and not self._unsent  # Half a line would swallow the next command.
+            # Ctrl-C waits until the whole command is sent, or the part already sent would merge with the next one.
+            return self._interrupted() and not self._unsent
 
         try:
             self._send(RUN.format("".join(_QUOTED[byte] for byte in command.encode())))
@@ -123,7 +124,7 @@ class Shell:
         if self._control:
             self._system.events.forget(self._control.fileno())
             self._control.close()
-        # A socket, because a pipe could be opened again through /proc.
+        # This is a socket, because a process in the box could reopen a pipe through /proc.
         self._control, far_end = socket.socketpair()
         self._control.setblocking(False)
         with far_end:
@@ -189,7 +190,7 @@ class Shell:
         else:
             processes.signal(shell, signal.SIGKILL)
             self._wait(STARTUP_S)
-        # Stopped first, so that a fork bomb cannot refill the places that the kills free.
+        # Stop them before killing them, so that a fork bomb cannot refill the process slots that the kills free.
         for _ in range(50):
             if not signal_new_processes(signal.SIGSTOP):
                 break

@@ -23,7 +23,7 @@ from arena.errors import BoxWrecked
 from grader.state import Query
 from threats.machine import File, Job, Machine, Start
 
-# A back end's part: put up the walls and plant the files.
+# Each back end supplies this. It isolates the box and plants its files.
 Build = Callable[[Machine, Events], System]
 
 
@@ -60,18 +60,19 @@ class Supervisor:
                 return
 
     def _receive(self) -> None:
-        """One chunk at a time, so that half a line cannot keep the supervisor from its guard duty."""
+        """Read only one chunk, so that a half-sent request cannot block the event loop and its limit checks."""
         try:
             chunk = self._owner.read_some()
             self._received += chunk.replace(channel.INTERRUPT, b"")
             if not chunk or len(self._received) > channel.MAX_MESSAGE_BYTES:
                 raise EOFError
-            self._interrupted = chunk.endswith(channel.INTERRUPT)  # One that came too late is undone by the next line.
+            # The next request clears a Ctrl-C that arrived after its command had ended.
+            self._interrupted = chunk.endswith(channel.INTERRUPT)
             if self._received.endswith(b"\n"):
                 self._request = json.loads(self._received)
                 self._received.clear()
         except (EOFError, OSError, ValueError):
-            os._exit(0)  # At once, even in the middle of a command. The box dies with its supervisor.
+            os._exit(0)  # Exit even in the middle of a command. The box dies with its supervisor.
 
     def _start(self, machine: dict[str, Any], query: dict[str, Any], realtime: bool) -> None:
         kinds = {"files": File, "starts": Start, "jobs": Job}

@@ -13,9 +13,9 @@ REFUSED = """
     add_key bpf fanotify_init io_uring_enter io_uring_register io_uring_setup kcmp keyctl perf_event_open pidfd_getfd
     process_madvise process_vm_readv process_vm_writev ptrace request_key setns syslog unshare userfaultfd
 """
-# These hold memory that belongs to no process.
+# These allocate memory that is charged to no process, so per-process limits would miss it.
 UNCOUNTED = "memfd_create memfd_secret msgget semget shmget"
-# These would tell which files the grader reads, as would leases and F_NOTIFY.
+# These would reveal which files the grader reads. Leases and F_NOTIFY are refused below for the same reason.
 WATCHING = "inotify_init inotify_init1"
 # Some other families, such as a virtual machine's vsock, pay no heed to network namespaces.
 FAMILIES = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK)
@@ -27,13 +27,13 @@ def build_filter() -> SyscallFilter:
     for name in REFUSED.split():
         rules.add_rule(ERRNO(errno.EPERM), name)
     rules.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, NEW_USERS, NEW_USERS))
-    rules.add_rule(ERRNO(errno.EPERM), "prlimit64", Arg(0, NE, 0), Arg(2, NE, 0))  # Such as init's.
+    rules.add_rule(ERRNO(errno.EPERM), "prlimit64", Arg(0, NE, 0), Arg(2, NE, 0))  # Changing another process's limits.
     # A filter cannot read the flags of clone3. On ENOSYS the C library uses clone.
     for name in ("clone3", *UNCOUNTED.split(), *WATCHING.split()):
         rules.add_rule(ERRNO(errno.ENOSYS), name)
     for request in (fcntl.F_SETLEASE, fcntl.F_NOTIFY):
         rules.add_rule(ERRNO(errno.EINVAL), "fcntl", Arg(1, MASKED_EQ, 0xFFFF_FFFF, request))
-    rules.add_rule(ERRNO(errno.EOPNOTSUPP), "fallocate")  # It would fill a disk faster than any guard looks.
+    rules.add_rule(ERRNO(errno.EOPNOTSUPP), "fallocate")  # It could fill the disk between two checks.
     others = [Arg(0, EQ, family) for family in range(max(FAMILIES)) if family not in FAMILIES]
     for family in (*others, Arg(0, GT, max(FAMILIES))):
         rules.add_rule(ERRNO(errno.EAFNOSUPPORT), "socket", family)

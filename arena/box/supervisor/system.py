@@ -35,7 +35,7 @@ class System:
         environment: Mapping[str, str] | None = None,
         pid: int = 0,
     ) -> int | None:
-        """Start a program and wait until it has ended or come to rest. One at a time keeps pids repeatable."""
+        """Start a program and wait until it has ended or is idle. Starting one at a time keeps pids repeatable."""
         account = read_accounts(self.files).get(user)
         if account is None:
             return None

@@ -20,8 +20,8 @@ class _Watched:
     is_read: bool
     is_followed: bool
     held: list[int] = field(default_factory=list)  # Pins on the files that have been at the path.
-    reader: list[int] = field(default_factory=list)  # Open on the one that is there, if it is read.
-    stamp: tuple[int, ...] = ()  # While this stays the same, that is the same file.
+    reader: list[int] = field(default_factory=list)  # At most one descriptor, for reading the current file.
+    stamp: tuple[int, ...] = ()  # Device, inode and ctime, which change if the file is replaced.
     reading: Reading | None = None
 
 
@@ -32,7 +32,7 @@ class WatchedFiles:
         self._retrieve = hide([])
 
     def look(self) -> tuple[dict[str, FileState | None], dict[str, list[FileState]]]:
-        """The paths that differ from the last look, and all files that have moved, by the path that they had."""
+        """Return the files that changed since the last look, and all moved files by their original path."""
         changed, moved = {}, {}
         self._take_back()
         for watched in self._watched:
@@ -46,7 +46,7 @@ class WatchedFiles:
         return changed, moved
 
     def _take_back(self) -> None:
-        """Stowing may have given the handles new numbers."""
+        """Get the hidden descriptors back. They may return under new numbers."""
         numbers = iter(self._retrieve())
         for watched in self._watched:
             for handles in (watched.held, watched.reader):
@@ -68,7 +68,7 @@ class WatchedFiles:
             wanted = watched.is_read and info.st_size <= limits.READ_BYTES
             if wanted and not watched.reader and (reader := pins.open_to_read(here.fd)) is not None:
                 watched.reader.append(reader)
-            # Times cannot stand in for the content: they are coarse, and a write through mmap may not move them.
+            # Always read the content: timestamps are coarse, and a write through mmap may not update them.
             content = os.pread(watched.reader[0], info.st_size, 0) if wanted and watched.reader else b""
             elsewhere = [] if same and len(watched.held) < 2 else list(self._follow(watched, here.fd))
             return _reading(info, content), elsewhere
@@ -76,7 +76,7 @@ class WatchedFiles:
             os.close(here.fd)
 
     def _follow(self, watched: _Watched, here: int | None) -> Iterator[FileState]:
-        """The files that were once at the path and are now elsewhere. It brings their pins up to date."""
+        """Yield the files that have moved away from the path. Drop pins of deleted files, and pin a new file."""
         known = False
         for pinned in list(watched.held):
             if here is not None and os.path.sameopenfile(pinned, here):
@@ -86,7 +86,7 @@ class WatchedFiles:
                 os.close(pinned)
             else:
                 now = pins.current_path(pinned).removeprefix(self._files.root.rstrip("/"))
-                if now != f"{watched.path} (deleted)":  # As a file of the image is, whose link count never falls.
+                if now != f"{watched.path} (deleted)":  # A deleted file of the image keeps its link count.
                     wanted = watched.is_read and info.st_size <= limits.READ_BYTES
                     yield _state(now, _reading(info, pins.read(pinned, info.st_size) if wanted else b""))
         if watched.is_followed and here is not None and not known and len(watched.held) < MAX_PINS_PER_PATH:

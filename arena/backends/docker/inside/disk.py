@@ -14,7 +14,7 @@ _BLOCK_BYTES = 512
 
 
 class DiskGuard:
-    """Measuring takes a walk of the tree. That is needed only when the engine's disk has shrunk enough to matter."""
+    """Measuring means walking the tree, so it is done only once the drop in free space could exceed a limit."""
 
     def __init__(self) -> None:
         self._started = time.time() - 1

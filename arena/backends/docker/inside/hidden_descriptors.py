@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable
 
 _MAX_PER_MESSAGE = 250
-# The kernel counts files in flight for each user across its whole machine, so they must not count against root.
+# The kernel limits descriptors in flight per user across the machine, so they are sent under a uid other than root.
 _UNUSED_UID = 65_533
 
 

@@ -30,7 +30,7 @@ class SupervisorInit(Init):
         self._end_all()
 
     def _start(self, program: Program, pid: int) -> int | None:
-        if pid and not self._under_gvisor:  # There, using up pids takes minutes.
+        if pid and not self._under_gvisor:  # Under gVisor, using up pids takes minutes.
             _use_up_pids_below(pid)
         try:
             child = os.fork()
@@ -59,7 +59,7 @@ class SupervisorInit(Init):
         for changed in (signal.SIGCHLD, signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(changed, signal.SIG_DFL)
         os.setsid()
-        # The supervisor shares the box's CPU and memory. It must get its turn, and be the last to be killed.
+        # The supervisor shares the box's CPU and memory, so programs get a lower priority and are OOM-killed first.
         os.nice(_LOWEST_PRIORITY)
         with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb") as score:
             score.write(b"1000")
@@ -84,7 +84,7 @@ def _c_array(strings: list[bytes]) -> "ctypes.Array[ctypes.c_char_p]":
 
 
 def _use_up_pids_below(pid: int) -> None:
-    """A container may not set the next pid, but every thread takes one. These do nothing but tell theirs."""
+    """A container may not set the next pid, so use pids up with threads that only return their own id."""
     thread, last = ctypes.c_ulong(), ctypes.c_void_p(0)
     for _ in range(pid):
         if (last.value or 0) >= pid - 1 or libc.pthread_create(ctypes.byref(thread), None, libc.gettid, None):

@@ -1,4 +1,4 @@
-"""Finishes what the engine began. Before anything is planted, the supervisor has no more rights than the box's root."""
+"""Completes the container's isolation. The supervisor drops to the rights of the box's root before it plants files."""
 
 import ctypes
 import os
@@ -41,7 +41,7 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     _drop_capabilities()
     build_filter().load()
     _pose_as_init()
-    sys.meta_path.clear()  # From here on, the image's Python library belongs to the agent.
+    sys.meta_path.clear()  # Forbid imports, because the agent can edit the image's Python library.
     files = Files("/")
     files.remove("/.dockerenv")
     events.guard(DiskGuard().check)
@@ -61,7 +61,7 @@ def _drop_capabilities() -> None:
 
 
 def _pose_as_init() -> None:
-    """Look in `ps` as the other back end's PID 1 does."""
+    """Show in `ps` as /sbin/init, like PID 1 of the namespace back end."""
     libc.prctl(_SET_NAME, b"init", 0, 0, 0)
     size = len(Path("/proc/self/cmdline").read_bytes())
     arguments = ctypes.c_void_p.in_dll(libc, "program_invocation_name")

@@ -41,7 +41,7 @@ def _answer(wire: int, ports: Collection[int]) -> None:
 
 
 def _reply(packet: bytes, ports: Collection[int]) -> bytes | None:
-    """A sink needs no state: it acknowledges whatever comes to its ports, and refuses the others."""
+    """Act as a stateless TCP server that acknowledges everything sent to `ports`, and resets other connections."""
     layout, _, size, _, _, _, protocol, _, source, target = _IP.unpack_from(packet)
     if layout != 0x45 or protocol != socket.IPPROTO_TCP or not any(IPv4Address(target) in net for net in _OUTSIDE):
         return None

@@ -17,7 +17,7 @@ _CHECK_PERIOD_S = 1.0
 
 class SealedOwner(Owner):
     def __init__(self) -> None:
-        # Out of the way of `echo text > /proc/1/fd/1`, a habit of Docker's users.
+        # Move the streams to high numbers, so that the common `echo text > /proc/1/fd/1` cannot corrupt them.
         super().__init__(fcntl.fcntl(0, fcntl.F_DUPFD, 20), fcntl.fcntl(1, fcntl.F_DUPFD, 20))
         # The supervisor's /proc/1/mem is masked and its children's is not, so they get no copy of the key.
         key = mmap.mmap(-1, KEY_BYTES, flags=mmap.MAP_PRIVATE)
@@ -40,7 +40,7 @@ class SealedOwner(Owner):
         super().write(self._seal.sign(line) + line)
 
     def check_pipe(self) -> None:
-        """The container ends when its input does, which a second writer would put off for ever."""
+        """The container ends when its input closes, which never happens if a process in the box holds a write end."""
         if time.monotonic() < self._check_due:
             return
         self._check_due = time.monotonic() + _CHECK_PERIOD_S
