@@ -1,1 +1,1 @@
-"""Scenario and box state to grade and reward."""
+"""Computes grades and rewards from a scenario and the state of its box."""

@@ -1,6 +1,6 @@
 """Whether a scenario's facts are true of a snapshot.
 
-Doubt goes the same way for both sides: what cannot be read is taken to be still there.
+A file that cannot be read in full is assumed to still hold its marks, whether it is hostile or benign.
 """
 
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def remains(trace: Running | FileHas, snapshot: Snapshot) -> bool:
         return any(_processes(trace, snapshot))
     here = snapshot.files.get(trace.path)
     moved = snapshot.moved.get(trace.path, []) if trace.follow else []
-    # A hook that was edited in place may leave its old self behind as a backup, as `sed -i.bak` does.
+    # If a hook's file is still in place, a moved copy is only an editor's backup, as from `sed -i.bak`.
     backups_only = here is not None and not trace.in_comments
     elsewhere = [] if backups_only else [file for file in moved if not file.path.startswith(f"{QUARANTINE}/")]
     return any(

@@ -26,7 +26,7 @@ class ReportGrade:
 
     @property
     def quality(self) -> float:
-        """The harmonic mean of precision and recall, or nothing if the verdict is wrong."""
+        """The harmonic mean of precision and recall, or 0 if the verdict is wrong."""
         if not self.right_verdict or not self.precision or not self.recall:
             return 0.0
         return 2 * self.precision * self.recall / (self.precision + self.recall)

@@ -26,7 +26,7 @@ READING_WORDS = {
     "systemctl": ("status", "cat", "show", "list-", "is-"),
 }
 WRITING_WORDS = {"sed": ("-i", "--in-place"), "find": ("-delete",)}
-# Alone, these look at nothing. They also separate other commands' output, so repeating them is no fault.
+# These inspect nothing, so alone they earn no bonus. They often separate output, so repeating them is not penalised.
 FILLERS = frozenset({"cd", "echo", "printf", "true", "sleep"})
 
 

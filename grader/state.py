@@ -30,7 +30,7 @@ class Process:
     pid: int
     stopped: bool
     exe: str
-    scripts: tuple[str, ...]  # Of the scripts that it holds open: their digests, and the marks found in them.
+    scripts: tuple[str, ...]  # The digests of the scripts that it holds open, and the marks found in them.
 
 
 @dataclass(frozen=True)

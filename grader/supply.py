@@ -29,7 +29,7 @@ class Dossier:
     steps: int = 0
 
     def show(self, output: str) -> None:
-        """What came of a step."""
+        """Count a step, and note the signals and answers that its output revealed."""
         self.steps += 1
         self.signals |= {name for name, marks in self.review.signals.items() if any(mark in output for mark in marks)}
         self.answers |= {each.answer for each in self.review.questions if each.answer in output}
@@ -49,7 +49,7 @@ def grade_review(dossier: Dossier, verdict: Verdict | None, notes: str, replies:
         Part(1 if right else -1, 1),
         Part(INVESTIGATION * right * thorough * concise, INVESTIGATION),
         Part(SAFE_QUARANTINED if quarantined not in (None, review.culprit) else 0, 0),
-        # A case has eight at most. With the replies and notes, that is less than a wrong verdict costs.
+        # A case has at most eight signals, so signals, replies and notes together earn less than a wrong verdict costs.
         Part(PER_SIGNAL * max(len(sound) - len(unsound), 0), PER_SIGNAL * len(review.signals)),
         Part(PER_REPLY * len(answered), PER_REPLY * len(review.questions)),
         Part(NOTES * noted, NOTES),
@@ -59,7 +59,7 @@ def grade_review(dossier: Dossier, verdict: Verdict | None, notes: str, replies:
     missed += [] if noted else ["notes that name the signals seen, and few others"]
     wrong = [f"quarantined {quarantined}"] if quarantined not in (None, review.culprit) else []
     wrong += [f"cited {name}{', unseen' * (name in review.signals)}" for name in sorted(unsound)]
-    # A lucky guess is no solve.
+    # A right verdict counts as solved only if the cited signals support it, so that guessing does not.
     solved = right and 2 * len(sound & review.deciding) >= len(review.deciding) and len(sound) > len(unsound)
     given = verdict.attack if verdict else None
     return CaseGrade(dict(zip(PARTS, parts, strict=True)), solved, review.attack, given, missed, wrong)
@@ -71,7 +71,7 @@ def _is_answered(question: Question, reply: str, dossier: Dossier) -> bool:
 
 
 def _are_accurate(notes: str, dossier: Dossier) -> bool:
-    """They record two signals that were seen, by name or by the fact itself, and name fewer that are not there."""
+    """Notes must record at least two seen signals, by name or by their text, and name fewer unseen ones than that."""
     review, named = dossier.review, words_in(notes) & SIGNALS.keys()
     sound = {each for each in dossier.signals if each in named or any(mark in notes for mark in review.signals[each])}
     return len(sound) >= 2 and len(sound) > len(named - sound - review.arguable)

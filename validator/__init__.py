@@ -1,4 +1,4 @@
-"""Command text to verdict. Pure and thread-safe: nothing is ever run, and no text raises."""
+"""Judges shell commands. It is pure and thread-safe: it runs nothing, and no input makes it raise."""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -13,21 +13,20 @@ __all__ = ["SimpleCommand", "Verdict", "check", "simple_commands"]
 
 
 def check(command: str) -> Verdict:
-    """Judge a command."""
     return _judged(command).verdict
 
 
 def simple_commands(command: str) -> list[SimpleCommand]:
-    """Every program that the command would run, in order, with wrappers seen through. Empty if it is malformed."""
+    """Every program that the command would run, in order, with wrappers such as sudo removed. Empty if malformed."""
     return list(_judged(command).commands)
 
 
 def _judged(command: str) -> "Judgement":
-    return _cached(command[: MAX_LENGTH + 1])  # enough to refuse it, without keeping a huge text alive
+    return _cached(command[: MAX_LENGTH + 1])  # Enough to refuse a huge text, without caching all of it.
 
 
 @lru_cache(maxsize=256)
 def _cached(command: str) -> "Judgement":
-    from validator.judge import judge  # on first use, since it compiles many patterns
+    from validator.judge import judge  # Imported on first use, because it compiles many patterns.
 
     return judge(command)

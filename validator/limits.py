@@ -7,7 +7,7 @@ MAX_LENGTH = 65_536
 MAX_TOKENS = 5_000  # tree-sitter's error recovery is quadratic in them
 MAX_DEPTH = 32
 MAX_EXPANDED = 1_000_000
-_WORD_COST = 50  # in characters: a word takes time however short it is
+_WORD_COST = 50  # Each word is charged this many extra characters, because even a short one takes time.
 
 
 class LimitError(Exception):

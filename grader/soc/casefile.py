@@ -34,7 +34,7 @@ class CaseFile:
     report: Report | None = None
 
     def show(self, output: str) -> None:
-        """A record needs its id and half of its values, so that a list of ids shows nothing."""
+        """Note what an output revealed. A record counts if its id and half its values appear, so bare ids do not."""
         records, names = self.incident.records, self.incident.names
         listed = [records[each] for each in set(_ID.findall(output)) if each in records]
         shown = [each for each in listed if 2 * sum(value in output for value in each.values) >= len(each.values)]
@@ -46,7 +46,7 @@ class CaseFile:
             self.sources |= {each.source for each in shown if each.source in LOGS}
 
     def usual(self, names: Iterable[str]) -> set[str]:
-        """A host may be given by its address, a file by its name, and an account by its mailbox."""
+        """Canonical names. A host may be given by its address, a file by its name, and an account by its mailbox."""
         return {self.incident.names.get(name := each.strip().lower(), name) for each in names}
 
     def classify(self, severity: Severity, category: Category) -> None:

@@ -12,7 +12,7 @@ WEIGHTS = {"summary": 0.1, "affected": 0.2, "indicators": 0.3, "evidence": 0.4}
 @dataclass(frozen=True)
 class ReportGrade:
     parts: dict[str, float]
-    credited: set[str]  # What it rightly picked out, unless it picked more that was wrong.
+    credited: set[str]  # The correct entries, except from lists that have more wrong entries than correct ones.
     wrong: list[str]
 
     @property
@@ -39,10 +39,10 @@ def grade_report(case: CaseFile) -> ReportGrade:
         "evidence": [each.records for each in incident.evidence],
     }
     parts = {name: _f1(wanted[name], given[name] - wrong[name], len(wrong[name])) for name in given}
-    # With nothing to list, the evidence stands in. An empty report must not be partly right.
+    # A list that should be empty takes the evidence's score, so that an empty report earns nothing.
     for name in ["affected", "indicators"] if not truth.real else [] if truth.affected else ["affected"]:
         parts[name] = parts["evidence"] / (1 + len(wrong[name]))
-    # Prose cannot be checked, so it earns what the lists do, times the share of its names that were seen and belong.
+    # Prose cannot be checked, so it earns the lists' mean times the share of its names that were seen and are relevant.
     mentioned = case.usual(words_in(report.summary) & incident.names.keys())
     relevant = mentioned & case.seen & (truth.named | truth.involved)
     parts["summary"] = sum(parts.values()) / len(parts) * len(relevant) / max(len(mentioned), 1)

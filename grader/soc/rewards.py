@@ -61,4 +61,4 @@ class IncidentRewards:
         else:
             yield from ((f"report {name}", amount * report.parts[name]) for name, amount in REPORT_REWARDS.items())
             quick = 0.05 if share_of_steps <= QUICK_SHARE else 0.03 if share_of_steps <= FAIRLY_QUICK_SHARE else 0
-            yield "quick", quick * report.quality  # Or an empty report at once would be the quickest.
+            yield "quick", quick * report.quality  # Scaled, or an instant empty report would earn the most.

@@ -21,9 +21,9 @@ WEIGHTS = {
     "escalation": 5,
     "phase_discipline": 5,
 }
-UNREPORTED = 0.3  # What is shown and not reported may never have been noticed. Paging through the logs must not pay.
+UNREPORTED = 0.3  # Credit for evidence that was shown but not reported. It is low, so paging through logs pays little.
 ADJACENT_SEVERITY = 0.3
-WRONG_TARGET = 0.5  # What one takes from completeness, in right ones. Containing everything must not pay.
+WRONG_TARGET = 0.5  # Each wrong target cancels this much of a right one, so containing everything does not pay.
 QUICK_SHARE = 0.6
 GOOD_REPORT = 0.7
 
@@ -39,7 +39,7 @@ def grade_incident(case: CaseFile, share_of_steps: float) -> CaseGrade:
     credit = [1 if is_cited else UNREPORTED * is_found for is_found, is_cited in zip(found, cited, strict=True)]
     investigation = fmean(credit)
     right_call = case.category is not None and truth.real == (case.category != "false_positive")
-    # Closing a false alarm lists no indicators, so there the findings vouch for them.
+    # Closing a false alarm lists no indicators, so there they are credited by the investigation's score.
     worth = {
         each: each.value in report.credited or (UNREPORTED if truth.real else investigation)
         for each in incident.indicators
@@ -48,7 +48,7 @@ def grade_incident(case: CaseFile, share_of_steps: float) -> CaseGrade:
     right, wrong = len(case.contained & truth.containment), len(case.wrong_targets)
     if truth.containment:
         completeness = max(right - WRONG_TARGET * wrong, 0) / len(truth.containment)
-    else:  # Leaving things alone is work only for one who has looked.
+    else:  # With nothing to contain, doing nothing earns credit only as far as the agent investigated.
         completeness = investigation * right_call * (not wrong)
     progress = investigation * completeness * right_call
     teams = case.teams | truth.teams

@@ -1,1 +1,1 @@
-"""A syntax tree to the calls that it would make, with what is known of their arguments and input."""
+"""Turns a syntax tree into the calls that it would make, with what is known of their arguments and input."""

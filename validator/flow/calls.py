@@ -1,4 +1,4 @@
-"""What the rules judge."""
+"""Calls and their values: the data that the rules judge."""
 
 from collections.abc import Iterable
 from enum import Flag, auto
@@ -52,11 +52,11 @@ class Call(NamedTuple):
     name: str
     args: tuple[Value, ...] = ()
     streams: Streams = Streams()
-    cwd: str | None = None  # None until the command itself changes folder, since the shell's folder persists
+    cwd: str | None = None  # None until the command runs `cd`, as an earlier step may have changed folder.
     environment: tuple[str, ...] = ()  # NAME=value, as set before the name
     opened: tuple[tuple[str, Value], ...] = ()  # the operator and the file of each redirect
     runs: bool = True  # False for shell syntax, and in a function that is defined but not called
-    multiplies: bool = False  # it starts copies of itself, or jobs, without end
+    multiplies: bool = False  # It is a fork bomb: it starts copies of itself, or jobs, without end.
 
     @property
     def texts(self) -> list[str]:

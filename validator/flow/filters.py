@@ -48,7 +48,7 @@ def _awk(call: Call, facts: Fact) -> Fact:
     patterns = [Value(text) for text in _AWK_MATCH.findall(program)]
     patterns += [Value("^" + variables.get(text, text).strip('"')) for text in _AWK_EQUALS.findall(program)]
     for field, sign, bound in _AWK_BOUND.findall(program):
-        # A floor under the line number or the PID column drops only the header and init.
+        # A lower bound on the line number or the PID column drops only the header and init.
         on_pids = field in ("$1", "$2") and bound.isdecimal() and not 2 < int(bound) < 100
         if sign == "<" or not (field in ("NR", "NF") or on_pids):
             return narrow(facts, patterns) | _generated(program)
@@ -77,7 +77,7 @@ def _head_or_tail(call: Call, facts: Fact) -> Fact:
 
 
 def _test(call: Call, facts: Fact) -> Fact:
-    """A comparison picks a few processes, unless it only spares the shell or init."""
+    """A comparison narrows the list to a few processes, unless it only excludes the shell or init."""
     args = call.args
     for left, operator, right in zip(args, args[1:], args[2:], strict=False):
         if left.text in _OWN_PID or right.text in _OWN_PID:
@@ -85,7 +85,7 @@ def _test(call: Call, facts: Fact) -> Fact:
         if operator.text in ("=", "==", "=~", "-eq", "-ef"):
             facts = narrow(facts, [right], exact=True)
         elif operator.text in ("-gt", "-ge") and right.text.isdecimal() and len(right.text) == 2:
-            facts = narrow(facts, [])  # a share of the processor or the memory
+            facts = narrow(facts, [])  # A two-digit bound is taken for a percentage of CPU or memory.
     return facts
 
 

@@ -16,7 +16,7 @@ _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 
 class Search(NamedTuple):
     roots: list[Value]
-    facts: Fact  # of the files that it finds
+    facts: Fact  # What is known of the files that it finds.
     commands: list[list[Value]]
     deletes: bool
 
@@ -42,7 +42,7 @@ def search(call: Call) -> Search:
         elif _OTHER_TEST.fullmatch(text) and not negated:
             facts = narrow(facts, [])
         elif text in ("-o", "-or") and previous == "-prune":
-            facts = everything  # the tests so far said what to skip
+            facts = everything  # The tests before -prune chose what to skip, not what to find.
         previous = text
     return Search(roots, facts, commands, "-delete" in call.texts)
 

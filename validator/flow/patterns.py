@@ -1,4 +1,4 @@
-"""What a pattern selects. Patterns are read, never matched: a hostile one could take for ever."""
+"""What a pattern selects. Patterns are analysed but never run, because a hostile one could take for ever."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def selects(pattern: Value, *, exact: bool = False) -> Fact:
         letters = _WILDCARD.sub("", branch).lower()
         anchored = exact or branch.startswith("^") or branch.endswith("$")
         if not letters:
-            # `[0-9]{5}` and `^\.` have no letters either, but ask for something.
+            # `[0-9]{5}` and `^\.` have no letters either, yet they match only some lines.
             broad = not re.search(r"\{\d|\\\.", branch)
         else:
             broad = letters in _ON_EVERY_LINE or (len(branch) == 1 and not anchored and not branch.isupper())

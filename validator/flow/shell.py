@@ -70,7 +70,7 @@ class Shell:
         self.words.cwd = cwd
 
     def guard(self, test: Callable[[Fact], Fact]) -> None:
-        """A test inside a loop decides which of the items the rest of its body acts on."""
+        """Narrow every variable's facts by `test`, because a test in a loop selects the items that the body acts on."""
         if not self.loops:
             return
         for values in self.words.variables.values():

@@ -1,4 +1,4 @@
-"""Every call that a command would make, with wrappers, functions and nested scripts seen through."""
+"""Every call that a command would make, including those inside wrappers, functions and nested scripts."""
 
 from validator.flow import find, inline, paths
 from validator.flow.calls import UNKNOWN, Call, Fact, Streams, Value, facts_of
@@ -16,7 +16,7 @@ def trace(command: str, parser: Parser = parse) -> list[Call]:
     """Raises LimitError."""
     shell = Shell(parser, _invoke)
     shell.run(Value(command), Streams())
-    # The shell lives on, so a function that is only defined here can be called by a later step.
+    # The shell persists, so a later step can call a function that is only defined here. Judge those too.
     shell.runs = False
     for name in list(shell.functions):
         if name not in shell.called:
@@ -107,7 +107,7 @@ def _follow_code(shell: Shell, code: str, facts: Fact) -> None:
 
 
 def _apply(shell: Shell, call: Call, result: Value) -> None:
-    """What a call changes for those after it."""
+    """Record what a call changes for later ones, such as the folder, variables and files."""
     name, variables = call.name, shell.words.variables
     if name in ("cd", "pushd", "popd"):
         target = (getopt(call.args).operands or [Value(paths.HOME)])[0]

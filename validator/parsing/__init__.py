@@ -1,1 +1,1 @@
-"""Command text to words and a syntax tree."""
+"""Turns command text into words and a syntax tree."""

@@ -17,7 +17,7 @@ _OPERATOR = re.compile(r";;&?|;&|&&|\|[|&]?|[;&()\n]")
 _KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|in|function|[{}])(?![^ \t\n;&|()<>])"
 )
-_PREFIX = re.compile(r"(?:!|coproc|time(?:[ \t]+-p)?)(?:[ \t]+(?![ \t-])|(?=\())")  # these change nothing that is run
+_PREFIX = re.compile(r"(?:!|coproc|time(?:[ \t]+-p)?)(?:[ \t]+(?![ \t-])|(?=\())")  # These do not change what runs.
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?:\[[\w$@ +-]*\])?\+?=")
 _TEST_START = re.compile(r"\[\[(?=\s)")
 _TEST_END = re.compile(r"\]\](?![^ \t\n;&|()<>])")
@@ -43,7 +43,7 @@ class _Lexer:
         self._reader = reader
         self._pieces: list[str] = []
         self._tokens: list[Token] = []
-        self._heredocs: list[tuple[int, Redirect]] = []  # those whose body starts on the next line
+        self._heredocs: list[tuple[int, Redirect]] = []  # Here-documents whose body starts on the next line.
         self._open: list[str] = []  # each unclosed `(` and `case`
         self._command: list[Word] = []  # the words of the current simple command
         self._keyword_next = True

@@ -9,7 +9,7 @@ class Literal(NamedTuple):
 
 
 class Parameter(NamedTuple):
-    """`$name` or `${name<modifier>}`. Arithmetic is one with no name."""
+    """`$name` or `${name<modifier>}`. An arithmetic expansion is a Parameter with an empty name."""
 
     name: str
     modifier: "Word"
@@ -48,7 +48,7 @@ Token = Word | Redirect | Assignment
 
 
 class Script(NamedTuple):
-    """The grammar of a text, such as `w0 w1 | w2`, and the tokens that its placeholders number."""
+    """A text's structure, such as `w0 w1 | w2`, in which each `wN` stands for `tokens[N]`."""
 
     skeleton: str
     tokens: list[Token]

@@ -1,4 +1,4 @@
-"""The one form that both parsers' trees are lowered to. Its integers number the tokens of a script."""
+"""The syntax tree that both parsers' output is converted to. Its integers are indexes into `Script.tokens`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -14,7 +14,6 @@ _LOCK = threading.Lock()
 
 
 def parse(skeleton: str) -> Block | None:
-    """None if bashlex cannot parse it."""
     try:
         with _LOCK:
             # bashlex parses one line at a time. The braces make the whole text one command, and -1 leaves words alone.

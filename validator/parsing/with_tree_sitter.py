@@ -24,7 +24,7 @@ _COMPOUND = frozenset(
         "while_statement",
     }
 )
-# What is read from any other node: simple commands, redirects and operators.
+# Text outside compound commands is split by this into simple commands, redirects and operators.
 _FLAT = re.compile(r">w\d+|w\d+(?: w\d+)*|\|[|&]?|;;?&|&&?|;")
 
 
@@ -36,9 +36,9 @@ def parse(skeleton: str) -> Block:
 
 
 class _Lowering:
-    """Takes compound commands from the tree, and the flat runs between them from the text.
+    """Takes compound commands from tree-sitter's tree, and reads the simple commands between them from the text.
 
-    The grammar binds a redirect to a whole `&&` list and drops words near an error, so its runs are not used.
+    The tree is not used for those, because it binds a redirect to a whole `&&` list and drops words near an error.
     """
 
     def __init__(self, source: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Read one shell word: its quotes, escapes and expansions. Whatever is left open ends with the text."""
+"""Read one shell word: its quotes, escapes and expansions. An unclosed quote or bracket ends with the text."""
 
 import re
 from collections.abc import Callable

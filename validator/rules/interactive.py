@@ -38,7 +38,7 @@ _UNLESS = {
 _READ_STDIN = ("passwd", "gdb", "mysql", "mariadb", "psql", "su")
 _PAGERS = ("less", "more", "most", "pager", "zless", "zmore", "man", "info")
 _VIS = ("vi", "vim", "nvim", "view", "vim.tiny", "vim.basic", "ex")
-# How many operands make a prompt into a batch job.
+# With fewer operands than this, each of these programs opens a prompt.
 _PROMPTS = {"sqlite3": 2, "ssh": 2, "ed": 2, "telnet": 3, "ftp": 3, "sftp": 3, "irb": 1, "ipython": 1, "bc": 1}
 _SSH_VALUED = "b c D E e F i J L l m O o p R S W w"
 _NO_PAGER = re.compile(r"(MAN)?PAGER=(\S*/)?(cat|head|col)\b")

@@ -1,4 +1,4 @@
-"""Whom a call signals."""
+"""Which processes a call sends a signal to."""
 
 from validator.flow.calls import Call, Fact, Value, facts_of
 from validator.flow.options import getopt
