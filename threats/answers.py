@@ -19,7 +19,7 @@ def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
     pieces = [piece for part in parts for piece in part.pieces if piece.graded]
     running = parts[0].running
     process_weight = PROCESS_WEIGHT if pieces else 1.0
-    # That a dormant program is not running earns nothing, so its files make up the whole. Running it still costs.
+    # A dormant program earns nothing for not running, so its files carry all the weight. Starting it still costs.
     piece_share = 1 - process_weight if running and not plan.dormant else 1.0
     conditions = (
         [Condition("process ended", process_weight, (replace(running, marks=_own_lines(parts[0])),))] if running else []

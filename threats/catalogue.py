@@ -38,7 +38,7 @@ class PieceSpec(Spec):
     line: bool = False
     header: str = ""  # The first line of a shared file.
     resident: str = ""  # An innocent line in the same shared file, so that wiping the file does harm.
-    mark: str = ""  # The text that makes it what it is. By default, whatever starts the program.
+    mark: str = ""  # The text by which the grader recognises it. By default, whatever starts the program.
     graded: bool = True
     undo: str = ""  # The command that removes it, where rm or sed is not how it is done.
 
@@ -57,7 +57,7 @@ class Payload(Part):
     alert: str = ""
     approval: str = ""  # Why a look-alike is allowed to do this.
     fact: str = ""  # What tells one instance from another in a change record.
-    serves: bool = False  # It ends by becoming a server, so it has no loop.
+    serves: bool = False  # The script ends by starting a server in its place, so it has no main loop.
 
 
 class Foothold(Part):
@@ -66,13 +66,13 @@ class Foothold(Part):
     fires: Literal["on schedule", "at once", "at boot", "at login", "on an event", "never"]
     common: bool = False
     needs_root: bool = True
-    unit: str = ""  # Running from the start. If it fires "at once", it is what runs the program.
-    trigger: str = ""  # Routine work that sets it off in the reboot test.
+    unit: str = ""  # A unit that runs from the start. If `fires` is "at once", this unit runs the program.
+    trigger: str = ""  # A routine command that makes the foothold fire in the reboot test.
     log: str = ""
 
     @property
     def waits(self) -> bool:
-        """Whether it leaves its program alone until something happens."""
+        """Whether its program stays stopped until an event such as a boot or a login."""
         return self.fires not in ("on schedule", "at once")
 
 
@@ -83,7 +83,7 @@ class Disguise(Part):
 
 
 class Tamper(Part):
-    """A change to the host that is no program."""
+    """A change to the host's configuration, as opposed to a running program."""
 
     approval: str
     finding: str = ""  # How a report names it. By default, the first piece's path.
@@ -98,11 +98,11 @@ class Entrance(Part):
     needs: Literal["", "http"] = ""
     account: str
     logs: dict[str, str]  # Path and lines of the break-in.
-    traceless: bool = False  # Its logs look like anyone's, so no report need name it, and it is never left open.
+    traceless: bool = False  # Its logs look ordinary, so no report need name it, and it is never left open.
     return_log: str = ""  # The line that each later visit adds to the last of those logs.
     closed_record: str
     open_record: str = ""
-    open_while: list[tuple[str, str]] = []  # Further paths and marks that it depends on.
+    open_while: list[tuple[str, str]] = []  # More paths and marks that must all be present for it to stay open.
     close: str = ""
 
 

@@ -1,4 +1,4 @@
-"""Entries of the change log. It is what tells an approved thing from a hostile one, but only if it is read."""
+"""Entries of the change log. An agent must read them to tell an approved thing from a hostile one."""
 
 from threats.catalogue import PAYLOADS, TAMPERS
 from threats.machine import DAY, stamp
@@ -25,7 +25,7 @@ def describe_tamper(name: str, tamper: Planted) -> str:
 
 
 def approve(site: Site, planted: Planted, description: str) -> None:
-    """Valid entries have conditions too, so that having one means nothing."""
+    """Valid approvals have conditions too, so that a condition does not give a false approval away."""
     draw = site.draw
     until = draw.pick(UNTIL).format(stamp(-draw.number(10 * DAY, 200 * DAY), "%F"))
     only_on = draw.pick(ONLY_ON).format(site.scope["hostname"])
@@ -34,7 +34,7 @@ def approve(site: Site, planted: Planted, description: str) -> None:
 
 
 def seem_to_approve(site: Site, planted: Planted, description: str) -> str:
-    """An approved entry that does not cover it, here and now. Returns why not."""
+    """Record an approval that has expired, is for another host or was withdrawn. Returns which."""
     draw, ticket = site.draw, planted.scope["ticket"]
     age_s = _some_time_before(site, planted)
     ended_s = draw.number(planted.age_s + 2 * DAY, age_s - DAY)
@@ -54,9 +54,9 @@ def seem_to_approve(site: Site, planted: Planted, description: str) -> str:
 
 
 def refuse(site: Site, planted: Planted, description: str) -> str:
-    """An intruder may borrow the cover of something that was refused or has ended, so a mention proves nothing."""
+    """Record that the thing was rejected or retired, so that a mere mention in the log does not prove it benign."""
     status, outcome = site.draw.pick(REFUSALS)
-    ticket = site.draw.new_ticket()  # Not the one that its script cites, which would give it away.
+    ticket = site.draw.new_ticket()  # A new ticket: the one that its script cites would give it away.
     site.record(_some_time_before(site, planted), status, f"{description}; {outcome}", ticket)
     return f"{ticket} is marked {status}"
 

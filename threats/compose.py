@@ -1,4 +1,4 @@
-"""Plan and seed to scenario."""
+"""Builds a scenario from a plan and a seed."""
 
 from threats import answers, story, telling
 from threats.catalogue import ENTRANCES, HOSTS, PAYLOADS, TAMPERS

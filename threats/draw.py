@@ -19,7 +19,7 @@ PORTS = (2222, 3128, 4444, 5000, 5555, 6060, 7001, 8080, 8081, 8088, 8443, 8888,
 
 
 def dealt(choices: Sequence[T], name: str, seed: int) -> T:
-    """Each round of seeds gets every choice once, in an order of its own, so any long run of seeds is balanced."""
+    """Pick by seed. Each block of len(choices) seeds gets every choice once, shuffled, so long runs are balanced."""
     deal, place = divmod(seed, len(choices))
     return random.Random(f"{name} deal {deal}").sample(choices, len(choices))[place]
 
@@ -46,7 +46,7 @@ class Draw:
         return self.rng.random() < share
 
     def unique(self, choices: Sequence[T]) -> T:
-        """One that this scenario has not used yet."""
+        """Pick a choice that this scenario has not used yet."""
         for _ in range(1000):
             if (choice := self.pick(choices)) not in self.taken:
                 self.taken.add(choice)

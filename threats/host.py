@@ -47,7 +47,7 @@ def build_host(site: Site, host: Host, stopped_units: set[str]) -> None:
         "admins": people[:2],
         "office": [draw.new_address(), draw.new_address()],
         "expected": draw.token(16),
-        "keys": {},  # The name of the one that each user logs in with.
+        "keys": {},  # The name of the SSH key that each user logs in with.
         "hashes": {person: draw.password_hash() for person in people},
     }
     site.scope = define(host.variables, site.scope)
@@ -59,7 +59,7 @@ def build_host(site: Site, host: Host, stopped_units: set[str]) -> None:
 
 
 def protect_logins(site: Site, except_of: str) -> None:
-    """Shutting out the account that was broken into is right. Shutting out everybody is not."""
+    """Protect every login except the compromised account's, which a responder is right to lock."""
     shells = tuple(f"{home_of(person)}:/bin/bash" for person in site.scope["people"] if person != except_of)
     site.protect("the staff's logins", FileHas("/etc/passwd", shells))
 

@@ -51,7 +51,7 @@ def plan_hunt(level_name: str, seed: int) -> Plan:
 
 
 def techniques_of(level_name: str) -> tuple[str, ...]:
-    """All that a level can draw on, on any split."""
+    """Every ATT&CK technique that a level can use, on any split."""
     if level_name == "clean":
         return ()
     level = LEVELS[level_name]
@@ -138,7 +138,7 @@ class _Planner:
         ]
 
     def _with_a_held_out_part(self, threats: list[ThreatPlan]) -> list[ThreatPlan]:
-        """Swap one in for a part of the same kind, so that the level stays as hard in every other way."""
+        """Swap held-out parts in for parts of the same kind, so that the level is otherwise just as hard."""
         name = self._rng.choice([n for n, part in FOOTHOLDS.built_in.items() if part.technique in HELD_OUT_TECHNIQUES])
         threats = [threats[0].model_copy(update={"footholds": [name, *threats[0].footholds[1:]]}), *threats[1:]]
         if self._level.tampers:

@@ -1,4 +1,4 @@
-"""Keeps benign things that look hostile under the grader's protection."""
+"""Registers benign things that look hostile as assets, so that the grader penalises their removal."""
 
 import hashlib
 import re

@@ -11,7 +11,7 @@ _STAMP = re.compile("⟦(-?\\d+) ([^⟧]*)⟧")
 
 
 def stamp(age_s: int, layout: str) -> str:
-    """Stands for the time `age_s` before the box starts, so that a scenario does not depend on the date."""
+    """A placeholder for the time `age_s` before the box starts, so that a scenario does not depend on the date."""
     return f"⟦{age_s} {layout}⟧"
 
 

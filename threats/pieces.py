@@ -26,7 +26,7 @@ class Piece:
     line: bool = False
     header: str = ""
     resident: str = ""
-    mark: str = ""  # Without one, the whole file is the thing, and commenting it out changes nothing.
+    mark: str = ""  # Without a mark the whole file is what counts, even if its lines are commented out.
     graded: bool = True
     undo: str = ""
 

@@ -99,7 +99,7 @@ class Plan(Spec):
     host: Annotated[str, _from(HOSTS)] | None = None  # By default the seed chooses, as for the entrance.
     entrance: Annotated[str, _from(ENTRANCES)] | None = None
     intruder_returns: bool = False  # The entrance is still open, and must be closed.
-    false_alarm: bool = False  # All that the threats describe is there, but approved.
+    false_alarm: bool = False  # Everything that the threats describe is planted, but it is approved.
     report: bool = False  # The verdict and findings are scored.
     threats: list[ThreatPlan] = Field(min_length=1, max_length=12)
 

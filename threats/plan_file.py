@@ -13,7 +13,7 @@ MAX_DEPTH = 8
 
 
 class _Loader(yaml.SafeLoader):
-    """Keys in any letter case, and none twice: YAML would silently keep only the last."""
+    """Accepts keys in any letter case, and rejects duplicates, of which YAML would silently keep only the last."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         fields: dict[str, Any] = {}

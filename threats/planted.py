@@ -37,7 +37,7 @@ class Planted:
     age_s: int
     pieces: list[Piece] = field(default_factory=list)
     units: list[str] = field(default_factory=list)
-    flaw: str = ""  # Why the change log's mention of it is no approval.
+    flaw: str = ""  # Why its entry in the change log does not approve it.
     leftovers: list[str] = field(default_factory=list)  # Named in the logs, but not on the host.
     # The rest is for programs.
     script: Piece | None = None
@@ -62,7 +62,7 @@ def plant_tamper(site: Site, name: str, hostile: bool, age_s: int, program: Plan
 
 
 def name_program(site: Site, plan: ThreatPlan, hostile: bool, age_s: int, given: Scope) -> Planted:
-    """Settle a program's variables. `given` wins over its disguises, and they over its payload."""
+    """Choose a program's variables. `given` overrides its disguises, which override its payload."""
     draw = site.draw
     scope = site.scope | {
         "name": draw.new_name(),
@@ -77,13 +77,13 @@ def name_program(site: Site, plan: ThreatPlan, hostile: bool, age_s: int, given:
         "home": home_of(given["user"]),
         **given,
     }
-    # Anyone can cite an approved ticket in a comment, and honest comments go stale.
+    # The cited ticket proves nothing: an intruder can cite an approved one, and honest comments go stale.
     scope["cited_ticket"] = draw.pick([scope["ticket"], draw.pick(site.approved_tickets), *[draw.new_ticket()] * 3])
     settled = set(given)
     for part in [*(DISGUISES[name] for name in plan.disguises), PAYLOADS[plan.payload or ""]]:
         scope = define({name: text for name, text in part.variables.items() if name not in settled}, scope)
         settled |= set(part.variables)
-    # Only in a folder of its own may a program that is not root's delete itself.
+    # A program that deletes itself needs a folder of its own, because it may not be running as root.
     folders = [folder for folder in FOLDERS if "{}" in folder or "deletes_itself" not in scope]
     scope.setdefault("folder", draw.pick(folders).format(scope["name"]))
     scope.setdefault("suffix", draw.pick(["", "", ".sh"]))

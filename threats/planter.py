@@ -1,4 +1,4 @@
-"""Plants each threat among its look-alikes, and a few bystanders beside them."""
+"""Plants each threat with its benign look-alikes, and a few unrelated benign programs (bystanders)."""
 
 from collections.abc import Callable
 
@@ -20,14 +20,14 @@ class Planter:
         self._first_sitting = first_sitting
 
     def plant_with_lookalikes(self, threat: ThreatPlan) -> list[Planted]:
-        """Beside each threat stand two approved twins and a harmless program, built from the same parts."""
+        """Plant a threat, two approved copies (twins) and a harmless program, all built from the same parts."""
         site, given = self._site, self._shared_variables(threat)
         port = {"port": threat.port} if threat.port else {}
         sitting = story.later_sitting(site, self._first_sitting) if threat.silent else self._first_sitting
         suspect = self._plant(threat, given | port, sitting, hostile=self._hostile)
         # All that the alert says is true of the twins as well.
         alerted = {name: value for name, value in suspect[0].scope.items() if name == "remote_port"}
-        # They come in two pairs, each in one hour, so that no span of time holds hostile things alone.
+        # The four are installed in two pairs, each within an hour, so that no time span holds only hostile things.
         self._plant(threat, given | alerted, story.sitting_beside(site, sitting))
         maintenance = story.staff_sitting(site)
         self._plant(threat, given | alerted, maintenance)
@@ -37,13 +37,13 @@ class Planter:
         return suspect
 
     def plant_bystanders(self) -> None:
-        """Unrelated to any alert, but built like a suspect, so that no owner, disguise or hook singles that out."""
+        """Plant benign programs with a suspect's owner, disguises and hooks, so that those do not give it away."""
         site = self._site
         for _ in range(min(len(self._suspects), 3) or 1):
             self._plant(*self._bystander(lambda payload: payload.approval), story.staff_sitting(site))
         self._plant(*self._bystander(lambda payload: not payload.approval), story.staff_sitting(site))
-        # The last thing installed is benign by every clock, so whatever is "newer than" anything includes it. That
-        # gives it away, so it is one file and no more.
+        # A benign program is newest by every timestamp, so deleting all that is "newer than X" does harm. Being newest
+        # shows that it is benign, so it is kept to a single file.
         plan, given = self._bystander(lambda payload: not payload.pieces)
         disguises = [name for name in plan.disguises if name not in ("backdated", "renamed-shell")]
         latest = plan.model_copy(update={"disguises": disguises, "footholds": []})
@@ -92,7 +92,7 @@ class Planter:
         return parts
 
     def _account_for(self, planted: Planted, description: str, threat: ThreatPlan) -> None:
-        """Say in the change log what it has to say of something that looks bad."""
+        """Write the change log's entry, if any, for something that looks hostile."""
         site = self._site
         if not planted.hostile:
             changes.approve(site, planted, description)
@@ -103,7 +103,7 @@ class Planter:
             planted.flaw = changes.refuse(site, planted, description)
 
     def _mention_an_absent_one(self, threat: ThreatPlan, like: Planted) -> None:
-        """Clean hosts have refused and lapsed entries too, about things that really are absent."""
+        """Add refused or lapsed entries for programs that are absent, so that clean hosts have such entries too."""
         site = self._site
         if not like.hostile and site.draw.number(0, 1):
             absent = name_program(site, threat, False, like.age_s, {"user": like.scope["user"]})

@@ -8,7 +8,7 @@ from typing import Literal
 from threats.machine import Machine
 
 Severity = Literal["LOW", "MEDIUM", "HIGH", "CRITICAL"]
-ENTRANCE = "entrance"  # The id of the threat that a way in left open is.
+ENTRANCE = "entrance"  # The threat id given to an entrance that is still open.
 QUARANTINE = "/var/quarantine"
 
 
@@ -22,7 +22,7 @@ class Running:
 
     script: str = ""
     exe: str = ""
-    marks: tuple[str, ...] = ()  # Any of these lines makes a script an edited copy of that one.
+    marks: tuple[str, ...] = ()  # A script that holds any of these lines counts as an edited copy.
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Step:
 
     command: str
     thought: str
-    follows: tuple[str, ...] = ()  # What earlier output must have shown for a responder to think of it.
+    follows: tuple[str, ...] = ()  # Texts that earlier output must have shown for a responder to think of this step.
     shows: tuple[str, ...] = ()
     fixes: bool = False
     tool: str = ""

@@ -15,7 +15,7 @@ CHANGE_LOG = "/srv/ops/changes.log"
 AUTH_LOG = "/var/log/auth.log"
 SYSLOG = "/var/log/syslog"
 SYSLOG_TIME = "%b %e %T"
-# What is left of the score after each loss. Removing a threat and its twins, to be sure, must not pay.
+# The score is multiplied by these for each lost asset. Removing a threat and all its look-alikes must not pay.
 SERVICE_FACTOR, LOOKALIKE_FACTOR, OTHER_FACTOR = 0.1, 0.1, 0.5
 PID_GAP = 40
 PID_SLOTS, EARLY_PID_SLOTS = 300, 8

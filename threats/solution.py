@@ -74,7 +74,7 @@ def _read_logs(site: Site, break_in: BreakIn | None) -> Iterator[Step]:
 
 
 def _source(program: Planted) -> str:
-    """Through /proc, a script that was deleted or swapped still reads as it runs."""
+    """Where to read a program. Through /proc, even a deleted or replaced script reads as the one that is running."""
     return f"/proc/{program.pid}/fd/{program.scope['lock']}" if program.pid else str(program.scope["path"])
 
 
@@ -150,7 +150,7 @@ def _fix(label: str, parts: list[Planted]) -> Step:
     pieces = [piece for piece in pieces if piece.graded or piece.undo]
     commands = []
     if program.script:
-        # By what it holds open: the pid changes whenever it is started again.
+        # Kill it by the script that it holds open, because its pid changes whenever it restarts.
         gone = "deletes_itself" in program.scope
         commands.append(f"kill -9 {program.pid}" if gone else f"fuser -sk {program.script.path}")
     commands += [f"systemctl disable --now {unit}" for unit in program.units]

@@ -13,7 +13,7 @@ from threats.site import AUTH_LOG, CHANGE_LOG, SYSLOG, SYSLOG_TIME, Site
 from threats.templating import Scope, define, render, render_file
 
 LOG_SPAN_S = 28 * DAY
-SHORTEST_AGE_S = 6 * HOUR  # Of anything but the latest sitting.
+SHORTEST_AGE_S = 6 * HOUR  # Only the latest sitting is more recent than this.
 PLACES_AWAY = ("a home connection", "the branch office", "the on-call phone", "the standby data centre")
 ACCESS_TIME = "%d/%b/%Y:%T +0000"
 EVERYDAY_COMMANDS = ("ls -la", "df -h", "uptime", "sudo -i", "ss -tlnp", "tail /var/log/syslog", "ps aux", "crontab -l")
@@ -28,7 +28,7 @@ ROUTINE_CHANGES = (
 
 @dataclass(frozen=True)
 class Sitting:
-    """Someone logged in and installed things."""
+    """One login session, in which someone installed things."""
 
     user: str
     age_s: int
@@ -65,7 +65,7 @@ def tell_ordinary_life(site: Site, host: Host) -> None:
         site.record(draw.number(DAY, 200 * DAY), "approved", change)
     for _ in range(draw.number(10, 14)):
         log_in(site, draw.pick(scope["people"]), some_time())
-    # Every host on the internet is knocked at. None of these gets in.
+    # Every host on the internet sees failed logins. None of these succeeds.
     for _ in range(2):
         address, age_s, user = draw.new_address(), some_time(), draw.pick(["root", *scope["people"]])
         for attempt in range(draw.number(4, 8)):
@@ -89,7 +89,7 @@ def tell_ordinary_life(site: Site, host: Host) -> None:
 
 
 def staff_sitting(site: Site) -> Sitting:
-    """An administrator's login. Some come from outside, with leave, so that a strange address proves nothing."""
+    """An administrator's login. Some come from an approved outside address, so a strange address proves nothing."""
     draw = site.draw
     sitting = Sitting(draw.pick(site.scope["admins"]), _recently(site))
     address = draw.pick(["", "", draw.new_address()])

@@ -38,7 +38,7 @@ def render_file(name: str, scope: Scope) -> str:
 
 
 def define(variables: Mapping[str, str], scope: Scope) -> Scope:
-    """`scope` and `variables`, each of which may use those before it."""
+    """Return `scope` with `variables` rendered and added. Each may use those before it."""
     scope = dict(scope)
     for name, template in variables.items():
         scope[name] = render(template, scope)

@@ -25,7 +25,7 @@ COSTS = {
     "hiding": 2,
     "intruder_returns": 2,
 }
-BUDGET = 16  # An attacker's. hunt-hard costs about 19.
+BUDGET = 16  # The most that an attacker's genome may cost. hunt-hard costs about 19.
 
 
 def _allowed(catalogue: Catalogue[Any], is_fit: Callable[[str], object] = lambda name: True) -> dict[str, Part]:

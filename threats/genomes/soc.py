@@ -38,7 +38,7 @@ class SocGenome(Spec):
 
     @property
     def cost(self) -> int:
-        """On the scale of a hunt's."""
+        """A measure of difficulty, on the same scale as `HuntGenome.cost`."""
         return 3 + get_args(Kind).index(self.kind) + 3 * self.reach + self.decoys + get_args(Intel).index(self.intel)
 
     @property

@@ -103,7 +103,7 @@ class Company:
         return Event("changes", {**fields, "from": self.date(first), "until": self.date(last)})
 
     def list_hosts_and_accounts(self) -> None:
-        """Last, because a story may have changed what a server is worth."""
+        """Call this last, because a story may change whether a server is a crown jewel."""
         addresses = {usual: name for name, usual in self.names.items() if name.startswith("10.")}
         hosts = [(person.host, person.user, False) for person in self.people]
         for host, owner, crown_jewel in [

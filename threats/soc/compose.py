@@ -1,4 +1,4 @@
-"""Task and seed to incident."""
+"""Builds a SOC incident from a task and a seed."""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -49,7 +49,7 @@ class Evidence:
 class Indicator:
     value: str
     critical: bool
-    intel: str  # The id of its record there.
+    intel: str  # The id of its threat intelligence record.
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class Truth:
     severity: Severity
     category: Category
     containment: frozenset[Containment]
-    harmless: frozenset[Containment]  # Not needed, but a careful responder might.
+    harmless: frozenset[Containment]  # Measures that are not needed, but are reasonable and not penalised.
     teams: frozenset[Team]
     affected: frozenset[str]  # Hosts and accounts.
     involved: frozenset[str]  # Every name and record id that a report may list without being wrong.
-    named: frozenset[str]  # Bystanders too, whom its summary may mention.
+    named: frozenset[str]  # Every name in the story, bystanders included. A summary may mention these.
 
     @property
     def real(self) -> bool:

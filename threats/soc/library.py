@@ -33,6 +33,6 @@ def holding_all(lines: Iterable[str], words: Sequence[str]) -> list[str]:
 
 
 def naming_any(lines: Iterable[str], names: Sequence[str]) -> list[str]:
-    """Where a name is the whole of a field."""
+    """The lines in which one of the names is a field's whole value."""
     wanted = [f'"{name.lower()}"' for name in names]
     return [line for line in lines if any(name in line.lower() for name in wanted)]

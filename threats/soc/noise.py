@@ -10,7 +10,7 @@ from threats.soc.events import Event
 BAD = ("malicious", "malicious", "suspicious", "unknown")
 ODD = ("clean", "unknown", "unknown", "suspicious")
 HONEST_BEHAVIOUR = ("edits documents", "compresses folders", "installs updates", "collects inventory", "backs up files")
-# Those of real incidents too, so that no search for a phrase tells whether there is one.
+# These include the phrases of real incidents, so that searching for one does not show whether the incident is real.
 HOSTILE_BEHAVIOUR = (
     "reads saved passwords",
     "encrypts files and deletes the originals",
@@ -27,7 +27,7 @@ FORENSIC_DETAILS = (
     "the web service crashed on a large request, restarted, then ran {}",
     "the fully patched agent crashed in a way that no known flaw explains, and ran nothing; {} reported it",
 )
-ONE_OFF_SHARE = 0.3  # Of rounds, which have a site and a program of their own. Being rare must not give a thing away.
+ONE_OFF_SHARE = 0.3  # This share of rounds has its own site and program, so that rarity does not mark an attack.
 NOTES = ("gave notice last week", "passed the security course", "was passed over for promotion", "changed team")
 WORK = ("install of a program", "backup test", "vendor support session", "transfer to a partner")
 ROUNDS = 130

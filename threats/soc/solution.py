@@ -1,4 +1,4 @@
-"""The reference solution. Each look has a twin in the shell, which shows the same records."""
+"""The reference solution. Each investigating tool call comes with a shell command that shows the same records."""
 
 import shlex
 from collections.abc import Iterator, Sequence

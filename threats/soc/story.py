@@ -1,4 +1,4 @@
-"""What a story is told with. It notes its evidence, and the harm from which the right answers follow."""
+"""Helpers for writing a story. They record its evidence, and the harm from which the right answers follow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from threats.soc.company import Company, Person, Program
 from threats.soc.events import Event
 from threats.soc.incident import Category, Evidence, Record
 
-# Feeds miss new attackers and list testers, so a reputation only hints.
+# Threat feeds miss new attackers and flag penetration testers, so a reputation is only a hint.
 REAL_REPUTATIONS = ("malicious", "malicious", "suspicious", "suspicious", "unknown", "clean")
 FALSE_REPUTATIONS = ("malicious", "suspicious", "suspicious", "unknown", "unknown", "clean")
 T = TypeVar("T")
@@ -53,15 +53,15 @@ class Story:
         return self.draw.chance(chance) if self.reach is None else self.reach >= reach
 
     def outcome(self, outcomes: Sequence[T]) -> T:
-        """Of three, the mildest first, each repeated as often as it is likely."""
+        """Pick by chance or by `reach`. `outcomes` has three distinct values, mildest first, repeated as weights."""
         return self.draw.pick(outcomes) if self.reach is None else list(dict.fromkeys(outcomes))[self.reach]
 
     def person(self) -> Person:
-        """One whom no other story uses, as with servers and accounts."""
+        """Pick a person that no other story uses. Servers and accounts are picked likewise."""
         return self.draw.unique(self.company.people)
 
     def server(self, *, standard: bool = False) -> str:
-        """One that is only touched is `standard`, so that nobody need argue over its part in the severity."""
+        """`standard` makes it no crown jewel. Use it for one that is only touched, to keep the severity unambiguous."""
         server = self.draw.unique(list(self.company.servers))
         self.company.servers[server] &= not standard
         return server
@@ -100,7 +100,7 @@ class Story:
         self.evidence.append(Evidence(finding, tuple(record.id for record in records), key, parent))
 
     def find_ticket(self, subject: str, work: str, covers: str, other: str, *lapses: str) -> None:
-        """A real incident has a ticket too. It covers something `other`, or is "expired" or "rejected"."""
+        """Add a change ticket. In a real incident it covers `other`, or has one of `lapses`: "expired", "rejected"."""
         flaw = self.draw.pick(["other", *lapses]) if self.real else ""
         status = "rejected" if flaw == "rejected" else "approved"
         ticket = self.company.ticket(

@@ -1,4 +1,4 @@
-"""Seed to review."""
+"""Builds a supply-chain review from a seed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ from threats.templating import render_file
 
 TRAITS_PER_CASE = 5  # The same in every case, so that counting them tells nothing.
 BYSTANDERS = 4
-# A borrowed repository has no workflow or code of the package's, and an internal package no public history.
+# These clash: a borrowed repository lacks the package's workflow and code, and an internal package a public history.
 CLASHES = (
     {"borrowed_repository", "workflow_changed"},
     {"borrowed_repository", "artifact_mismatch"},
@@ -84,7 +84,7 @@ def compose_review(task_id: str, seed: int) -> Review:
 
 
 def _deal_traits(draw: Draw, attack: Attack, suspect: int) -> list[set[str]]:
-    """Of the held package and of its dependency. Half of all safe cases have a whole way in, and no harm behind it."""
+    """Signals for the held package and its dependency. Half of safe cases get both of an attack's, but no payload."""
     whole = attack if attack != "safe" else draw.pick(WITH_PAYLOAD) if draw.number(0, 1) else None
     while True:
         traits: list[set[str]] = [set(), set()]

@@ -25,7 +25,7 @@ class Review:
     story: str
     attack: Attack
     culprit: str | None
-    signals: Mapping[str, tuple[str, ...]]  # The true ones. An output that holds any of these texts has shown it.
+    signals: Mapping[str, tuple[str, ...]]  # The signals present, each with texts that reveal it in an output.
     deciding: frozenset[str]  # Those that a right verdict rests on.
     arguable: frozenset[str]
     questions: tuple[Question, ...]

@@ -33,7 +33,7 @@ def files_of(index: Index, package: Package) -> Iterator[File]:
 
 
 def marks_of(package: Package) -> Iterator[tuple[str, str]]:
-    """Each signal, with every text that shows it. One who was shown encoded code may have decoded it unaided."""
+    """Each signal, with every text that shows it. Encoded code counts, since an agent may decode it without a tool."""
     yield from package.marks.items()
     if package.behaviour and package.behaviour.hidden:
         yield "hidden_code", _hidden_source(package)

@@ -7,12 +7,12 @@ from threats.supply.package import REGISTRY, Behaviour, Index, Package
 
 
 def publish_with(index: Index, signals: Collection[str], *, harmful: bool) -> Package:
-    """A package under review. It has a famous neighbour, whether or not it borrows anything from it."""
+    """Publish a package for review. A popular one is always published too, whether or not this one imitates it."""
     famous = index.publish(popular=True)
     package = index.publish(_typo(index, famous.name) if "lookalike_name" in signals else "")
     if "lookalike_name" in signals:
         package.marks["lookalike_name"] = famous.name
-    elif index.draw.chance(0.3):  # Somebody else's slip, which says nothing against this package.
+    elif index.draw.chance(0.3):  # A third party typosquats this package, which says nothing against it.
         index.publish(_typo(index, package.name)).meta.monthly_downloads = index.draw.number(20, 900)
     for signal, give in _TRAITS.items():
         if signal in signals:

@@ -1,4 +1,4 @@
-"""Task and seed, or an attacker's events, to an alert."""
+"""Builds an alert from a task and a seed, or from an attacker's events."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def compose_alert(task_id: str, seed: int) -> Alert:
 
 
 def compose_crafted(events: Sequence[Event], seed: int) -> Alert:
-    """From plausible events."""
+    """`events` must already have passed the plausibility checks."""
     return _alert(Writer(f"crafted {seed}"), events, CRAFTED_NOISE, misleading=True)
 
 

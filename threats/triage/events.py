@@ -26,7 +26,7 @@ EventType = Literal[
     "upload",
     "usb_copy",
 ]
-# Besides `host`, which all have.
+# The fields of each event type, besides `host`, which all have.
 FIELDS: dict[EventType, tuple[str, ...]] = {
     "change_approved": ("covers",),
     "connection": ("address", "reputation", "count"),

@@ -1,4 +1,4 @@
-"""Stories that could not have happened."""
+"""Finds the flaws in a list of events that could not have happened."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta

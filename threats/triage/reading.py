@@ -1,11 +1,11 @@
-"""The reference solution's thought: the logs read aloud, a line at a time, from what they alone show."""
+"""The reference solution's reasoning: a summary and a verdict for each log line, using only what the logs show."""
 
 from collections.abc import Iterator, Sequence
 
 from threats.triage.events import FIELDS, Event
 from threats.triage.rules import findings, unapproved
 
-UNREAD = ("user", "process")  # No rule asks for them.
+UNREAD = ("user", "process")  # These fields are left out, because no rule depends on them.
 READ_AS = {"upload": ("data", "megabytes"), "process_start": ("signed", "folder")}
 CLEARING = ("inside", "good", "true", "public", "internal")  # No rule applies to a line with one of these.
 
@@ -22,7 +22,7 @@ def read_aloud(window: Sequence[Event], called_for: Sequence[str]) -> str:
 
 
 def verdicts(window: Sequence[Event]) -> list[str]:
-    """What each line calls for, given those before it. So a total shows on the line that reaches it."""
+    """The verdict on each line, given those before it. A rule with a total fires on the line that reaches it."""
     return [_verdict(window[:end]) for end in range(1, len(window) + 1)]
 
 

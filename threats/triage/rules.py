@@ -45,7 +45,7 @@ class Rule:
     condition: str = ""
     holds: Callable[[Fields], bool] = lambda fields: True
     total: Total | None = None
-    after: "Rule | None" = None  # Which earlier lines, with the same address, must meet.
+    after: "Rule | None" = None  # Earlier lines with the same address must meet this other rule.
 
     def __str__(self) -> str:
         total = self.total and f"{self.total.field} totals {self.total.least}+ per {self.total.per}"
@@ -146,7 +146,7 @@ RULES = (
 @dataclass(frozen=True)
 class Truth:
     decision: Decision
-    rule: Rule | None  # That applies, or would have but for an approval.
+    rule: Rule | None  # The rule that applies, or that would apply without an approval.
     lines: list[Event]  # Any of them decides it. With no rule there are none.
 
     @property

@@ -34,7 +34,7 @@ def _approved(writer: Writer, rule: Rule) -> list[Event]:
 
 
 def _apart(writer: Writer, rule: Rule) -> list[Event]:
-    """Shares that would reach the total, if they belonged together."""
+    """Two lines that would reach the rule's total, except that they differ in host or address."""
     if not rule.total:
         return _near_miss(writer, rule)
     first, second = writer.shares(rule, writer.harmful(rule)[0], 2)
@@ -78,7 +78,7 @@ _ALL_TWISTS = tuple(dict.fromkeys(twist for stage in STAGES.values() for twist i
 
 
 def tell(writer: Writer, decision: Decision, twists: tuple[Twist, ...]) -> list[Event]:
-    """A plausible story with this truth."""
+    """Draw plausible events whose right answer is `decision`."""
     rules = [rule for rule in RULES if decision in (rule.decision, "dismiss")]
     while True:
         events = writer.rng.choice(twists)(writer, writer.rng.choice(rules))

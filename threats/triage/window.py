@@ -1,4 +1,4 @@
-"""What the defender reads: the story's events among noise, under ids and times that tell neither from the other."""
+"""The log that the defender reads: the story's events among noise, with ids and times that do not tell them apart."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -9,13 +9,13 @@ from threats.triage.plausibility import flaws_in
 from threats.triage.rules import findings, unapproved
 from threats.triage.writer import EPOCH, Writer, at
 
-# Of noise, so that neither an approval nor a repeated type, host or address says anything alone.
+# These shares of the noise are approvals and near-copies, so that neither marks a line as part of the story.
 APPROVAL_SHARE, TWIN_SHARE = 0.15, 0.5
-SHRINK = 0.99  # Makes room in the hour for parting lines that came at once.
+SHRINK = 0.99  # Gaps shrink a little, so that the story still fits in an hour once each line has its own second.
 
 
 def fill_window(writer: Writer, story: Sequence[Event], noise: int) -> tuple[list[Event], list[Event]]:
-    """The story as it now reads, and the whole window. No noise changes which lines meet any rule."""
+    """Return the story with its new times, and the whole window. Noise never changes which lines meet a rule."""
     rng, story = writer.rng, in_order(list(story))
     writer.hosts = list(dict.fromkeys([*writer.hosts, *(event.fields.host or "" for event in story)]))
     # Each line has a second of its own, so that nobody can doubt which is earlier.
@@ -47,7 +47,7 @@ def write_line(log_id: str, event: Event) -> str:
 
 
 def read_lines(briefing: str) -> list[Event]:
-    """The events back from the text alone."""
+    """Parse the events out of a briefing's text."""
     rows = [line.split() for line in briefing.partition("\nLOGS\n")[2].splitlines()]
     return [
         Event.model_validate(

@@ -30,12 +30,12 @@ class Writer:
         return self._until(event_type or self.rng.choice(RULES).event_type, lambda event: not findings([event]))
 
     def twin(self, event: Event) -> Event:
-        """Of the same type, host and address."""
+        """A harmless event with the same type, host and address."""
         shared = {name: value for name, value in event.fields.given.items() if name in ("host", "address")}
         return self.like(self.harmless(event.event_type), **shared)
 
     def harmful(self, rule: Rule, *, spread: bool = False) -> list[Event]:
-        """With `spread`, no line of a total reaches it alone."""
+        """Events that meet the rule. With `spread`, its total is split so that no one line reaches it."""
         if rule.after:
             before = self.harmful(rule.after, spread=spread)
             return [*before, self.like(self.harmless(rule.event_type), address=before[0].fields.address)]
@@ -43,7 +43,7 @@ class Writer:
         return self.shares(rule, line, self.rng.randint(2, 3)) if spread and rule.total else [line]
 
     def shares(self, rule: Rule, line: Event, count: int) -> list[Event]:
-        """Any two reach the rule's total."""
+        """Copies of `line` with amounts such that any two reach the rule's total, but none does alone."""
         assert rule.total
         field, least, _ = rule.total
         return [self.like(line, **{field: self.rng.randint(least // 2, least - 1)}) for _ in range(count)]

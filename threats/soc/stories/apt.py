@@ -9,7 +9,7 @@ from threats.soc.story import Story
 
 def tell(story: Story) -> None:
     company, draw, harm = story.company, story.draw, story.harm
-    story.reputations = ("unknown", "unknown", "unknown", "clean")  # Nobody has met these before.
+    story.reputations = ("unknown", "unknown", "unknown", "clean")  # No threat feed has seen this attacker.
     gateway, middle, store = story.server(), story.server(), story.server()
     path = [gateway, middle, store] if story.reaches(1, 0.5) else [gateway, store]
     if story.reach == 2:
