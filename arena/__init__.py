@@ -1,1 +1,48 @@
-"""Boxes, episodes, agents, runs, the server and the command line."""
+"""Train and test AI security defenders on live, private Linux boxes.
+
+Each public name is imported when it is first used, so that the command line and a box's supervisor start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.agents.base import Agent as Agent
+    from arena.agents.base import Turn as Turn
+    from arena.client import ArenaClient as ArenaClient
+    from arena.episode import Episode as Episode
+    from arena.errors import ArenaError as ArenaError
+    from arena.evaluation import run as run
+    from arena.pool import local_pool as local_pool
+    from arena.runs.reader import read_episodes as read_episodes
+    from arena.scenarios import read_scenario as read_scenario
+    from arena.tracks import Track as Track
+    from arena.wire import Action as Action
+    from arena.wire import Observation as Observation
+    from arena.wire import Reset as Reset
+    from arena.wire import Result as Result
+
+_MODULES = {
+    "agents.base": ("Agent", "Turn"),
+    "client": ("ArenaClient",),
+    "episode": ("Episode",),
+    "errors": ("ArenaError",),
+    "evaluation": ("run",),
+    "pool": ("local_pool",),
+    "runs.reader": ("read_episodes",),
+    "scenarios": ("read_scenario",),
+    "tracks": ("Track",),
+    "wire": ("Action", "Observation", "Reset", "Result"),
+}
+__all__ = [name for names in _MODULES.values() for name in names]
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"arena.{module}"), name)
+    raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,86 +1,112 @@
-"""One case, played once, to one score. Every way of playing is a thin caller of this."""
+"""One episode, as its player holds it. Every way of playing is a thin caller of this."""
 
+import contextlib
 import threading
 from collections.abc import Callable
-from typing import Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
+from arena.agents.base import BadReply, Turn
+from arena.backends.choice import BackendChoice, choose_backend
 from arena.box.channel import ListedProcess
 from arena.curriculum.match import Match
-from arena.debrief import Debrief
 from arena.errors import BadInput, BoxError
-from arena.rounds.attacks import ATTACKS
-from arena.rounds.base import Round
-from arena.rounds.defence import open_defence
-from arena.rounds.duel import Duel
-from arena.wire import Action, Observation, Reset
+from arena.game import Game
+from arena.records import EpisodeRecord
+from arena.tracks.registry import checked, completed
+from arena.transcript import Transcript
+from arena.wire import FINISH, Action, Observation, Reset, Result
 
+P = ParamSpec("P")
 T = TypeVar("T")
+TRIES_PER_STEP = 4
 ONLOOKER_TIMEOUT_S = 1.0
-CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
 ENDED = "This episode has ended. Reset to start another."
 
 
+class GameLink(Protocol):
+    """Calls a method of a game, which may be in another process."""
+
+    def __call__(self, method: Callable[Concatenate[Game, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T: ...
+
+
 class Episode:
-    def __init__(self, reset: Reset) -> None:
-        self._match = Match(reset)
-        self.reset = self._match.reset  # With all that a curriculum chose, so it can be played again.
-        self.steps_taken = 0
-        self._lock = threading.Lock()
-        self._closed = False
-        self._round = _open_round(self.reset)
+    """It keeps the transcript, counts bad replies and tells its listeners. Reading it never waits for the box."""
+
+    def __init__(
+        self,
+        reset: Reset,
+        backend: str | BackendChoice | None = None,
+        *,
+        start: Callable[[Reset], GameLink] | None = None,
+    ) -> None:
+        """`backend` is `namespace`, `docker` or `auto`, and by default ARENA_BACKEND. A pool gives `start` instead."""
+        match = Match(checked(reset))
+        self.reset = completed(match.reset)  # With all that was chosen for it, so that it can be played again.
+        self.tries: int | None = None  # This many bad replies in a row forfeit the episode.
+        self.running: Action | None = None
+        self.closed = False
+        # Each is called after every step, before the player hears of it, and once more if the episode is left open.
+        self.listeners: list[Callable[[Episode], None]] = [lambda episode: match.report(episode.observation.result)]
+        self._call = start(self.reset) if start else _link_to(Game(self.reset, choose_backend(backend)))
+        self.state = self._call(Game.state)
+        self.transcript = Transcript(self.reset, self.observation)
+        self._turn = threading.Lock()
 
     @property
     def observation(self) -> Observation:
-        return self._round.observation
+        return self.state.observation
 
-    @property
-    def defence(self) -> Reset:
-        """The reset, or after an attacker's turn, the one that plays the defender's part alone."""
-        return self._round.defence
-
-    @property
-    def score(self) -> float | None:
-        """The score so far, unless that would tell the agent how much is left."""
-        return result.score if (result := self.observation.result) else self._round.running_score
-
-    @property
-    def scenario_key(self) -> str:
-        """Equal for episodes of one case, in any process, however their resets spelled it."""
-        return self._round.key
-
-    def step(self, action: Action) -> Observation:
-        with self._lock:
-            if self._closed:
+    def step(self, move: Action | Turn | BadReply) -> Observation:
+        """`BadInput` means that the move was turned down, and used no step."""
+        with self._turn:
+            if self.closed:
                 raise BadInput(ENDED)
-            observation = self._round.step(action)
-            self.steps_taken += 1
-            if result := observation.result:
-                self._closed = True
-                if self.defence.genome:
-                    result.breakdown["case"] = self.defence.model_dump(include=CASE_FIELDS)
-                self._match.report(result)
-            return observation
+            if not isinstance(move, BadReply):
+                turn = Turn(move) if isinstance(move, Action) else move
+                try:
+                    return self._take(turn)
+                except BadInput as problem:
+                    if self.closed:
+                        raise
+                    move = _turned_down(turn, str(problem))
+            self.transcript.rejected.append(move)
+            # With no shell, the format is part of the score, so there is no second try.
+            if self.observation.shell and len(self.transcript.rejected) != self.tries:
+                raise BadInput(move.reason)
+            self.transcript.forfeited = self.observation.shell
+            return self._take(Turn(FINISH), forced=True)
+
+    def settle(self) -> Result:
+        """The result. An episode that is still open is first scored as it stands."""
+        while (result := self.observation.result) is None:
+            with self._turn:
+                self._take(Turn(FINISH), forced=True)
+        return result
+
+    def record(self, error: str | None = None) -> EpisodeRecord:
+        """With `error`, it has no score. Otherwise one that is still open counts as abandoned."""
+        return self.transcript.record(self.observation.result, error)
 
     def interrupt(self) -> None:
         """Press Ctrl-C, from another thread. The step then ends with what its command had printed."""
-        self._round.interrupt()
+        with contextlib.suppress(BoxError):  # The step reports it.
+            self._call(Game.interrupt)
 
     def processes(self) -> list[ListedProcess] | None:
         """What really runs, whatever the box's own `ps` says."""
-        return self._between_steps(self._round.processes)
+        return self._between_steps(Game.processes)
 
     def documents(self) -> dict[str, str] | None:
         """The case file and the inbox, if the track has them. Reading them takes no step."""
-        return self._between_steps(self._round.documents)
-
-    def debrief(self) -> Debrief | None:
-        """None until the episode has a result."""
-        return self._round.debrief() if self.observation.done else None
+        return self._between_steps(Game.documents)
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            self._round.close()
+        """End the boxes, from any thread. A step that is under way is dropped."""
+        was_open, self.closed = not self.closed, True
+        self._close_game()
+        with self._turn:
+            if was_open and not self.observation.done:
+                self._tell_listeners()
 
     def __enter__(self) -> Self:
         return self
@@ -88,18 +114,49 @@ class Episode:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _between_steps(self, look: Callable[[], T]) -> T | None:
+    def _take(self, turn: Turn, *, forced: bool = False) -> Observation:
+        self.running = turn.action
+        try:
+            state = self._call(Game.step, turn.action)
+        except BoxError as error:
+            state = self.state.failed(str(error))
+        finally:
+            self.running = None
+        if self.closed:
+            raise BadInput(ENDED)
+        self.state = state
+        self.transcript.add(turn, self.observation, forced=forced)
+        if self.observation.done:
+            self.closed = True
+            self._close_game()
+        self._tell_listeners()
+        return self.observation
+
+    def _close_game(self) -> None:
+        with contextlib.suppress(BoxError):
+            self._call(Game.close)
+
+    def _tell_listeners(self) -> None:
+        for listener in self.listeners:
+            listener(self)
+
+    def _between_steps(self, look: Callable[[Game], T]) -> T | None:
         """None during a long step, and after the end."""
-        if not self._lock.acquire(timeout=ONLOOKER_TIMEOUT_S):
+        if self.closed or not self._turn.acquire(timeout=ONLOOKER_TIMEOUT_S):
             return None
         try:
-            return look()
+            return self._call(look)
         except BoxError:
             return None
         finally:
-            self._lock.release()
+            self._turn.release()
 
 
-def _open_round(reset: Reset) -> Round:
-    attack = ATTACKS.get(reset.adaptive_task or "")
-    return Duel(attack(reset), reset) if attack and reset.genome is None else open_defence(reset)
+def _link_to(game: Game) -> Any:
+    return lambda method, *arguments: method(game, *arguments)
+
+
+def _turned_down(turn: Turn, reason: str) -> BadReply:
+    reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
+    tokens = {"prompt_tokens": turn.prompt_tokens, "completion_tokens": turn.completion_tokens}
+    return BadReply(reason, reply=reply, cost=turn.cost, **tokens)

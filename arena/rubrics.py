@@ -4,13 +4,13 @@ from typing import Any
 
 from openenv.core.rubrics import Rubric
 
-import threats
 from arena.errors import BadInput
-from arena.wire import Result
+from arena.tracks.registry import task_of
+from arena.wire import Reset, Result
 from grader import supply, triage
 from grader.grading import clamp_score
 from grader.soc import rubric as soc
-from threats.tasks import SELFPLAY_TRIAGE, lone_name
+from threats.genomes import SELFPLAY_TRIAGE
 
 PARTS = {"soc": tuple(soc.WEIGHTS), "supply-chain": supply.PARTS, "triage": triage.PARTS}
 
@@ -34,11 +34,8 @@ class ScoreRubric(Rubric):
 
     def __init__(self, task_id: str) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        try:
-            track = threats.resolve(task_id).track
-        except threats.UnknownTask as error:
-            raise BadInput(str(error)) from None
-        track = "triage" if lone_name(task_id) == SELFPLAY_TRIAGE else track
+        found, task = task_of(Reset(task_id=task_id))
+        track = "triage" if task.id == SELFPLAY_TRIAGE else found.name
         if track not in PARTS:
             raise BadInput(
                 f"The score of {task_id} is no sum of fixed parts, so it has no rubric. Read its `breakdown`."

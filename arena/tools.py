@@ -1,6 +1,5 @@
 """Tools are models of their arguments. The class's name and docstring are the tool's."""
 
-import inspect
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -30,6 +29,13 @@ class Call(Request):
     def tool_name(cls) -> str:
         return to_snake(cls.__name__)
 
+    @classmethod
+    @cache
+    def describe(cls) -> Tool:
+        schema = cls.model_json_schema(schema_generator=_Untitled)
+        parameters = {key: part for key, part in schema.items() if key not in ("title", "description")}
+        return Tool(name=cls.tool_name(), description=" ".join((cls.__doc__ or "").split()), parameters=parameters)
+
 
 C = TypeVar("C", bound=Call)
 
@@ -47,32 +53,19 @@ class RunCommand(Call):
     timeout_s: float = Field(DEFAULT_TIMEOUT_S, gt=0, le=MAX_TIMEOUT_S)
 
 
-@cache
-def describe(call: type[Call]) -> Tool:
-    schema = call.model_json_schema(schema_generator=_Untitled)
-    parameters = {key: part for key, part in schema.items() if key not in ("title", "description")}
-    return Tool(
-        name=call.tool_name(), description=" ".join(inspect.cleandoc(call.__doc__ or "").split()), parameters=parameters
-    )
-
-
 def offered_tools(observation: Observation) -> list[Tool]:
     """For protocols in which everything is a tool call, the shell too."""
-    return [describe(RunCommand), *observation.tools] if observation.shell else observation.tools
+    return [RunCommand.describe(), *observation.tools] if observation.shell else observation.tools
 
 
-def parse_only_call(action: Action, call: type[C]) -> C:
-    """For a turn with one tool and no shell."""
-    if (action.tool or "").strip().lower() != call.tool_name():
-        raise BadInput(f"This turn has no shell, and one tool: {call.tool_name()}.")
-    return parse_arguments(call, action.args)
-
-
-def parse_call(action: Action, calls: Sequence[type[C]]) -> C:
+def parse_call(action: Action, calls: Sequence[type[C]], *, shell: bool = True) -> C:
     for call in calls:
         if call.tool_name() == (action.tool or "").strip().lower():
             return parse_arguments(call, action.args)
-    raise unknown_tool(action.tool or "", (call.tool_name() for call in calls), ' Send shell commands as "command".')
+    names = [call.tool_name() for call in calls]
+    if shell:
+        raise unknown_tool(action.tool or "", names, ' Send shell commands as "command".')
+    raise BadInput(f"This turn has no shell, and one tool: {' or '.join(names)}.")
 
 
 def parse_arguments(call: type[C], arguments: dict[str, Any]) -> C:

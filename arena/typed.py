@@ -7,9 +7,8 @@ from collections.abc import Container
 import tree_sitter_bash
 from tree_sitter import Language, Parser
 
-from arena.agents.base import FINISH
 from arena.errors import BadInput
-from arena.wire import Action
+from arena.wire import FINISH, Action
 
 _BASH = Language(tree_sitter_bash.language())
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w.-]*)""")

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
+from arena.breakdown import Breakdown
 from arena.errors import BadInput
-from threats.tasks import EVOLVED, GENOMES, HOST_STEPS, lone_name, usual_steps
 
 MAX_COMMAND_CHARS = 65_536
 MAX_SEED = 2**63 - 1
@@ -21,7 +21,7 @@ Role = Literal["attacker", "defender"]
 CurriculumName = Annotated[
     str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
 ]
-StopReason = Literal["clean", "finished", "max_steps", "box_wrecked", "error"]
+StopReason = Literal["clean", "finished", "max_steps", "box_wrecked", "abandoned", "error"]
 
 
 class Request(BaseModel):
@@ -45,22 +45,30 @@ class Request(BaseModel):
             raise BadInput("; ".join(problems)) from None
 
 
+def first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"]))
+    return f"{where}: {first['msg']}" if where else first["msg"]
+
+
 class Reset(Request):
     """Which episode to play."""
 
     task_id: str | list[str] = Field("T01", description="One task, or several of T01 to T12 on one box.")
     seed: int = Field(
-        0, ge=0, le=MAX_SEED, strict=True, description="Without one, evolved and self-play draw their own."
+        default_factory=lambda: secrets.randbelow(FRESH_SEEDS),
+        ge=0,
+        le=MAX_SEED,
+        strict=True,
+        description="Default: a new train seed.",
     )
     mode: Mode = "coached"
-    max_steps: int = Field(
-        HOST_STEPS, ge=1, le=1000, strict=True, description="Tasks outside the host track have their own."
-    )
+    max_steps: int | None = Field(None, ge=1, le=1000, strict=True, description="Default: the task's own.")
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
     scenario: dict[str, Any] | None = Field(
         None, description="Your own scenario, as its YAML file reads. `task_id` is then only its name."
     )
-    agent: str | None = Field(None, max_length=100, description="Its name on the dashboard and in a curriculum.")
+    agent: str | None = Field(None, max_length=100, description="Its name in run files, on pages and in a curriculum.")
     curriculum: CurriculumName | None = Field(
         None, description="For evolved and selfplay-triage: the one to draw on and report to. Default: default."
     )
@@ -73,36 +81,23 @@ class Reset(Request):
 
     @model_validator(mode="before")
     @classmethod
-    def _fill_in(cls, fields: object) -> object:
+    def _without_null_seed(cls, fields: object) -> object:
         """OpenEnv's callers say None for "no preference"."""
-        if not isinstance(fields, dict):
-            return fields
-        given = {
-            name: value for name, value in fields.items() if value is not None or name not in ("seed", "max_steps")
-        }
-        task, genome = None if fields.get("scenario") else lone_name(fields.get("task_id")), fields.get("genome")
-        if task in GENOMES and genome is None:
-            given.setdefault("seed", secrets.randbelow(FRESH_SEEDS))
-            if task == EVOLVED:  # Its step budget comes with its genome.
-                return given
-        kind = genome.get("kind") if isinstance(genome, dict) else None
-        return {"max_steps": usual_steps("triage-1" if kind == "triage" else kind or task), **given}
-
-    @model_validator(mode="after")
-    def _fits_its_task(self) -> Self:
-        if not self.adaptive_task and (self.genome, self.curriculum, self.recent) != (None, None, None):
-            raise PydanticCustomError(
-                "task", f"genome, curriculum and recent are for {', '.join(GENOMES)}; set task_id"
-            )
-        return self
+        if isinstance(fields, dict) and fields.get("seed") is None:
+            return {name: value for name, value in fields.items() if name != "seed"}
+        return fields
 
     @property
-    def adaptive_task(self) -> str | None:
-        """Its name, if its case comes from a genome."""
-        return name if (name := lone_name(self.task_id)) in GENOMES and self.scenario is None else None
+    def task(self) -> str:
+        return task_name(self.task_id)
 
     def updated(self, **changes: object) -> Self:
-        return self.parse(self.model_dump(exclude_unset=True) | changes)
+        return self.parse(dict(self) | changes)
+
+
+def task_name(task_id: str | list[str]) -> str:
+    """`T01`, or `T01+T04` for several threats on one box."""
+    return task_id if isinstance(task_id, str) else "+".join(task_id)
 
 
 class Action(Request):
@@ -136,10 +131,10 @@ class ThreatStatus(BaseModel):
 
 
 class Result(BaseModel):
-    score: float | None = Field(description="Null only when the stop reason is `error`.")
+    score: float | None = Field(ge=0, le=1, description="Null only when the stop reason is `error`.")
     solved: bool
-    stop_reason: StopReason
-    breakdown: dict[str, Any]
+    stop_reason: StopReason = "finished"
+    breakdown: Breakdown = Field(default_factory=lambda: Breakdown())
 
 
 class Observation(BaseModel):
@@ -159,3 +154,11 @@ class Observation(BaseModel):
     result: Result | None = None
     reward: float | None = Field(None, description="For the trainer. Never show it to a blind agent.")
     done: bool = False
+
+    def unchanged(self, stderr: str, exit_code: int) -> Self:
+        """What follows a turn that never reached the box. It reads like a command that failed."""
+        kept = ("briefing", "tools", "role", "shell", "steps_left", "active_threats", "threat_status")
+        return type(self)(**{name: getattr(self, name) for name in kept}, stderr=stderr, exit_code=exit_code)
+
+
+FINISH = Action(tool="finish")

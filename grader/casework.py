@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.grading import clamp_score
 
@@ -29,14 +29,6 @@ class CaseGrade:
     @property
     def score(self) -> float:
         return round(clamp_score(self.total / sum(part.possible for part in self.parts.values())), 6)
-
-    def breakdown(self) -> dict[str, Any]:
-        return {
-            "parts": {name: {"earned": round(a, 6), "possible": round(b, 6)} for name, (a, b) in self.parts.items()},
-            "classification": {"truth": self.truth, "given": self.given},
-            "missed": self.missed,
-            "wrong": self.wrong,
-        }
 
 
 def words_in(text: str) -> set[str]:

@@ -1,9 +1,8 @@
 """Snapshots of a box to a grade."""
 
 from collections.abc import Container
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import prod
-from typing import Any
 
 from grader.facts import is_intact, remains
 from grader.report import GOOD_ENOUGH, Report, ReportGrade, grade_report
@@ -72,28 +71,6 @@ class Grade:
     @property
     def solved(self) -> bool:
         return self.clean and not self.damaged and (self.report is None or self.report.quality >= GOOD_ENOUGH)
-
-    def breakdown(self) -> dict[str, Any]:
-        threats = [
-            {
-                "threat_id": each.threat.id,
-                "label": each.threat.label,
-                "severity": each.threat.severity,
-                "techniques": list(each.threat.techniques),
-                "grade": round(each.grade, 6),
-                "neutralised": each.neutralised,
-                "left": [condition.name for condition in each.left],
-                "returned": [condition.name for condition in each.returned],
-            }
-            for each in self.threats
-        ]
-        return {
-            "eradication": round(self.eradication, 6),
-            "preservation": round(self.preservation, 6),
-            "threats": threats,
-            "damaged": [asset.name for asset in self.damaged],
-            "report": self.report and asdict(self.report) | {"quality": round(self.report.quality, 6)},
-        }
 
 
 def grade(

@@ -3,18 +3,27 @@
 import shlex
 
 from arena.episode import Episode
-from arena.scenarios import scenario_for
+from arena.tracks.registry import case_for, task_list
 from arena.wire import Action, Reset
-from threats import TASKS
 from threats.scenario import FileHas
 
-HOST_TASKS = [task.id for task in TASKS.values() if task.track == "host"]
+TASKS = {task["id"]: task for task in task_list()}
+HOST_TASKS = [name for name, task in TASKS.items() if task["track"] == "host"]
+
+
+def generate(task, seed, **fields):
+    """The generator's own data."""
+    return case_for(Reset(task_id=task, seed=seed, **fields)).answers
+
+
+def express(genome, seed):
+    return generate("evolved", seed, genome=genome)
 
 
 class Case:
     def __init__(self, task_id="own", mode="blind", **fields):
         reset = Reset(task_id=task_id, mode=mode, **fields)
-        self.scenario = scenario_for(reset)
+        self.scenario = case_for(reset).answers
         self.episode = Episode(reset)
 
     def trace(self, role, threat=0):

@@ -1,10 +1,13 @@
 import os
 import signal
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
-from arena.backends.choice import choose_backend
+from arena import wire
+from arena.audit.auditor import PoolAuditor
+from arena.pool import local_pool
 from tests.cases import Case
 
 # Tests reach a Docker engine only when told to, through the `backend` fixture.
@@ -13,15 +16,30 @@ os.environ["ARENA_BACKEND"] = "namespace"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def box_image():
-    return choose_backend().usable().prepare()
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """For curricula, and for the runs that servers and commands save."""
+    monkeypatch.setenv("ARENA_CURRICULA", str(tmp_path / "curricula"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def curricula(tmp_path):
+    return tmp_path / "curricula"
 
 
 @pytest.fixture(autouse=True)
-def curricula(tmp_path, monkeypatch):
-    monkeypatch.setenv("ARENA_CURRICULA", str(tmp_path / "curricula"))
-    return tmp_path / "curricula"
+def repeatable(request, monkeypatch):
+    """A reset with no seed draws 0, unless the test is marked `fresh_seeds`."""
+    if not request.node.get_closest_marker("fresh_seeds"):
+        monkeypatch.setattr(wire, "FRESH_SEEDS", 1)
+
+
+@pytest.fixture(scope="module")
+def auditor():
+    with closing(PoolAuditor(local_pool(), 2)) as auditor:
+        yield auditor
 
 
 @pytest.fixture

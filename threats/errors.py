@@ -7,10 +7,6 @@ class BadScenario(ValueError):
     """A task, plan or part cannot be made into a scenario."""
 
 
-class UnknownTask(BadScenario):
-    pass
-
-
 def explain(error: ValidationError) -> str:
     problems = []
     for problem in error.errors()[:5]:

@@ -90,8 +90,8 @@ class Findings:
 class Step:
     """One step of the reference solution: a command, or a tool call for which `command`, if any, can stand in."""
 
-    command: str
-    thought: str
+    command: str = ""
+    thought: str = ""
     follows: tuple[str, ...] = ()  # Texts that earlier output must have shown for a responder to think of this step.
     shows: tuple[str, ...] = ()
     fixes: bool = False

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from threats.errors import UnknownTask
 from threats.soc.stories import STORIES
 from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
-from threats.tasks import HOST_STEPS
 from threats.triage.stages import STAGES
 
+HOST_STEPS = 45
 HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
 CLASSICS = tuple(f"T{number:02}" for number in range(1, 13))
 INCIDENTS = tuple(STORIES)
@@ -56,9 +55,3 @@ SUITES = {
         Suite("triage", 1, "test", "alerts that need no box, 40 for each decision", dict.fromkeys(TRIAGE, 50), None),
     )
 }
-
-
-def resolve_suite(name: str) -> Suite:
-    if suite := SUITES.get(name.strip().lower()):
-        return suite
-    raise UnknownTask(f"There is no suite {name[:40]!r}. Choose from: {', '.join(SUITES)}.")

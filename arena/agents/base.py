@@ -1,30 +1,48 @@
-"""What every agent looks like to the episode loop."""
+"""What an agent is to the episode loop."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from arena.errors import ArenaError
-from arena.wire import Action, Observation
-
-FINISH = Action(tool="finish")
+from arena.wire import FINISH, Action, Observation, Reset
 
 
-class ProviderError(ArenaError):
-    """The model's provider failed, which is no fault of the agent."""
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """What a model wrote, and what that cost."""
+
+    reply: str = ""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = None  # In US dollars.
 
 
 @dataclass(frozen=True)
-class Turn:
+class Turn(Reply):
     """An action, and how the agent came to it."""
 
     action: Action
     thought: str = ""
-    reply: str = ""
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class BadReply(Reply):
+    """A reply with no usable action in it. The reason is written for the model."""
+
+    reason: str
 
 
 class Agent(Protocol):
-    """Plays one episode. Make a new one for the next."""
+    """Plays one episode. If an action is turned down, the next observation's `stderr` says why."""
 
-    def act(self, observation: Observation) -> Turn: ...
+    def act(self, observation: Observation) -> Action | Turn | BadReply: ...
+
+
+MakeAgent = Callable[[Reset], Agent]
+
+
+class Idle:
+    """The floor that any score must be read against."""
+
+    def act(self, observation: Observation) -> Action:
+        return FINISH

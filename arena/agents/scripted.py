@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TypeVar
 
-from arena.agents.base import FINISH, Turn
+from arena.agents.base import Turn
 from arena.errors import BadInput
-from arena.wire import Action, Observation
+from arena.wire import FINISH, Action, Observation
 
 T = TypeVar("T")
 Script = Generator[Turn, Observation, T]

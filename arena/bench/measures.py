@@ -11,10 +11,10 @@ from statistics import median
 
 import psutil
 
-from arena.agents.oracle import Oracle
 from arena.bench.served import Served
 from arena.cores import usable_cores
 from arena.errors import ArenaError
+from arena.tracks.oracle import Oracle
 from arena.wire import Action, Observation, Reset
 
 PS = Action(command="ps aux")

@@ -10,7 +10,6 @@ from pathlib import Path
 import psutil
 
 from arena.backends.choice import choose_backend
-from arena.backends.docker.backend import DockerBackend
 from arena.bench.measures import CLIENTS_PER_CORE, Figures, command_s, measure, warm_up
 from arena.bench.served import ARENA, serve
 from arena.box.backend import shortfall
@@ -71,7 +70,11 @@ def run_benchmark(groups: Mapping[str, Sequence[Reset]], open_episodes: int, tel
     commands = {"arena --help": [*ARENA, "--help"], "arena tasks": [*ARENA, "tasks"]}
     commands_s = {name: command_s(command) for name, command in commands.items()}
     rows = rows_of(backend, {first: open_episodes} | dict.fromkeys(others, fewer))
-    why_not = "Docker is the back end." if backend == "docker" else shortfall(DockerBackend("", "").prerequisites())
+    why_not = (
+        "Docker is the back end."
+        if backend == "docker"
+        else shortfall(choose_backend("docker").candidates()[0].prerequisites())
+    )
     baseline = None if why_not else rows_of("docker", {first: fewer})[0]
     targets = hold_against_targets(rows[0].figures, baseline.figures if baseline else None, commands_s)
     commands_s["python -c pass"] = command_s([sys.executable, "-c", "pass"])

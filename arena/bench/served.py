@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -70,7 +71,8 @@ def serve(backend: str, max_episodes: int) -> Iterator[Served]:
     command = [*ARENA, "serve", f"--port={port}", f"--max-episodes={max_episodes}", f"--backend={backend}"]
     environment = os.environ | {"ARENA_TOKEN": "", "ARENA_IDLE_LIMIT_S": "3600"}
     with (
-        subprocess.Popen(command, env=environment) as server,
+        tempfile.TemporaryDirectory() as runs,
+        subprocess.Popen([*command, f"--out={runs}"], env=environment) as server,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=TIMEOUT_S, trust_env=False) as http,
     ):
         try:

@@ -27,7 +27,7 @@ class Box:
         """Start a box. `query` is what each `look` reports."""
         self._supervisor = backend.connect(machine.hostname)
         self._lost: BoxError | None = None
-        self._sending = threading.Lock()
+        self._sending, self._asking = threading.Lock(), threading.RLock()
         self._snapshot = Snapshot({}, {}, [], {})
         # Every file is followed, so that the list does not tell which are hostile.
         query = replace(query, followed=query.paths)
@@ -73,9 +73,11 @@ class Box:
         self._ask("reboot")
 
     def close(self) -> None:
-        """Return once the box's processes are gone."""
-        with contextlib.suppress(BoxError):
-            self._ask("stop", 10)
+        """Return once the box's processes are gone. If another thread is waiting for an answer, it gets none."""
+        if self._asking.acquire(blocking=False):
+            with contextlib.suppress(BoxError):
+                self._ask("stop", 10)
+            self._asking.release()
         self._hang_up(BoxError("The box is closed."))
 
     def __enter__(self) -> Self:
@@ -91,11 +93,12 @@ class Box:
                 self._supervisor.close()
 
     def _ask(self, verb: str, wait_s: float = TIMEOUT_S, /, **arguments: Any) -> Any:
-        # Whoever finds the box wrecked, even an onlooker, the next step must hear the same.
+        # If an onlooker's question found the box wrecked, the next step must get the same error.
         if self._lost:
             raise self._lost
         try:
-            return self._exchange(channel.encode({"verb": verb, **arguments}), wait_s)
+            with self._asking:
+                return self._exchange(channel.encode({"verb": verb, **arguments}), wait_s)
         except BaseException as error:  # A late answer would be taken for that of the next question.
             self._hang_up(error if isinstance(error, BoxError) else BoxError("The box is closed."))
             raise
@@ -109,7 +112,7 @@ class Box:
         except TimeoutError:
             raise BoxWrecked("The box stopped answering.") from None
         except (OSError, EOFError, ValueError):
-            raise self._supervisor.why_lost() from None
+            raise self._lost or self._supervisor.why_lost() from None
         if "wrecked" in answer:
             raise BoxWrecked(str(answer["wrecked"])[:200])
         if "failed" in answer:

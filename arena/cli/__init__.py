@@ -1,19 +1,37 @@
 """The `arena` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from arena.cli import audit, bench, doctor, evolve, export, mcp, play, replay, report, run, serve, suites, tasks, train
 from arena.cli.command import Command
 
-app = typer.Typer(
-    help="Train and test AI security defenders on live, private Linux boxes.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+
+def _new_app(**context: object) -> typer.Typer:
+    settings = {"help_option_names": ["-h", "--help"], **context}
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, context_settings=settings)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"threat-arena {version('threat-arena')}")
+        raise typer.Exit
+
+
+app = _new_app()
+
+
+@app.callback(no_args_is_help=True)
+def _arena(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Train and test AI security defenders on live, private Linux boxes."""
+
+
 for command in (
     run.run,
     play.play,
@@ -32,12 +50,12 @@ for command in (
     app.command(cls=Command)(command)
 app.add_typer(train.train, name="train")
 
+# `inference.py` is `arena run` with other defaults.
+inference = _new_app(default_map=run.INFERENCE)
+inference.command(cls=Command, help="Let a language model defend infected boxes, with a line for each step.")(run.run)
 
-def skip_gradio() -> None:
-    """OpenEnv imports it if it can, for a page that we do not serve. That is two thirds of the server's start."""
+
+def main(program: typer.Typer = app) -> None:
+    # OpenEnv imports Gradio if it can, for a page that we do not serve. That is two thirds of the server's start.
     sys.modules.setdefault("gradio", None)  # type: ignore[arg-type]
-
-
-def main() -> None:
-    skip_gradio()
-    app(prog_name="arena")
+    program(prog_name="arena" if program is app else None)

@@ -1,9 +1,10 @@
 """`arena audit`"""
 
 import json
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -17,10 +18,7 @@ SHOWN_FAULTS = 5
 def audit(
     scenario: Annotated[Path | None, typer.Argument(help="Your own scenario.", show_default="every task")] = None,
     full: Annotated[bool, typer.Option("--full", help="Use many more seeds, as the published table does.")] = False,
-    track: Annotated[
-        Literal["host", "soc", "supply-chain", "triage", "self-play", "curriculum"] | None,
-        typer.Option(help="Only this track.", show_default="all"),
-    ] = None,
+    track: Annotated[str | None, typer.Option(help="Only this track, such as soc.", show_default="all")] = None,
     jobs: opt.Jobs = None,
     as_json: opt.AsJson = False,
     backend: opt.Backend = None,
@@ -33,23 +31,23 @@ def audit(
     from rich.text import Text
 
     from arena.audit import programme
-    from arena.audit.bench import open_bench
-    from arena.cli.console import err, out
-    from arena.cli.image import prepare_image
+    from arena.audit.auditor import PoolAuditor
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
+    from arena.console import err, out
+    from arena.pool import local_pool
     from arena.scenarios import read_scenario
     from arena.text import one_line
     from arena.wire import Reset
 
     if scenario and track:
         raise BadInput("Your own scenario is audited alone. Leave out --track.")
-    own = scenario and Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind")
-    depth, jobs = programme.FULL if full else programme.QUICK, jobs or usable_cores()
-    prepare_image()
+    own = Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind") if scenario else None
+    pool = local_pool(choose_backend(backend, image, runtime))
+    prepare_image(pool.backend)
     checks = []
-    with open_bench(jobs) as bench, err.status("Playing episodes"):
-        for check in (
-            programme.audit_own(bench, own, depth, jobs) if own else programme.audit_built_in(bench, depth, jobs, track)
-        ):
+    with closing(PoolAuditor(pool, jobs or usable_cores(), full=full)) as auditor, err.status("Playing episodes"):
+        for check in programme.audit(auditor, track, own):
             checks.append(check)
             err.print(f"{check.name}: {check.measured}", style="dim" if check.passed else "red")
 

@@ -39,9 +39,10 @@ def bench(
     """Measure speed and size through a real server, beside the Docker back end. Use an idle machine."""
     from itertools import islice
 
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
     from arena.bench.programme import run_benchmark
-    from arena.cli.console import err
-    from arena.cli.image import prepare_image
+    from arena.console import err
     from arena.runs.plan import make_plan
     from arena.wire import Reset
     from threats.suites import CLASSICS, HUNTS
@@ -54,7 +55,7 @@ def bench(
     else:
         groups = {"T01 to T12": resets(list(CLASSICS), episodes)}
         groups |= {hunt: resets([hunt], max(1, episodes // 4)) for hunt in (*HUNTS, "hunt-clean")}
-    prepare_image()
+    prepare_image(choose_backend())
     benchmark = run_benchmark(groups, open_episodes, err.print)
     if as_json:
         typer.echo(json.dumps(asdict(benchmark), indent=2))
@@ -67,7 +68,7 @@ def _print(benchmark: "Benchmark") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from arena.cli.console import out
+    from arena.console import out
     from arena.text import one_line
 
     first, *others = benchmark.rows

@@ -10,29 +10,30 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
     from rich.text import Text
 
     from arena.backends.choice import choose_backend
-    from arena.cli.console import out
-    from arena.cli.image import prepare_image
+    from arena.backends.image import prepare_image
+    from arena.console import out
     from arena.episode import Episode
     from arena.wire import Action, Reset
 
     def show(ok: bool, name: str, detail: str) -> None:
         out.print(Text.assemble(("ok     ", "green") if ok else ("missing", "red"), f" {name}: {detail}"))
 
-    for candidate in choose_backend().candidates():
+    choice = choose_backend(backend, image, runtime)
+    for candidate in choice.candidates():
         out.print(f"The {candidate.name} back end", style="bold")
-        needs = candidate.prerequisites()
-        for need in needs:
-            show(need.ok, need.name, need.detail)
-            if not need.ok:
-                out.print(f"        Fix: {need.fix}")
-        if all(need.ok for need in needs):
+        prerequisites = candidate.prerequisites()
+        for each in prerequisites:
+            show(each.ok, each.name, each.detail)
+            if not each.ok:
+                out.print(f"        Fix: {each.fix}")
+        if all(each.ok for each in prerequisites):
             break
     else:
         raise typer.Exit(1)
-    show(True, "box image", prepare_image())
+    show(True, "box image", prepare_image(choice))
     for limit, means in candidate.enforcement().items():
         show(True, f"limit on {limit}", means)
-    with Episode(Reset()) as episode:
+    with Episode(Reset(seed=0), choice) as episode:
         answer = episode.step(Action(command="id"))
         wired = episode.step(Action(command="ip route | grep -q default")).exit_code == 0
     show(answer.exit_code == 0, "trial box", (answer.stdout + answer.stderr).strip())

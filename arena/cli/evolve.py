@@ -26,7 +26,7 @@ def evolve(
     from rich.table import Table
     from rich.text import Text
 
-    from arena.cli.console import out
+    from arena.console import out
     from arena.curriculum.population import DEFAULT_NAME, WINDOW
     from arena.curriculum.stats import read_stats, start_or_breed
     from arena.text import one_line

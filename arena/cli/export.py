@@ -17,7 +17,7 @@ def export(
     test_seeds: Annotated[bool, Option("--test-seeds", help="Keep test and held-out seeds too.")] = False,
 ) -> None:
     """Turn runs into chat-format JSON Lines, for `arena train sft` or another trainer."""
-    from arena.cli import console
+    from arena import console
     from arena.files import write_whole
     from arena.text import one_line
     from arena.training.export import Export

@@ -1,5 +1,6 @@
 """`arena mcp`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,11 +13,11 @@ def mcp(
     task: Annotated[
         str | None, Argument(help=f"Offer only this task, once. {opt.TASK_HELP}", show_default="the client chooses")
     ] = None,
-    seed: Annotated[
-        int | None, Option(help="That task's seed.", show_default="0; a new one for evolved and self-play")
-    ] = None,
+    seed: opt.Seed = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
+    agent: Annotated[str | None, Option(help="The name that the episode is saved under.")] = None,
+    out: opt.Folder = Path("runs"),
     backend: opt.Backend = None,
     image: opt.Image = None,
     runtime: opt.Runtime = None,
@@ -24,12 +25,16 @@ def mcp(
     """Serve every track to an MCP client, over standard input and output."""
     import asyncio
 
-    from arena.cli.image import prepare_image
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
+    from arena.pool import local_pool
     from arena.runs.plan import make_reset
     from arena.server.mcp.transports import serve_stdio
+    from arena.server.messages import ClientReset
 
-    if task is None and (blind or (seed, max_steps) != (None, None)):
-        raise BadInput("--seed, --blind and --max-steps are for a task. Name one, or let the client choose them too.")
-    chosen = make_reset(task, seed=seed, blind=blind, max_steps=max_steps) if task else None
-    prepare_image()
-    asyncio.run(serve_stdio(chosen))
+    if task is None and (blind or (seed, max_steps, agent) != (None, None, None)):
+        raise BadInput("--seed, --blind, --max-steps and --agent are for a task. Name one, or let the client choose.")
+    reset = task and make_reset(task, seed=seed, blind=blind, max_steps=max_steps, agent=agent)
+    pool = local_pool(choose_backend(backend, image, runtime))
+    prepare_image(pool.backend)
+    asyncio.run(serve_stdio(ClientReset(**dict(reset)) if reset else None, pool, out))

@@ -1,6 +1,5 @@
 """Options that several commands take."""
 
-import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -19,29 +18,17 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
 Jobs = Annotated[int | None, Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45, or the task's own")]
-Port = Annotated[
-    int | None, Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")
-]
+Seed = Annotated[int | None, Option(help="Picks the names, paths, ports and users.", show_default="a new one")]
+Folder = Annotated[Path, Option(help="The folder in which episodes are saved.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run the boxes on this Ray cluster.")]
-Out = Annotated[Path | None, Option(help="The run file. If it exists, the run resumes.", show_default="a new file")]
-
-
-def _box_option(variable: str, **settings: Any) -> Any:
-    """Passed on through the environment, which is where the library and its worker processes look."""
-
-    def export(value: str | None) -> None:
-        if value is not None:
-            os.environ[variable] = value
-
-    return Option(callback=export, rich_help_panel="Box", **settings)
-
-
 Backend = Annotated[
     Literal["auto", "namespace", "docker"] | None,
-    _box_option("ARENA_BACKEND", help="What runs the boxes.", show_default="ARENA_BACKEND, or auto"),
+    Option(help="What runs the boxes.", show_default="ARENA_BACKEND, or auto", rich_help_panel="Box"),
 ]
-Image = Annotated[str | None, _box_option("ARENA_IMAGE", help="Run boxes in Docker, from this box image.")]
-Runtime = Annotated[str | None, _box_option("ARENA_RUNTIME", help="Run boxes in Docker, with a runtime such as runsc.")]
+Image = Annotated[str | None, Option(help="Run boxes in Docker, from this box image.", rich_help_panel="Box")]
+Runtime = Annotated[
+    str | None, Option(help="Run boxes in Docker, with a runtime such as runsc.", rich_help_panel="Box")
+]
 
 
 def _model_option(*names: str, **settings: Any) -> Any:

@@ -9,10 +9,7 @@ from arena.cli import options as opt
 
 def play(
     task: Annotated[str, Argument(help=opt.TASK_HELP)],
-    seed: Annotated[
-        int | None,
-        Option(help="Picks the names, paths, ports and users.", show_default="0; for evolved and self-play, a new one"),
-    ] = None,
+    seed: opt.Seed = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     clock: Annotated[
@@ -23,14 +20,16 @@ def play(
     runtime: opt.Runtime = None,
 ) -> None:
     """Play an episode yourself, in this terminal."""
-    from arena.cli.image import prepare_image
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
     from arena.cli.terminal import play_in_terminal
     from arena.episode import Episode
     from arena.runs.plan import make_reset
-    from arena.scenarios import needs_box
+    from arena.tracks.registry import needs_box
 
     reset = make_reset(task, seed=seed, blind=blind, max_steps=max_steps, clock=clock)
+    choice = choose_backend(backend, image, runtime)
     if needs_box(reset):
-        prepare_image()
-    with Episode(reset) as episode:
+        prepare_image(choice)
+    with Episode(reset, choice) as episode:
         play_in_terminal(episode)

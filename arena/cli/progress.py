@@ -2,9 +2,10 @@
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from arena.cli.console import err
-from arena.runs.records import EpisodeRecord, Step
-from arena.runs.watcher import Watcher
+from arena.console import err
+from arena.episode import Episode
+from arena.records import EpisodeRecord
+from arena.runs.loop import Watcher
 from arena.text import one_line
 
 
@@ -29,7 +30,10 @@ class ProgressBar(Watcher):
         if err.is_interactive:
             self._bar.start()
 
-    def stepped(self, number: int, step: Step) -> None:
+    def box_opened(self, episode: Episode) -> None:
+        episode.listeners.append(self._count_step)
+
+    def _count_step(self, episode: Episode) -> None:
         self._steps += 1
         self._bar.update(self._task, steps=self._steps)
 

@@ -3,10 +3,9 @@
 import readline  # noqa: F401  (importing it gives input() line editing and history)
 from collections.abc import Container
 
-from arena.agents.base import FINISH
-from arena.cli.console import out
+from arena.console import out
 from arena.typed import action_of, is_unfinished
-from arena.wire import Action, Observation
+from arena.wire import FINISH, Action, Observation
 
 
 def read_action(observation: Observation) -> Action:

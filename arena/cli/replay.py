@@ -21,22 +21,25 @@ def replay(
     """Play a run's saved actions again, and confirm its scores."""
     from rich.progress import track
 
-    from arena.cli.console import err, out
-    from arena.cli.image import prepare_image
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
+    from arena.console import err, out
     from arena.errors import ArenaError
+    from arena.pool import local_pool
     from arena.runs.reader import read_episodes, read_header
     from arena.runs.replay import check_episodes, version_warnings
     from arena.text import one_line
 
-    header = read_header(file)
-    if header.has_boxes:
-        prepare_image()
-    for warning in version_warnings(header):
+    header, pool = read_header(file), local_pool(choose_backend(backend, image, runtime))
+    if "image" in header.versions:
+        prepare_image(pool.backend)
+    by_track = Counter(record.track for record in read_episodes(file))
+    for warning in version_warnings(header, by_track, pool):
         err.print(one_line(warning), style="yellow")
-    total = sum(1 for _ in read_episodes(file))
+    total = by_track.total()
     counts: Counter[str] = Counter()
     faults = []
-    with closing(check_episodes(read_episodes(file), jobs or usable_cores())) as checks:
+    with closing(check_episodes(read_episodes(file), jobs or usable_cores(), pool)) as checks:
         for check in track(checks, "Replaying", total, console=err, transient=True, disable=not err.is_interactive):
             counts[check.status] += 1
             if check.status != "confirmed":

@@ -13,23 +13,22 @@ from arena.errors import BadInput
 def report(
     files: Annotated[
         list[Path] | None,
-        Argument(help="A run file, or two to compare. With --html or --plots, any files and folders, or none."),
+        Argument(help="A run file, or two to compare. More files, a folder or none give a leaderboard."),
     ] = None,
     full: Annotated[bool, Option("--full", help="Show every measure for each level, task and technique.")] = False,
     as_json: opt.AsJson = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write the viewer as one page, to share.")] = None,
     plots: Annotated[Path | None, Option(metavar="FOLDER", help="Write three figures as images.")] = None,
 ) -> None:
-    """Report on a run with 95% intervals, or compare two runs on the episodes that they share."""
-    if html or plots:
+    """Report on a run with 95% intervals, compare two runs on the episodes that they share, or rank many."""
+    files = files or []
+    if html or plots or len(files) not in (1, 2) or any(file.is_dir() for file in files):
         from arena.cli.report_files import write_reports
 
         if full or as_json:
-            raise BadInput("--full and --json are for the terminal. Leave them out, or --html and --plots.")
-        write_reports(files or [], html, plots)
+            raise BadInput("--full and --json are for one run file or two, in the terminal. Leave them out.")
+        write_reports(files, html, plots)
         return
-    if not files or len(files) > 2:
-        raise BadInput("Name one run file, or two to compare. For more at once, add --html report.html.")
 
     import json
 

@@ -4,15 +4,14 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from arena.cli.console import out
+from arena.console import out
+from arena.records import Header
 from arena.reports import Comparison, Summary
 from arena.reports.classes import Classes
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
 from arena.reports.policies import policy_of
 from arena.reports.results import Measure
-from arena.runs.agentrology import ORIGIN
-from arena.runs.records import Header
 from arena.text import one_line
 
 # Each measure's heading, the factor it is shown times, and its decimals.
@@ -29,6 +28,7 @@ FORMATS: dict[Measure, tuple[str, int, int]] = {
     "violations": ("Violations %", 100, 1),
     "steps": ("Steps", 1, 1),
     "tokens": ("Tokens", 1, 0),
+    "cost": ("Cost $", 1, 4),
 }
 INTERVALS = ("Across tasks", "Same tasks")
 LEGEND = (
@@ -79,8 +79,6 @@ def _compared(comparison: Comparison) -> list[str]:
 def _run(header: Header) -> str:
     suite = f"suite {header.suite}" if header.suite else "no suite"
     terms = header.terms
-    if terms.get("generators version") == ORIGIN:
-        return f"{header.model}, from Agentrology, whose scores are on another scale than ours"
     who = f"{header.model or header.agent} ({policy_of(header)})"
     return f"{who}, {suite}, {terms.get('mode')}, generators {terms.get('generators version')}"
 
@@ -88,25 +86,25 @@ def _run(header: Header) -> str:
 def _overall(report: Summary | Comparison) -> Table:
     signed = isinstance(report, Comparison)
     means = report.means if isinstance(report, Comparison) else {}
-    table = _table("Overall", "n", *(("A", "B", "B - A") if signed else ("Mean",)), *INTERVALS)
+    table = new_table("Overall", "n", *(("A", "B", "B - A") if signed else ("Mean",)), *INTERVALS)
     for measure, found in report.overall.items():
         each = (_number(mean, measure, False) for mean in means.get(measure, ()))
-        table.add_row(FORMATS[measure][0], str(found.episodes), *each, *_cells(found, measure, signed))
+        table.add_row(FORMATS[measure][0], str(found.episodes), *each, *cells(found, measure, signed))
     return table
 
 
 def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bool) -> Table:
-    table = _table(title, "Tasks", "n", FORMATS[measure][0] + (", B - A" if signed else ""), *INTERVALS)
+    table = new_table(title, "Tasks", "n", FORMATS[measure][0] + (", B - A" if signed else ""), *INTERVALS)
     for name, group in groups.items():
         if found := group.get(measure):
-            table.add_row(Text(one_line(name)), str(found.tasks), str(found.episodes), *_cells(found, measure, signed))
+            table.add_row(Text(one_line(name)), str(found.tasks), str(found.episodes), *cells(found, measure, signed))
     return table
 
 
 def _confusion(classes: Classes) -> Table:
     """Its columns are the rows' numbers, because their names would not fit."""
     names = classes.names
-    table = _table("True class, and the one given", *map(str, range(1, len(names) + 1)))
+    table = new_table("True class, and the one given", *map(str, range(1, len(names) + 1)))
     for number, truth in enumerate(names, 1):
         counts = classes.confusion.get(truth, {})
         table.add_row(
@@ -115,13 +113,13 @@ def _confusion(classes: Classes) -> Table:
     return table
 
 
-def _table(first: str, *others: str) -> Table:
+def new_table(first: str, *others: str) -> Table:
     # Folded in a narrow terminal, because a figure that is cut off would mislead.
     columns = [Column(first, overflow="fold"), *(Column(name, justify="right", overflow="fold") for name in others)]
     return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
 
 
-def _cells(found: Estimate, measure: Measure, signed: bool) -> list[str]:
+def cells(found: Estimate, measure: Measure, signed: bool) -> list[str]:
     intervals = [
         " to ".join(_number(limit, measure, signed) for limit in interval) if interval else "-"
         for interval in (found.across_tasks, found.same_tasks)

@@ -1,32 +1,42 @@
 """`arena run`"""
 
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from arena.cli import options as opt
 
 JOBS = {"llm": 8, "hf": 32}
+INFERENCE = {"agent": "llm", "log_steps": True, "benchmark_dir": "benchmarks"}
+
+
+def _log_option(*names: str, help: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="A line for each step")
 
 
 def run(
     context: typer.Context,
     agent: Annotated[
         str,
-        typer.Option(help="llm (a provider's model), hf (a model here), playbook, or another from docs/scoring.md."),
+        typer.Option(help="llm (a provider's model), hf (a model here), your own module:Class, or a built-in one."),
     ] = "playbook",
     attacker: Annotated[
-        str | None, typer.Option(help="For self-play: searching, random or llm.", show_default="searching")
+        str | None,
+        typer.Option(help="For self-play: searching, random or llm.", show_default="searching; for inference.py, llm"),
     ] = None,
     curriculum: Annotated[
         str | None, typer.Option(metavar="NAME", help="For evolved and selfplay-triage.", show_default="default")
     ] = None,
     suite: opt.Suite = None,
     task_ids: Annotated[
-        list[str] | None, typer.Option(metavar="ID...", help=opt.TASK_HELP, show_default="T01 to T12")
+        list[str] | None,
+        typer.Option(metavar="ID...", help=opt.TASK_HELP, show_default="T01 to T12; for inference.py, to T06"),
     ] = None,
-    seeds: Annotated[list[str] | None, typer.Option(metavar="N...", help=opt.SEEDS_HELP, show_default="0-2")] = None,
+    seeds: Annotated[
+        list[str] | None, typer.Option(metavar="N...", help=opt.SEEDS_HELP, show_default="0-2; for inference.py, 0")
+    ] = None,
     blind: opt.Blind = False,
     max_steps: opt.MaxSteps = None,
     jobs: Annotated[
@@ -39,8 +49,17 @@ def run(
         ),
     ] = None,
     ray: opt.Ray = None,
-    out: opt.Out = None,
-    port: opt.Port = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run file. If it exists, the run resumes.", show_default="a new file")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")
+    ] = None,
+    interactive: Annotated[bool, typer.Option("--interactive", help="For llm: relay each prompt by hand.")] = False,
+    log_steps: Annotated[bool, _log_option("--log-steps", help="Print them, and keep a log in logs/.")] = False,
+    dev: Annotated[bool, _log_option("--dev", help="Also show thoughts and output, in colour.")] = False,
+    benchmark: Annotated[str, _log_option(help="Names the run: its file, and env= in the log.")] = "threat-arena",
+    benchmark_dir: Annotated[Path, _log_option(help="Where a new run file goes.")] = Path("runs"),
     model: opt.Model = None,
     api_url: opt.ApiUrl = None,
     attacker_model: opt.AttackerModel = None,
@@ -61,20 +80,44 @@ def run(
     runtime: opt.Runtime = None,
 ) -> None:
     """Let an agent play episodes, save them and print a score table."""
-    from arena.cli import console
-    from arena.cli.onlookers import with_onlookers
+    from arena import console
+    from arena.backends.choice import choose_backend
     from arena.cli.progress import ProgressBar
-    from arena.cli.session import choose_plan, new_stem, open_players, open_pool, run_and_report
+    from arena.cli.running import attacker_options, open_pool, run_and_report, with_onlookers
+    from arena.cli.step_log import StepLog, log_to
     from arena.live.board import Board
+    from arena.runs.loop import Watcher
+    from arena.runs.plan import choose_plan
+    from arena.runs.players import facing, open_player
+    from arena.runs.runner import new_stem
+    from threats.genomes import EVOLVED, SELFPLAY_HUNT, SELFPLAY_TRIAGE
     from threats.suites import CLASSICS
-    from threats.tasks import EVOLVED, SELFPLAY_TRIAGE
 
-    tasks = [SELFPLAY_TRIAGE] if attacker else [EVOLVED] if curriculum else CLASSICS
-    plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=tasks, default_seeds="0-2")
+    usual_tasks, usual_seeds = (CLASSICS[:6], "0") if context.default_map else (CLASSICS, "0-2")
+    tasks = [SELFPLAY_TRIAGE] if attacker else [EVOLVED] if curriculum else usual_tasks
+    plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=tasks, default_seeds=usual_seeds)
     plan = plan if curriculum is None else plan.within(curriculum)
-    jobs = jobs or JOBS.get(attacker or "") or JOBS.get(agent)
-    players = open_players(plan, agent, attacker, opt.llm_options(context), attacker_model, attacker_api_url)
-    with players as player, open_pool(ray, jobs, boxes=plan.needs_boxes) as pool:
-        path = out or Path("runs", f"{new_stem(player.name, player.model)}.jsonl")
-        with with_onlookers(ProgressBar(), port, Board(), player, path) as watcher:
-            run_and_report(plan, player, path, pool, watcher, jobs or pool.size, console.out)
+    if context.default_map and plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
+        attacker = attacker or "llm"
+    log_steps = log_steps or dev
+    jobs = 1 if log_steps or interactive else jobs or JOBS.get(attacker or "") or JOBS.get(agent)
+    options, board = opt.llm_options(context), Board()
+    theirs = attacker_options(attacker, options, attacker_model, attacker_api_url)
+    carry = board.bridge.carry if port else None
+    with ExitStack() as stack:
+        # With a model as the attacker only, the model options are all for that.
+        player = stack.enter_context(
+            open_player(agent, None if attacker == "llm" and agent not in JOBS else options, carry)
+        )
+        player = stack.enter_context(facing(player, plan, attacker, theirs, carry))
+        stem = new_stem(benchmark if log_steps else player.name, player.model)
+        path = out or benchmark_dir / f"{stem}.jsonl"
+        watchers: list[Watcher] = [StepLog(benchmark, player.title, verbose=dev) if log_steps else ProgressBar()]
+        if log_steps:
+            stack.enter_context(log_to(Path("logs", f"{stem}.log")))
+        pool = stack.enter_context(
+            open_pool(choose_backend(backend, image, runtime), ray, jobs, boxes=plan.needs_boxes)
+        )
+        if port:
+            watchers.append(stack.enter_context(with_onlookers(port, board, player, path, pool)))
+        run_and_report(plan, player, path, pool, watchers, jobs or pool.size, console.err if log_steps else console.out)

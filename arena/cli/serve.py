@@ -20,19 +20,22 @@ def serve(
             show_default="benchmarks, runs",
         ),
     ] = None,
+    out: opt.Folder = Path("runs"),
     backend: opt.Backend = None,
     image: opt.Image = None,
     runtime: opt.Runtime = None,
 ) -> None:
     """Serve episodes to OpenEnv clients, and the terminal, dashboard and viewer to browsers."""
     from arena import server
-    from arena.cli.console import err
-    from arena.cli.image import prepare_image
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
+    from arena.console import err
     from arena.errors import SetupError
     from arena.viewer.library import USUAL_FOLDERS
 
+    choice = choose_backend(backend, image, runtime)
     try:
-        prepare_image()
+        prepare_image(choice)
     except SetupError as error:  # Pages and health checks still work, and each reset says what is missing.
         err.print(f"Serving without boxes. {error}", style="yellow")
-    server.serve(host, port, max_episodes, runs=runs or USUAL_FOLDERS)
+    server.serve(host, port, max_episodes, runs=runs or USUAL_FOLDERS, out=out, backend=choice)

@@ -1,4 +1,4 @@
-"""The [START], [STEP] and [END] lines of `inference.py`, and its log file."""
+"""The [START], [STEP] and [END] lines of `--log-steps`, and its log file."""
 
 import json
 import logging
@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arena.cli.console import err, out
+from arena.console import err, out
+from arena.episode import Episode
 from arena.errors import ArenaError
-from arena.runs.records import EpisodeRecord, Step, task_name
-from arena.runs.watcher import Watcher
+from arena.records import EpisodeRecord, Step
+from arena.runs.loop import Watcher
 from arena.text import one_line, quoted
 from arena.wire import Reset
 
@@ -24,9 +25,15 @@ class StepLog(Watcher):
         self._verbose = verbose
 
     def episode_started(self, reset: Reset) -> None:
-        self._line(f"[START] task={task_name(reset.task_id)} {self._run}", "bold")
+        self._line(f"[START] task={reset.task} {self._run}", "bold")
 
-    def stepped(self, number: int, step: Step) -> None:
+    def box_opened(self, episode: Episode) -> None:
+        episode.listeners.append(self._log_step)
+
+    def _log_step(self, episode: Episode) -> None:
+        if episode.closed and not episode.observation.done:
+            return
+        number, step = len(episode.transcript.steps), episode.transcript.steps[-1]
         for rejected in step.rejected:
             self._detail(f"unusable reply ({rejected.reason})", rejected.reply, "yellow")
         self._detail("thought", step.thought, "magenta")

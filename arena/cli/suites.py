@@ -20,7 +20,7 @@ def suites(as_json: opt.AsJson = False) -> None:
     from rich import box
     from rich.table import Table
 
-    from arena.cli.console import out
+    from arena.console import out
 
     table = Table(
         "Suite", "Version", "Seeds", "Episodes", "Clean hosts", "Purpose", box=box.SIMPLE_HEAD, pad_edge=False

@@ -4,8 +4,8 @@ import json
 
 import yaml
 
-from arena.cli.console import out
 from arena.cli.prompt import read_action
+from arena.console import out
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.text import printable
@@ -27,6 +27,7 @@ def play_in_terminal(episode: Episode) -> None:
         else:
             _show_threats([threat for threat in after.threat_status if threat not in before.threat_status])
     _show_result(result)
+    out.print(f"The seed was {episode.reset.seed}.", style="dim")
 
 
 def _show_briefing(observation: Observation) -> None:

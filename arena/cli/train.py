@@ -72,7 +72,8 @@ def sft(
 ) -> None:
     """Warm a model up on exported conversations."""
     require_training()
-    from arena.cli.session import open_pool
+    from arena.backends.choice import choose_backend
+    from arena.cli.running import open_pool
     from arena.runs.plan import make_plan
     from arena.training.conversations import read_data
     from threats.suites import CLASSICS, TRIAGE
@@ -92,8 +93,8 @@ def sft(
         seed,
     )
     episodes = usual.check_episodes if check_episodes is None else check_episodes
-    check = Check(plan.tasks, episodes, max_tokens or usual.max_tokens) if episodes else None
-    with open_pool(boxes=bool(check) and plan.needs_boxes):
+    with open_pool(choose_backend(backend, image, runtime), boxes=episodes > 0 and plan.needs_boxes) as pool:
+        check = Check(plan.tasks, episodes, max_tokens or usual.max_tokens, pool) if episodes else None
         _show(train_sft(read, settings, _output(out, save_every or usual.save_every), check), out, plan)
 
 
@@ -130,10 +131,11 @@ def grpo(
 ) -> None:
     """Train a model on the rewards of real episodes, played blind."""
     require_training()
-    from arena.cli.session import open_pool
+    from arena.backends.choice import choose_backend
+    from arena.cli.running import open_pool
     from arena.runs.plan import make_plan
+    from threats.genomes import EVOLVED
     from threats.suites import TRIAGE
-    from threats.tasks import EVOLVED
 
     plan = make_plan(task_ids or ([EVOLVED] if curriculum else TRIAGE), "0", blind=True, max_steps=max_steps)
     plan = plan if curriculum is None else plan.within(curriculum)
@@ -152,7 +154,7 @@ def grpo(
         reasoning=reasoning,
         seed=seed,
     )
-    with open_pool(ray, boxes=plan.needs_boxes) as pool:
+    with open_pool(choose_backend(backend, image, runtime), ray, boxes=plan.needs_boxes) as pool:
         _show(train_grpo(plan.tasks, settings, _output(out, save_every or usual.save_every), pool), out, plan)
 
 
@@ -165,7 +167,7 @@ def _preset(name: PresetName | None) -> Preset:
 
 
 def _output(folder: Path, save_every: int) -> "Output":
-    from arena.cli.console import err
+    from arena.console import err
     from arena.text import one_line
     from arena.training.trainers import Output
 
@@ -173,15 +175,15 @@ def _output(folder: Path, save_every: int) -> "Output":
 
 
 def _show(summary: "Summary", folder: Path, plan: "Plan") -> None:
-    from arena.cli.console import out
+    from arena.console import out
     from arena.text import one_line
     from arena.training.evidence import FOLDER
 
-    for name, standing in (("first", summary.first), ("last", summary.last)):
-        if standing:
+    for name, metrics in (("first", summary.first), ("last", summary.last)):
+        if metrics:
             out.print(
-                f"The {name} {standing.episodes} episodes, of {one_line(', '.join(standing.tasks))}: "
-                f"reward {standing.reward:.3f}, score {standing.score:.3f}, and a verdict in {standing.concluded:.0%}."
+                f"The {name} {metrics.episodes} episodes, of {one_line(', '.join(metrics.tasks))}: "
+                f"reward {metrics.reward:.3f}, score {metrics.score:.3f}, and a verdict in {metrics.concluded:.0%}."
             )
     out.print(one_line(f"Trained for {summary.steps} steps. The evidence is in {folder / FOLDER}."))
     cases = "--suite quick" if plan.needs_boxes else "--suite triage"

@@ -1,41 +1,47 @@
-"""Joins one episode to its curriculum, in the process that asked for the episode."""
+"""Wraps one episode: its curriculum chooses the case before it starts, and hears the result."""
 
 import logging
 
 from arena.curriculum.attacks import recent_shapes, remember_shape
 from arena.curriculum.population import DEFAULT_NAME, open_curriculum
 from arena.errors import BadInput
+from arena.tracks.registry import adaptive_task
 from arena.wire import Reset, Result
-from threats import BadScenario
-from threats.genomes import parse_genome
-from threats.tasks import EVOLVED, SELFPLAY_TRIAGE
+from threats.errors import BadScenario
+from threats.genomes import EVOLVED, SELFPLAY_TRIAGE, parse_genome
 
 UNNAMED = "unnamed"
 
 log = logging.getLogger(__name__)
 
 
+def with_genome(asked: Reset) -> Reset:
+    """An `evolved` reset with the genome that its curriculum draws. Each episode of it reports to that curriculum."""
+    name = asked.curriculum or DEFAULT_NAME
+    with open_curriculum(name) as curriculum:
+        return asked.updated(genome=curriculum.draw(asked.agent or UNNAMED, asked.seed), curriculum=name)
+
+
 class Match:
     """`reset` holds all that the curriculum chose and no longer names it, so playing that again reports nothing."""
 
     def __init__(self, asked: Reset) -> None:
-        self.reset = asked.updated(curriculum=None) if asked.curriculum else asked
+        task = adaptive_task(asked)
+        asked = with_genome(asked) if task == EVOLVED and asked.genome is None else asked
+        self.reset = asked.updated(curriculum=None)
         self._name, self._agent = asked.curriculum or DEFAULT_NAME, asked.agent or UNNAMED
-        self._genome_id: int | None = None
-        self._notes_attack = False
-        if asked.adaptive_task == EVOLVED and (asked.curriculum or asked.genome is None):
-            self._draw()
-        elif asked.adaptive_task == SELFPLAY_TRIAGE and asked.genome is None and asked.recent is None:
+        self._genome_id = self._find_genome() if task == EVOLVED and asked.curriculum else None
+        self._notes_attack = task == SELFPLAY_TRIAGE and asked.genome is None and asked.recent is None
+        if self._notes_attack:
             self.reset = self.reset.updated(recent=recent_shapes(self._name, self._agent))
-            self._notes_attack = True
 
-    def report(self, result: Result) -> None:
-        """Before the agent hears the result, so that none that was heard is lost. An error is no result."""
-        shape = result.breakdown.get("attacker", {}).get("shape")
+    def report(self, result: Result | None) -> None:
+        if result is None or result.score is None:
+            return
         try:
-            if self._genome_id is not None and result.score is not None:
+            if self._genome_id is not None:
                 self._record(self._genome_id, solved=result.solved)
-            elif self._notes_attack and shape:
+            elif self._notes_attack and (shape := result.breakdown["attacker"]["shape"]):
                 remember_shape(self._name, self._agent, shape)
         except Exception as error:  # The agent has still earned its score.
             log.error("The curriculum %s was not brought up to date. %s", self._name, error)
@@ -45,16 +51,15 @@ class Match:
             curriculum.record(self._agent, genome_id, self.reset.seed, solved=solved)
             if not curriculum.is_due:
                 return
-        with open_curriculum(self._name) as curriculum:  # Apart, so that no fault in breeding can undo the result.
+        # Breeding has a transaction of its own, so that a fault in it cannot undo the result.
+        with open_curriculum(self._name) as curriculum:
             if curriculum.is_due:  # Another episode may have bred it meanwhile.
                 curriculum.evolve()
 
-    def _draw(self) -> None:
+    def _find_genome(self) -> int:
+        try:
+            genome = parse_genome(self.reset.genome)
+        except BadScenario as error:
+            raise BadInput(str(error)) from None
         with open_curriculum(self._name) as curriculum:
-            if self.reset.genome is None:
-                self.reset = self.reset.updated(genome=curriculum.draw(self._agent, self.reset.seed))
-            try:
-                genome = parse_genome(self.reset.genome)
-            except BadScenario as error:
-                raise BadInput(str(error)) from None
-            self._genome_id = curriculum.find(genome)
+            return curriculum.find(genome)

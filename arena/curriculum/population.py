@@ -12,11 +12,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from arena.curriculum import breeding, elo, store
-from arena.curriculum.breeding import Bred, Member, Track
-from arena.curriculum.elo import Rating, Traits
+from arena.curriculum import store
 from arena.errors import BadInput, SetupError
-from threats import GENERATOR_VERSION
+from arena.tracks.adaptive import Evolved, breeding, elo
+from arena.tracks.adaptive.breeding import Bred, Member, Tracks
+from arena.tracks.adaptive.elo import Rating, Traits
 from threats.genomes import Genome
 
 DEFAULT_NAME = "default"
@@ -30,7 +30,7 @@ _BRED: TypeAdapter[Bred] = TypeAdapter(Bred)
 
 
 @contextmanager
-def open_curriculum(name: str, track: Track | None = None, *, uniform: bool = False) -> Iterator["Curriculum"]:
+def open_curriculum(name: str, track: Tracks | None = None, *, uniform: bool = False) -> Iterator["Curriculum"]:
     """For one transaction. It is made if it is new, and `track` and `uniform` are then fixed."""
     with store.transaction(name) as db:
         curriculum = Curriculum(db, name, track or "both", uniform=uniform)
@@ -40,17 +40,17 @@ def open_curriculum(name: str, track: Track | None = None, *, uniform: bool = Fa
 
 
 class Curriculum:
-    def __init__(self, db: sqlite3.Connection, name: str, track: Track, *, uniform: bool) -> None:
+    def __init__(self, db: sqlite3.Connection, name: str, track: Tracks, *, uniform: bool) -> None:
         self.db, self.name = db, name
         settings = db.execute("SELECT track, uniform, generators FROM settings").fetchone()
-        if settings and settings[2] != GENERATOR_VERSION:
+        if settings and settings[2] != Evolved.version:
             raise SetupError(f"The curriculum {name} was rated on other generators ({settings[2]}). Choose a new name.")
         self.is_new = not settings
-        self.track: Track = settings[0] if settings else track
+        self.track: Tracks = settings[0] if settings else track
         self.uniform = bool(settings[1]) if settings else uniform  # A control, which draws any genome alike.
         self.generation: int = self._value("SELECT coalesce(max(number), -1) FROM generations")
         if self.is_new:
-            db.execute("INSERT INTO settings VALUES (?, ?, ?)", (track, uniform, GENERATOR_VERSION))
+            db.execute("INSERT INTO settings VALUES (?, ?, ?)", (track, uniform, Evolved.version))
             self._install(breeding.first_generation(self._chance("first"), track))
 
     @property

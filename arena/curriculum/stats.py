@@ -2,10 +2,11 @@
 
 from pydantic import BaseModel, Field
 
-from arena.curriculum import breeding, store
-from arena.curriculum.breeding import Track
+from arena.curriculum import store
 from arena.curriculum.population import DEFAULT_NAME, WINDOW, Curriculum, open_curriculum
 from arena.errors import BadInput
+from arena.tracks.adaptive import breeding
+from arena.tracks.adaptive.breeding import Tracks
 from arena.wire import CurriculumName, Request
 
 MOST_AGENTS, MOST_POINTS = 20, 200
@@ -35,7 +36,7 @@ class AgentStats(BaseModel):
 
 class Stats(BaseModel):
     curriculum: str
-    track: Track
+    track: Tracks
     uniform: bool
     generation: int
     results: int
@@ -49,7 +50,7 @@ class _Named(Request):
     curriculum: CurriculumName
 
 
-def start_or_breed(name: str, track: Track | None = None, *, uniform: bool = False) -> Stats:
+def start_or_breed(name: str, track: Tracks | None = None, *, uniform: bool = False) -> Stats:
     name = _Named.parse({"curriculum": name}).curriculum
     with open_curriculum(name, track, uniform=uniform) as curriculum:
         if not curriculum.is_new:

@@ -18,7 +18,7 @@ from inspect_ai.scorer import (
 from inspect_ai.solver import TaskState
 
 from arena.errors import BoxError
-from arena.inspect_ai.sitting import sitting_of
+from arena.inspect_ai.session import episode_of, settle
 
 
 @metric
@@ -35,10 +35,10 @@ def task_stderr() -> Metric:
 @scorer(metrics={name: [mean(), task_stderr()] for name in ("score", "solved")})
 def arena_grader() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        sitting = sitting_of(state)
-        result = await sitting.settle()
+        episode = episode_of(state)
+        result = await settle(episode)
         if result.score is None:
-            raise BoxError(f"The arena failed, so this episode has no score. {sitting.observation.stderr}")
+            raise BoxError(f"The arena failed, so this episode has no score. {episode.observation.stderr}")
         return Score(
             value={"score": result.score, "solved": int(result.solved)},
             metadata={"stop_reason": result.stop_reason, "breakdown": result.breakdown},

@@ -13,11 +13,13 @@ from inspect_ai.model import (
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall
 
+from arena.agents.base import BadReply
 from arena.agents.llm.history import History
 from arena.agents.llm.options import LLMOptions
 from arena.errors import ArenaError
-from arena.inspect_ai.sitting import open_sitting, sitting_of
+from arena.inspect_ai.session import episode_of, in_thread, start_episode
 from arena.inspect_ai.tools import checked_tools, offered, unchecked_tool
+from arena.runs.tool_play import answer
 
 ONE_CALL = "This call was not run. Only the first call of a reply is."
 
@@ -27,8 +29,8 @@ def open_episode() -> Solver:
     """The task's setup, which also runs before a solver of the user's own."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        sitting = await open_sitting(state)
-        history = History(sitting.observation, LLMOptions.context_tokens, reasoning=False, native=True)
+        episode = await start_episode(state)
+        history = History(episode.observation, LLMOptions.context_tokens, reasoning=False, native=True)
         system, briefing = (message["content"] for message in history.messages())
         state.tools = checked_tools(state)
         state.messages = [ChatMessageSystem(content=system), ChatMessageUser(content=briefing, source="input")]
@@ -42,8 +44,8 @@ def play_episode() -> Solver:
     """Inspect's own loop would stop at the first reply with no call, and would answer wrong calls itself."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        sitting, tools, prompt = sitting_of(state), offered(state), list(state.messages)
-        while not sitting.observation.done:
+        episode, tools, prompt = episode_of(state), offered(state), list(state.messages)
+        while not episode.observation.done:
             output = await get_model().generate(prompt, tools)
             if output.stop_reason == "model_length":
                 prompt = await _shortened(prompt)
@@ -59,15 +61,17 @@ def play_episode() -> Solver:
 
 
 async def _answer(state: TaskState, output: ModelOutput) -> list[ChatMessage]:
-    sitting = sitting_of(state)
+    async def refuse(reason: str) -> str:
+        return await in_thread(lambda: answer(episode_of(state), BadReply(reason)))
+
     if not output.message.tool_calls:
         cut_off = output.stop_reason == "max_tokens"
         reason = "the reply reached its token limit; be brief" if cut_off else "the reply calls no tool"
-        return [ChatMessageUser(content=await sitting.refuse(reason))]
+        return [ChatMessageUser(content=await refuse(reason))]
     call, *others = output.message.tool_calls
     answers: list[ChatMessage]
     if call.parse_error:
-        answers = [_told(call, await sitting.refuse("the call's arguments are not one whole JSON object"))]
+        answers = [_told(call, await refuse("the call's arguments are not one whole JSON object"))]
     else:
         # Through Inspect, so that the call is in its transcript and meets the user's approval policy.
         asking = output.message.model_copy(update={"tool_calls": [call]})

@@ -22,17 +22,18 @@ def defend(
     max_steps: int | None = None,
 ) -> Task:
     """Play a suite, by default `quick`, or tasks and seeds of your own choice. All are as in `arena run`."""
-    from arena.cli.image import prepare_image
-    from arena.inspect_ai.dataset import choose_plan, dataset_of
+    from arena.backends.choice import choose_backend
+    from arena.backends.image import prepare_image
+    from arena.inspect_ai.dataset import dataset_of, plan_of
     from arena.inspect_ai.scorer import arena_grader
-    from arena.inspect_ai.sitting import close_sitting
+    from arena.inspect_ai.session import close_episode
     from arena.inspect_ai.solvers import open_episode, play_episode
 
     try:
-        plan = choose_plan(suite, task_ids, seeds, blind, max_steps)
+        plan = plan_of(suite, task_ids, seeds, blind, max_steps)
         dataset = dataset_of(plan)
         if plan.needs_boxes:
-            prepare_image()  # Now, so that the first build counts against no sample's time limit.
+            prepare_image(choose_backend())  # Now, so that the first build counts against no sample's time limit.
     except ArenaError as problem:
         raise PrerequisiteError(escape(str(problem))) from None  # The one error that Inspect prints with no traceback.
     return Task(
@@ -40,7 +41,7 @@ def defend(
         setup=open_episode(),
         solver=play_episode(),
         scorer=arena_grader(),
-        cleanup=close_sitting,
+        cleanup=close_episode,
         version=plan.suite.version if plan.suite else 0,
         metadata=plan.settings,
     )

@@ -7,7 +7,8 @@ from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef, ToolInfo, ToolParams
 
 from arena.agents.llm.response import valid_json
-from arena.inspect_ai.sitting import sitting_of
+from arena.inspect_ai.session import episode_of, in_thread
+from arena.runs.tool_play import call_tool
 from arena.tools import offered_tools
 
 
@@ -15,7 +16,7 @@ def offered(state: TaskState) -> list[ToolInfo]:
     """What the model is told."""
     return [
         ToolInfo(name=tool.name, description=tool.description, parameters=ToolParams.model_validate(tool.parameters))
-        for tool in offered_tools(sitting_of(state).observation)
+        for tool in offered_tools(episode_of(state).observation)
     ]
 
 
@@ -34,11 +35,11 @@ def unchecked_tool(state: TaskState, name: str) -> ToolDef:
 
 
 def _tool(state: TaskState, name: str, description: str, parameters: ToolParams) -> ToolDef:
-    sitting = sitting_of(state)
+    episode = episode_of(state)
 
     async def execute(**kwargs: Any) -> str:  # Inspect passes arguments on untouched only to this very signature.
-        answer = await sitting.call(name, json.loads(valid_json(kwargs)))
-        if sitting.observation.done:
+        answer = await in_thread(lambda: call_tool(episode, name, json.loads(valid_json(kwargs))))
+        if episode.observation.done:
             state.completed = True  # Ends the loop of Inspect's `generate`.
         return answer
 

@@ -5,9 +5,9 @@ import threading
 import time
 from collections import Counter
 
+from arena.episode import Episode
 from arena.live.bridge import Bridge
 from arena.live.entry import Entry
-from arena.pool import PooledEpisode
 
 KEPT_AFTER_THE_END = 30
 RATE_SPAN_S = 60
@@ -24,19 +24,20 @@ class Board:
         self._results: Counter[int] = Counter()
         self._finished = 0
 
-    def add(self, episode: PooledEpisode, agent: str) -> Entry:
+    def add(self, episode: Episode, agent: str) -> Entry:
         with self._lock:
-            ended = sorted((each for each in self._entries if each.ended_at), key=lambda each: each.ended_at or 0)
+            ended = sorted((each for each in self._entries if each.episode.closed), key=lambda each: each.heard_at)
             dropped = set(ended[:-KEPT_AFTER_THE_END])
-            entry = Entry(next(self._numbers), episode, agent, self._count)
+            entry = Entry(next(self._numbers), episode, agent)
             self._entries = [*(each for each in self._entries if each not in dropped), entry]
+        episode.listeners.append(lambda episode: self._count(entry))
         return entry
 
     def entries(self) -> list[tuple[Entry, bool]]:
-        """Each with whether it is veiled. A trainer plays one case many times at once, so twins share the secret."""
+        """Each with whether it is masked. While one episode of a case is blind, so are all others of that case."""
         entries = self._entries
-        secrets = {entry.episode.scenario_key for entry in entries if entry.keeps_a_secret}
-        return [(entry, entry.episode.scenario_key in secrets) for entry in entries]
+        secrets = {entry.episode.state.key for entry in entries if entry.keeps_a_secret}
+        return [(entry, entry.episode.state.key in secrets) for entry in entries]
 
     def throughput(self) -> dict[str, float]:
         with self._lock:
@@ -49,10 +50,11 @@ class Board:
             }
 
     def _count(self, entry: Entry) -> None:
-        second, done = int(time.monotonic()), entry.episode.observation.done
+        entry.heard_at = time.monotonic()
+        second, done = int(entry.heard_at), entry.episode.observation.done
         with self._lock:
             self._forget_old_seconds()
-            self._steps[second] += 1
+            self._steps[second] += done or not entry.episode.closed
             self._results[second] += done
             self._finished += done
 

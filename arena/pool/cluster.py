@@ -1,19 +1,18 @@
 """Workers on a Ray cluster, one actor for each CPU. This needs the `ray` extra."""
 
 import logging
-import os
 import platform
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+from arena.backends.choice import BackendChoice
 from arena.errors import ArenaError, BadInput, SetupError
 from arena.extras import missing_extra
-from arena.pool.host import Host
 from arena.pool.pool import Pool
-from arena.pool.worker import WorkerLost
+from arena.pool.worker import Worker, WorkerLost
 
 try:
     import ray
@@ -21,14 +20,15 @@ try:
 except ImportError:
     raise missing_extra("ray") from None
 
-SETTINGS = ("ARENA_BACKEND", "ARENA_IMAGE", "ARENA_RUNTIME", "ARENA_CGROUPS")
 PLACEMENT_TIMEOUT_S = 120.0
 LEAVING_TIMEOUT_S = 30.0
 CALLS_PER_WORKER = 1024  # Under way at once. Further ones wait their turn.
 
 
 @contextmanager
-def ray_pool(address: str = "auto", workers: int | None = None) -> Iterator[Pool]:
+def ray_pool(
+    address: str = "auto", workers: int | None = None, backend: str | BackendChoice | None = None
+) -> Iterator[Pool]:
     """A started pool. It takes every CPU that is free, or `workers` of them at most.
 
     If this process is connected to Ray already, that connection is used, and stays.
@@ -42,10 +42,9 @@ def ray_pool(address: str = "auto", workers: int | None = None) -> Iterator[Pool
         free = int(ray.available_resources().get("CPU", 0))
         if not free:
             raise SetupError("The Ray cluster has no free CPU. Add a node, or wait for its jobs to end.")
-        settings = {name: os.environ[name] for name in SETTINGS if name in os.environ}
-        crew = _Crew()
-        stack.callback(crew.disband)
-        pool = stack.enter_context(Pool([partial(RayWorker, crew, settings)] * min(free, workers or free)))
+        actors = _Actors()
+        stack.callback(actors.stop)
+        pool = stack.enter_context(Pool([partial(RayWorker, actors)] * min(free, workers or free), backend))
         pool.start_all()
         yield pool
 
@@ -61,17 +60,16 @@ def _connect(address: str) -> None:
 
 
 class _Actor:
-    def __init__(self, settings: dict[str, str]) -> None:
-        os.environ.update(settings)
-        self._host = Host()
+    def __init__(self) -> None:
+        self._worker = Worker()
 
     def node(self) -> str:
         return platform.node()
 
-    def call(self, verb: str, *arguments: object) -> tuple[object, ArenaError | None]:
+    def call(self, method: Callable[..., Any], *arguments: object) -> tuple[object, ArenaError | None]:
         """Ray would wrap a raised error in a traceback, and these are written for the user."""
         try:
-            return self._host.call(verb, *arguments), None
+            return self._worker.call(method, *arguments), None
         except ArenaError as failure:
             return None, failure
 
@@ -79,21 +77,21 @@ class _Actor:
 _ACTOR: Any = ray.remote(_Actor).options(num_cpus=1, max_concurrency=CALLS_PER_WORKER, scheduling_strategy="SPREAD")
 
 
-class _Crew:
-    """A pool's actors, and the threads that wait for them. Ray ends the process if one still does after shutdown."""
+class _Actors:
+    """A pool's actors. It counts the threads that wait for them, as Ray ends the process if one outlasts shutdown."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._actors: list[Any] = []
         self._waiting = 0
-        self._disbanded = False
+        self._stopped = False
 
-    def hire(self, settings: dict[str, str]) -> Any:
+    def spawn(self) -> Any:
         with self._changed, self.waiting():
-            self._actors.append(_ACTOR.remote(settings))
+            self._actors.append(_ACTOR.remote())
             return self._actors[-1]
 
-    def dismiss(self, actor: Any) -> None:
+    def kill(self, actor: Any) -> None:
         with self._changed:
             if any(each is actor for each in self._actors):
                 self._actors = [each for each in self._actors if each is not actor]
@@ -103,7 +101,7 @@ class _Crew:
     @contextmanager
     def waiting(self) -> Iterator[None]:
         with self._changed:
-            if self._disbanded:  # With no connection left, Ray would start a cluster of its own.
+            if self._stopped:  # With no connection left, Ray would start a cluster of its own.
                 raise WorkerLost("The pool has been closed, and its boxes with it.")
             self._waiting += 1
         try:
@@ -113,20 +111,20 @@ class _Crew:
                 self._waiting -= 1
                 self._changed.notify_all()
 
-    def disband(self) -> None:
-        """Also of a lost worker's successor, which may still be waiting for a CPU."""
+    def stop(self) -> None:
+        """This includes an actor that was spawned to replace a lost one, and has no CPU yet."""
         with self._changed:
-            self._disbanded = True
+            self._stopped = True
             for actor in self._actors:
-                self.dismiss(actor)
+                self.kill(actor)
             self._changed.wait_for(lambda: not self._waiting, LEAVING_TIMEOUT_S)
 
 
 class RayWorker:
-    def __init__(self, crew: _Crew, settings: dict[str, str]) -> None:
-        self._crew, self._actor = crew, crew.hire(settings)
+    def __init__(self, actors: _Actors) -> None:
+        self._actors, self._actor = actors, actors.spawn()
         try:
-            with crew.waiting():
+            with actors.waiting():
                 self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_TIMEOUT_S)
         except GetTimeoutError:
             self.stop()
@@ -135,10 +133,10 @@ class RayWorker:
             cause = str(error).strip().splitlines()[-1]
             raise SetupError(f"Ray could not start a worker. Is threat-arena on every node? ({cause})") from None
 
-    def call(self, verb: str, *arguments: object) -> Any:
+    def call(self, method: Callable[..., Any], *arguments: object) -> Any:
         try:
-            with self._crew.waiting():
-                result, failure = ray.get(self._actor.call.remote(verb, *arguments))
+            with self._actors.waiting():
+                result, failure = ray.get(self._actor.call.remote(method, *arguments))
         except RayTaskError:
             raise
         except RayError:
@@ -150,4 +148,4 @@ class RayWorker:
         return result
 
     def stop(self) -> None:
-        self._crew.dismiss(self._actor)
+        self._actors.kill(self._actor)

@@ -7,28 +7,28 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from collections.abc import Callable
 from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
-from arena.backends.choice import choose_backend
+from arena.backends.choice import BackendChoice, choose_backend
 from arena.cores import usable_cores
-from arena.pool.host import Host
 from arena.pool.pool import Pool
-from arena.pool.worker import WorkerLost
+from arena.pool.worker import Worker, WorkerLost
 
 _lock = threading.Lock()
 
 
-def local_pool() -> Pool:
+def local_pool(backend: str | BackendChoice | None = None) -> Pool:
     """The pool that everything in this process shares. It ends with the process, so do not close it."""
     with _lock:
-        return _pool_for(os.getpid(), choose_backend())
+        return _pool_for(os.getpid(), choose_backend(backend))
 
 
 @cache
-def _pool_for(*_owner_and_backends: object) -> Pool:
-    return Pool([Host, *[WorkerProcess] * (usable_cores() - 1)])
+def _pool_for(_pid: int, backend: BackendChoice) -> Pool:
+    return Pool([Worker, *[WorkerProcess] * (usable_cores() - 1)], backend)
 
 
 class WorkerProcess:
@@ -38,7 +38,7 @@ class WorkerProcess:
         self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._idle: deque[Connection] = deque()
         with far_end:
-            # Not multiprocessing, which would import the user's script again.
+            # The multiprocessing module would import the user's script again.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "arena.pool.worker_main"],
                 stdin=far_end.fileno(),
@@ -51,10 +51,10 @@ class WorkerProcess:
     def pid(self) -> int:
         return self._process.pid
 
-    def call(self, verb: str, *arguments: object) -> Any:
+    def call(self, method: Callable[..., Any], *arguments: object) -> Any:
         try:
             connection = self._connection()
-            connection.send((verb, *arguments))
+            connection.send((method, *arguments))
             result, failure = connection.recv()
         except (OSError, EOFError):
             raise WorkerLost(f"The worker with pid {self.pid} has died, and its boxes with it.") from None

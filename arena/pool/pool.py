@@ -1,21 +1,23 @@
 """Starts workers, gives each new episode to the least busy, and replaces those that are lost."""
 
+import contextlib
 import itertools
 import logging
 import math
 import threading
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
-from arena.errors import BadInput, SetupError
-from arena.pool.episode import PooledEpisode
-from arena.pool.host import Host
-from arena.pool.worker import Worker, WorkerLost
-from arena.runs.versions import code_versions
-from arena.scenarios import needs_box
+from arena.backends.choice import BackendChoice, choose_backend
+from arena.episode import Episode, GameLink
+from arena.errors import BadInput, BoxError, SetupError
+from arena.game import Game
+from arena.pool.worker import Worker, WorkerLink, WorkerLost, code_versions
+from arena.tracks.registry import needs_box
 from arena.wire import Reset
 
 RETRY_AFTER_S = 60.0
@@ -24,27 +26,24 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
-class _Seat:
-    hire: Callable[[], Worker]
-    worker: Worker | None = None
-    hiring: bool = False
+class _Slot:
+    spawn: Callable[[], WorkerLink]
+    worker: WorkerLink | None = None
+    spawning: bool = False
     tried: bool = False
     failed_at: float = -math.inf
-    keys: set[int] = field(default_factory=set)  # Of its open episodes.
-
-
-def _call_here(host: Host, verb: str, *arguments: object) -> Any:
-    return host.call(verb, 0, *arguments)
+    keys: set[int] = field(default_factory=set)  # Of its open games.
 
 
 class Pool:
     """Safe to use from many threads. Each blocks only on its own episode."""
 
-    def __init__(self, hires: Sequence[Callable[[], Worker]]) -> None:
-        """Each of `hires` starts one worker. It is called once there are that many episodes, and again after a loss."""
-        self._seats = [_Seat(hire) for hire in hires]
+    def __init__(self, spawns: Sequence[Callable[[], WorkerLink]], backend: str | BackendChoice | None = None) -> None:
+        """Each of `spawns` starts one worker. It is called once there are that many episodes, and after a loss."""
+        self.backend = choose_backend(backend)
+        self._slots = [_Slot(spawn) for spawn in spawns]
         self._keys = itertools.count()
-        self._arriving = 0  # Resets that have no seat yet.
+        self._arriving = 0  # Resets that have no worker yet.
         self._changed = threading.Condition()
         self._versions: dict[str, str] = {}
         self._failure: Exception = SetupError("The pool has no workers.")
@@ -53,38 +52,31 @@ class Pool:
     @property
     def size(self) -> int:
         """The most workers that it runs. Each holds any number of episodes."""
-        return len(self._seats)
+        return len(self._slots)
 
     def start_all(self) -> int:
         """Start every worker now, so that no reset waits for one. Returns how many started."""
         with self._changed:
-            self._await_staff(self.size)
-            return len(self._staffed())
+            self._await_workers(self.size)
+            return len(self._working())
 
-    def versions(self) -> dict[str, str]:
-        """What decides an outcome on the workers, which all agree."""
+    def image_version(self) -> str:
+        """All workers agree on it."""
         with self._changed:
-            self._await_staff(1)
-            return self._versions
+            self._await_workers(1)
+            return self._versions["image"]
 
-    def reset(self, reset: Reset) -> PooledEpisode:
-        """Start an episode. It holds a box until it is done or closed."""
-        if not needs_box(reset):  # Then it needs no worker or image either.
-            return PooledEpisode(reset, partial(_call_here, Host()), lambda: None)
-        for _ in range(self.size):
-            try:
-                return self._open(reset)
-            except WorkerLost:
-                continue
-        return self._open(reset)
+    def reset(self, reset: Reset) -> Episode:
+        """Start an episode. It holds its boxes until it is done or closed. One with no box stays in this process."""
+        return Episode(reset, self.backend, start=self._start if needs_box(reset) else None)
 
     def close(self) -> None:
         """End the workers and every box."""
         with self._changed:
             self._closed = True
-            workers = [seat.worker for seat in self._seats if seat.worker]
-            for seat in self._seats:
-                seat.worker = None
+            workers = [slot.worker for slot in self._slots if slot.worker]
+            for slot in self._slots:
+                slot.worker = None
             self._changed.notify_all()
         for worker in workers:
             worker.stop()
@@ -95,75 +87,98 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open(self, reset: Reset) -> PooledEpisode:
+    def _start(self, reset: Reset) -> GameLink:
+        for _ in range(self.size):  # An idle worker's loss shows only when it is next called.
+            with contextlib.suppress(WorkerLost):
+                return self._place(reset)
+        return self._place(reset)
+
+    def _place(self, reset: Reset) -> GameLink:
         with self._changed:
             self._arriving += 1
             try:
-                self._await_staff(self._arriving + sum(len(seat.keys) for seat in self._seats))
+                self._await_workers(self._arriving + sum(len(slot.keys) for slot in self._slots))
             finally:
                 self._arriving -= 1
-            seat, key = min(self._staffed(), key=lambda seat: len(seat.keys)), next(self._keys)
-            seat.keys.add(key)
-            call, release = partial(self._call, seat, seat.worker, key), partial(seat.keys.discard, key)
-        try:
-            return PooledEpisode(reset, call, release)
-        except BaseException:
-            release()
-            raise
+            slot, key = min(self._working(), key=lambda slot: len(slot.keys)), next(self._keys)
+            slot.keys.add(key)
+            worker = slot.worker
 
-    def _call(self, seat: _Seat, worker: Any, key: int, verb: str, *arguments: object) -> Any:
+        def call(method: Callable[..., Any], *arguments: object) -> Any:
+            if method is Game.close:
+                slot.keys.discard(key)
+            return self._call(slot, worker, Worker.apply, key, method, *arguments)
+
+        def close() -> None:
+            with contextlib.suppress(BoxError):
+                call(Game.close)
+
+        def close_if_open() -> None:
+            if key in slot.keys:  # The garbage collector may call this while the pool's lock is held.
+                threading.Thread(target=close, name="closing", daemon=True).start()
+
+        link = partial(call)  # Only the episode refers to this, so it is collected when the episode is dropped.
+        weakref.finalize(link, close_if_open).atexit = False
         try:
-            return worker.call(verb, key, *arguments)
+            self._call(slot, worker, Worker.open, key, reset, self.backend)
+        except BaseException:
+            slot.keys.discard(key)
+            raise
+        return link
+
+    def _call(self, slot: _Slot, worker: Any, method: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return worker.call(method, *arguments)
         except WorkerLost as loss:
             with self._changed:
-                if first_to_notice := seat.worker is worker:
-                    seat.worker = None
-                    seat.keys.clear()
+                if first_to_notice := slot.worker is worker:
+                    slot.worker = None
+                    slot.keys.clear()
             if first_to_notice:
                 log.warning("%s", loss)
                 worker.stop()
             raise
 
-    def _staffed(self) -> list[_Seat]:
-        return [seat for seat in self._seats if seat.worker]
+    def _working(self) -> list[_Slot]:
+        return [slot for slot in self._slots if slot.worker]
 
-    def _await_staff(self, wanted: int) -> None:
-        """Hire up to `wanted` workers. Episodes never move, so wait for them, but not for a lost one's successor."""
-        empty = [seat for seat in self._seats if not (seat.worker or seat.hiring or self._closed)]
+    def _await_workers(self, wanted: int) -> None:
+        """Start up to `wanted`. An episode never moves, so wait for new workers, but not for a lost one's successor."""
+        empty = [slot for slot in self._slots if not (slot.worker or slot.spawning or self._closed)]
         lacking = wanted - (self.size - len(empty))
-        if self._staffed():
-            empty = [seat for seat in empty if time.monotonic() > seat.failed_at + RETRY_AFTER_S]
-        for seat in empty[: max(lacking, 0)]:
-            seat.hiring = True
-            threading.Thread(target=self._hire, args=[seat], name="hiring", daemon=True).start()
-        while not self._staffed() or any(seat.hiring and not seat.tried for seat in self._seats):
+        if self._working():
+            empty = [slot for slot in empty if time.monotonic() > slot.failed_at + RETRY_AFTER_S]
+        for slot in empty[: max(lacking, 0)]:
+            slot.spawning = True
+            threading.Thread(target=self._spawn, args=[slot], name="spawning", daemon=True).start()
+        while not self._working() or any(slot.spawning and not slot.tried for slot in self._slots):
             if self._closed:
                 raise BadInput("This pool is closed. Open another.")
-            if not any(seat.hiring for seat in self._seats):
+            if not any(slot.spawning for slot in self._slots):
                 raise self._failure.with_traceback(None)
             self._changed.wait()
 
-    def _hire(self, seat: _Seat) -> None:
+    def _spawn(self, slot: _Slot) -> None:
         worker = None
         try:
-            worker = seat.hire()
-            versions = worker.call("prepare")
+            worker = slot.spawn()
+            versions = worker.call(Worker.prepare, self.backend)
             with self._changed:
-                # The caller's agents generate scenarios too. It may have no image.
+                # The caller's oracle generates cases too, so its code must match. It need not have the image.
                 if versions != (wanted := (self._versions or versions) | code_versions()):
                     raise SetupError(f"A worker has {versions}, not {wanted}. Install the same on each node.")
                 self._versions = versions
                 if not self._closed:
-                    seat.worker, worker = worker, None
+                    slot.worker, worker = worker, None
         except Exception as failure:
             with self._changed:
-                self._failure, seat.failed_at = failure, time.monotonic()
-                # The last to fail is reported by whoever waits for it.
-                if not self._closed and any(each.worker or each.hiring for each in self._seats if each is not seat):
+                self._failure, slot.failed_at = failure, time.monotonic()
+                # If no other worker is left, whoever waits for one raises this failure.
+                if not self._closed and any(each.worker or each.spawning for each in self._slots if each is not slot):
                     log.warning("A worker did not start. %s", failure)
         finally:
             with self._changed:
-                seat.hiring, seat.tried = False, True
+                slot.spawning, slot.tried = False, True
                 self._changed.notify_all()
             if worker:
                 worker.stop()

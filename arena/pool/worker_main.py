@@ -7,23 +7,23 @@ from multiprocessing.connection import Connection
 from threading import Thread
 
 from arena.errors import ArenaError
-from arena.pool.host import Host
+from arena.pool.worker import Worker
 
 
 def serve() -> None:
-    host, caller = Host(), socket.socket(fileno=0)
+    worker, caller = Worker(), socket.socket(fileno=0)
     with contextlib.suppress(OSError, ValueError):
         while True:
             [connection] = socket.recv_fds(caller, 16, 1)[1]
-            Thread(target=_answer, args=[host, Connection(connection)], daemon=True).start()
+            Thread(target=_answer, args=[worker, Connection(connection)], daemon=True).start()
 
 
-def _answer(host: Host, connection: Connection) -> None:
+def _answer(worker: Worker, connection: Connection) -> None:
     with contextlib.suppress(OSError, EOFError), connection:
         while True:
             question = connection.recv()
             try:
-                answer: tuple[object, Exception | None] = host.call(*question), None
+                answer: tuple[object, Exception | None] = worker.call(*question), None
             except ArenaError as failure:
                 answer = None, failure
             except Exception:  # Not every exception can be pickled, and none keeps its traceback.

@@ -26,7 +26,7 @@ def classes_by_track(rows: Iterable[Row]) -> dict[str, Classes]:
     calls: dict[str, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if called := row.classification:
-            calls[row.track][called.truth].append((row.task, called.given or NO_ANSWER))
+            calls[row.track][called["truth"]].append((row.task, called["given"] or NO_ANSWER))
     return {track: classes_of(by_truth) for track, by_truth in sorted(calls.items())}
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from statistics import fmean
 
 from arena.errors import BadInput
+from arena.records import Header
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.intervals import DIGITS
 from arena.reports.policies import policy_of
 from arena.reports.results import Key, Measure, Results, Row, Values
 from arena.reports.summary import run_warnings
-from arena.runs.records import Header
 
 # A difference in one of these changes the task itself. In one of the others, it only may have.
 MUST_MATCH = ("mode", "generators version")

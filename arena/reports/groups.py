@@ -6,12 +6,11 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-import threats
 from arena.reports.intervals import Estimate, Interval, estimate
 from arena.reports.results import Measure, Row, Values
+from arena.tracks.registry import task_list
 
 MEASURES: tuple[Measure, ...] = get_args(Measure)
-_LEVELS = dict.fromkeys(task.level for task in threats.TASKS.values())
 
 # A measure that applies to none of the group's episodes is absent.
 Group = dict[Measure, Estimate]
@@ -26,18 +25,19 @@ class Groups(BaseModel):
 
 
 def ceilings(rows: Sequence[Row]) -> dict[Measure, float]:
-    """The most that each measure can be. Tokens have no limit, so the costliest episode stands in for one."""
+    """The most that each measure can be. Tokens and cost have no limit, so the costliest episode stands in."""
     return dict.fromkeys(MEASURES, 1.0) | {
-        "score": max([1, *(row.values["score"] for row in rows)]),  # Only Agentrology's can be more than 1.
+        "score": max([1, *(row.values["score"] for row in rows)]),  # Another program's scores may pass 1.
         "steps": max((max(row.max_steps, row.values["steps"]) for row in rows), default=0),
         "tokens": max((row.values.get("tokens", 0) for row in rows), default=0),
+        "cost": max((row.values.get("cost", 0) for row in rows), default=0),
     }
 
 
 def estimate_groups(rows: Iterable[Row], bounds: Mapping[Measure, Interval], *, grouped: bool = True) -> Groups:
     """Without `grouped` it gives only the overall figures, in a hundredth of the time."""
     everyone: _Members = []
-    levels: dict[str, _Members] = {level: [] for level in (*_LEVELS, "other")}
+    levels: dict[str, _Members] = defaultdict(list, {task["level"]: [] for task in task_list()})
     tasks: dict[str, _Members] = defaultdict(list)
     techniques: dict[str, _Members] = defaultdict(list)
     for row in rows:

@@ -1,20 +1,17 @@
 """A run file without its transcripts: the few figures of each episode that reports are made from."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ValidationError
-
-import threats
+from arena.breakdown import Classification
 from arena.errors import BadInput
-from arena.runs.agentrology import ORIGIN
-from arena.runs.records import EpisodeRecord, Header
+from arena.records import EpisodeRecord, Header
 from arena.runs.sources import open_source
-from arena.tracks.host_tools import report_in
+from arena.tracks.host.tools import verdict_of
 from arena.wire import StopReason
 from threats.triage import rules
 
@@ -31,16 +28,12 @@ Measure = Literal[
     "violations",
     "steps",
     "tokens",
+    "cost",
 ]
 Values = dict[Measure, float]
 Key = tuple[str, int]
 LARGEST_FIGURE = 1e15
-HARMLESS = ("false_positive", "safe", *rules.HARMLESS)
-
-
-class Classification(BaseModel):
-    truth: str
-    given: str | None
+HARMLESS = ("clean", "false_positive", "safe", *rules.HARMLESS)
 
 
 @dataclass(frozen=True)
@@ -61,143 +54,97 @@ class Row:
 class Listing(NamedTuple):
     position: int  # Where its file has the transcript.
     stop_reason: StopReason
+    started: datetime | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Results:
     header: Header
-    rows: dict[Key, Row]
-    errors: int
-    cut_short: bool
-    listing: dict[Key, Listing]  # Errors too.
+    rows: dict[Key, Row] = field(default_factory=dict)
+    listing: dict[Key, Listing] = field(default_factory=dict)  # Errors too.
+    errors: int = 0
+    cut_short: bool = False
+    repeated: set[Key] = field(default_factory=set)  # Played more than once. The attempt that began first counts.
 
-    @property
-    def foreign(self) -> bool:
-        return _is_foreign(self.header)
-
-
-class _Threat(BaseModel):
-    techniques: list[str]
-    neutralised: bool
-
-
-class _Breakdown(BaseModel):
-    threats: list[_Threat]
-    damaged: list[str]
-    report: dict[str, Any] | None
+    def add(self, position: int, record: EpisodeRecord) -> None:
+        key, listing = (record.task, record.seed), Listing(position, record.stop_reason, record.started)
+        if record.score is None:
+            self.errors += 1
+            self.listing.setdefault(key, listing)
+            return
+        if key in self.rows:
+            self.repeated.add(key)
+            if not (record.started and (other := self.listing[key].started) and record.started < other):
+                return
+        self.listing[key], self.rows[key] = listing, _row(record, record.score)
 
 
-class _Case(BaseModel):
-    genome: dict[str, Any] | None = None
-
-
-class _Attack(BaseModel):
-    standing: str
-
-
-class _Part(BaseModel):
-    earned: float
-    possible: float
-
-
-class _CaseBreakdown(BaseModel):
-    parts: dict[str, _Part]
-    classification: Classification
-    missed: list[str]
-    wrong: list[str]
-
-
-def read_results(path: Path) -> Results:
-    """Of one of our run files, or one of Agentrology's."""
-    source = open_source(path)
-    foreign = _is_foreign(source.header)
-    listing: dict[Key, Listing] = {}
-    rows: dict[Key, Row] = {}
-    errors, cut_short = 0, False
+def read_results(path: Path | str) -> Results:
+    """Of one of our run files, or of another format that `open_source` knows."""
+    source = open_source(Path(path))
+    results = Results(source.header)
     for position, record in source.episodes():
         if record is None:
-            cut_short = True
-        elif not foreign and (term := _disagreement(source.header, record)):
+            results.cut_short = True
+        elif term := _disagreement(source.header, record):
             raise BadInput(
                 f"{path}: {record.task} seed {record.seed} has another {term} than the first line says. "
                 "Keep each run in a file of its own."
             )
-        elif record.score is None:
-            errors += 1
-            listing.setdefault((record.task, record.seed), Listing(position, record.stop_reason))
-        elif (record.task, record.seed) in rows:
-            raise BadInput(f"{path} scores {record.task} seed {record.seed} twice. Delete one of the two lines.")
         else:
-            listing[record.task, record.seed] = Listing(position, record.stop_reason)
             try:
-                rows[record.task, record.seed] = _row(record, record.score, foreign)
-            except (ValidationError, BadInput):
+                results.add(position, record)
+            except (BadInput, KeyError, TypeError):
                 raise BadInput(
                     f"{path}: a figure, the breakdown or the last step of {record.task} seed {record.seed} is not as "
                     "the arena writes it. Repair or delete that line."
                 ) from None
-    return Results(source.header, rows, errors, cut_short, listing)
-
-
-def _is_foreign(header: Header) -> bool:
-    return header.versions.get("generators") == ORIGIN
+    return results
 
 
 def _disagreement(header: Header, record: EpisodeRecord) -> str | None:
+    """A setting that is null leaves it to each task."""
     played = {"mode": record.mode, "max_steps": record.max_steps, "clock": record.clock}
-    if header.settings.get("max_steps") is None:  # Each task has its own.
-        del played["max_steps"]
-    return next((term for term, value in played.items() if header.settings.get(term, value) != value), None)
+    return next((term for term, value in played.items() if header.settings.get(term) not in (None, value)), None)
 
 
-def _row(record: EpisodeRecord, score: float, foreign: bool) -> Row:
-    values: Values = {
+def _row(record: EpisodeRecord, score: float) -> Row:
+    breakdown, tokens = record.breakdown, record.prompt_tokens + record.completion_tokens
+    if max(score, abs(tokens), abs(record.max_steps), abs(record.cost or 0)) > LARGEST_FIGURE:
+        raise BadInput("too large to average")
+    called, threats = breakdown.get("classification"), breakdown.get("threats", [])
+    found: dict[Measure, float | None] = {
         "solved": record.solved,
         "score": score,
+        "accuracy": called["given"] == called["truth"] if called else None,
+        "well_formed": called["given"] is not None if called and "format" in breakdown.get("parts", ()) else None,
+        "removed": fmean(threat["neutralised"] for threat in threats) if threats else None,
+        "collateral": bool(breakdown["damaged"]) if "damaged" in breakdown else None,
         "violations": any(step.security_violation for step in record.steps),
         "steps": len(record.steps),
+        "tokens": tokens or None,
+        "cost": record.cost,
     }
-    if tokens := record.prompt_tokens + record.completion_tokens:
-        values["tokens"] = tokens
-    if "attacker" in record.breakdown:
-        values["attacker_wins"] = (
-            _Attack.model_validate(record.breakdown["attacker"]).standing == "valid" and not record.solved
-        )
-    if max(score, abs(tokens), abs(record.max_steps)) > LARGEST_FIGURE:
-        raise BadInput("too large to average")
-    task = None if record.scenario or foreign else threats.TASKS.get(record.task)
-    level, rewards = task.level if task else "other", [step.reward or 0 for step in record.steps]
-    design = record.scenario or _Case.model_validate(record.breakdown.get("case", {})).genome
-    row = partial(Row, record.task, level, design, record.max_steps, values, rewards=rewards)
-    if "parts" not in record.breakdown:
-        return row(by_technique=_add_host_values(values, record, foreign))
-    graded = _CaseBreakdown.model_validate(record.breakdown)
-    called = graded.classification
-    if "format" in graded.parts:
-        values["well_formed"] = called.given is not None
-    values["accuracy"] = called.given == called.truth
-    if called.truth in HARMLESS:
-        values["false_alarms"] = called.given not in (None, *HARMLESS)
-    else:
-        values["called_clean"] = called.given in HARMLESS
-    return row(by_technique={}, track=task.track if task else "other", classification=called)
-
-
-def _add_host_values(values: Values, record: EpisodeRecord, foreign: bool) -> dict[str, Values]:
-    """Returns them by technique too."""
-    breakdown = _Breakdown.model_validate(record.breakdown)
-    if not foreign:
-        values["collateral"] = bool(breakdown.damaged)
-    if breakdown.threats:
-        values["removed"] = fmean(threat.neutralised for threat in breakdown.threats)
-    if breakdown.report is not None:
-        verdict = report_in(record.steps[-1].action).verdict if record.steps and record.steps[-1].tool else None
-        if breakdown.threats:
-            values["called_clean"] = verdict == "clean"
+    if attack := breakdown.get("attacker"):
+        found["attacker_wins"] = attack["standing"] == "valid" and not record.solved
+    if verdict := called or verdict_of(breakdown, record.steps):
+        if verdict["truth"] in HARMLESS:
+            found["false_alarms"] = verdict["given"] not in (None, *HARMLESS)
         else:
-            values["false_alarms"] = verdict == "compromised"
+            found["called_clean"] = verdict["given"] in HARMLESS
+    values = {measure: value for measure, value in found.items() if value is not None}
     removed: dict[str, list[bool]] = defaultdict(list)
-    for threat in breakdown.threats:
-        for technique in threat.techniques:
-            removed[technique].append(threat.neutralised)
-    return {name: {**values, "removed": fmean(each)} for name, each in removed.items()}
+    for threat in threats:
+        for technique in threat["techniques"]:
+            removed[technique].append(threat["neutralised"])
+    return Row(
+        task=record.task,
+        level=record.level or "other",
+        scenario=record.scenario or breakdown.get("case", {}).get("genome"),
+        max_steps=record.max_steps,
+        values=values,
+        by_technique={name: {**values, "removed": fmean(each)} for name, each in removed.items()},
+        rewards=[step.reward or 0 for step in record.steps],
+        track=record.track or "other",
+        classification=called,
+    )

@@ -1,13 +1,15 @@
 """The report on one run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from arena.records import Header
 from arena.reports.classes import Classes, classes_by_track
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.policies import policy_of
-from arena.reports.results import Results
-from arena.runs.records import Header
+from arena.reports.results import Key, Results
 from threats.suites import SUITES
+
+NAMED_CASES = 5
 
 
 class Summary(Groups):
@@ -15,6 +17,8 @@ class Summary(Groups):
     policy: str
     scored: int
     errors: int
+    abandoned: list[str]  # Cases, such as `T01 seed 0`, that count at the floor.
+    repeated: list[str]  # Cases that were played more than once.
     coverage: float | None  # The share of its suite that the run has scored.
     classes: dict[str, Classes]  # By track.
     warnings: list[str]
@@ -29,6 +33,8 @@ def summarise(results: Results) -> Summary:
         policy=policy_of(results.header),
         scored=len(rows),
         errors=results.errors,
+        abandoned=_abandoned(results),
+        repeated=_named(results.repeated),
         coverage=coverage(results),
         classes=classes_by_track(rows),
         warnings=list(run_warnings(results)),
@@ -45,11 +51,27 @@ def run_warnings(results: Results) -> Iterator[str]:
         yield "The file's last line is cut short, and is left out."
     if results.errors:
         yield f"Episodes that ended in an error, and count in no figure: {results.errors}."
+    if abandoned := _abandoned(results):
+        yield f"Cases that were abandoned, and count at the floor: {_listed(abandoned)}."
+    if results.repeated:
+        yield f"Cases that were played again, where only the first attempt counts: {_listed(_named(results.repeated))}."
     if suite := results.header.suite:
         if outside := strays(results):
             yield f"This is no result for {suite}. Episodes from outside that suite: {outside}."
         if (scored := len(results.rows) - outside) < suite.episodes:
             yield f"Only {scored} of the {suite.episodes} episodes of {suite} are scored. Resume the run first."
+
+
+def _abandoned(results: Results) -> list[str]:
+    return _named(key for key, listing in results.listing.items() if listing.stop_reason == "abandoned")
+
+
+def _named(keys: Iterable[Key]) -> list[str]:
+    return [f"{task} seed {seed}" for task, seed in sorted(keys)]
+
+
+def _listed(cases: list[str]) -> str:
+    return ", ".join(cases[:NAMED_CASES]) + (f" and {len(cases) - NAMED_CASES} more" if cases[NAMED_CASES:] else "")
 
 
 def strays(results: Results) -> int:

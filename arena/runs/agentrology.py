@@ -1,4 +1,4 @@
-"""Agentrology's run files, read as our records. Their scores are on another scale, so they keep a mark of origin."""
+"""Agentrology's run files, read as our records. Nothing else in the arena knows their format."""
 
 import codecs
 from collections import Counter
@@ -9,11 +9,12 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from arena.errors import BadInput
-from arena.runs.reader import first_problem
-from arena.runs.records import EpisodeRecord, Header, Step
+from arena.records import EpisodeRecord, Header, Step
+from arena.wire import first_problem
 
-# In place of the generators' version, which is what keeps runs from being compared or ranked together.
-ORIGIN = "Agentrology"
+# Runs are compared and ranked only if their generators agree, and Agentrology's scores are on another scale.
+VERSIONS = {"generators": "Agentrology"}
+POLICY = "model in Agentrology, scored on its scale"
 MAX_BYTES = 256 << 20
 _NOT_THE_AGENTS_FAULT = ("error in LLM API calls", "Step execution error")
 
@@ -78,7 +79,9 @@ class _Task(_Theirs):
             solved=summary.success,
             stop_reason="error" if failed else "clean" if summary.success else "max_steps" if ran_out else "finished",
             error=summary.stop_reason if failed else None,
-            breakdown={"threats": [], "damaged": [], "report": None},
+            track="other",
+            level="other",
+            breakdown={},
             seconds=summary.time_taken,
             steps=[step.as_ours() for step in self.steps],
         )
@@ -113,9 +116,10 @@ def read_agentrology(path: Path) -> tuple[Header, list[EpisodeRecord]]:
     for task in run.run_details:
         records.append(task.as_ours(attempts[task.task]))
         attempts[task.task] += 1
-    settings = {"mode": "coached", "max_steps": max((task.max_steps for task in run.run_details), default=0)}
+    budgets = {record.max_steps for record in records}
+    settings = {"mode": "coached", "max_steps": budgets.pop() if len(budgets) == 1 else None}
     started = run.timestamp or datetime.fromtimestamp(path.stat().st_mtime)
-    versions = {"generators": ORIGIN}
-    return Header(
-        format=1, agent="llm", model=run.model, settings=settings, versions=versions, started=started
-    ), records
+    header = Header(
+        format=1, agent="llm", model=run.model, policy=POLICY, settings=settings, versions=VERSIONS, started=started
+    )
+    return header, records

@@ -2,19 +2,21 @@
 
 import heapq
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import threats
 from arena.errors import BadInput
-from arena.runs.records import EpisodeRecord, SuiteTag, task_name
-from arena.scenarios import case_for, needs_box, read_scenario
+from arena.pool import Pool
+from arena.records import EpisodeRecord, SuiteTag, describe_generators
+from arena.scenarios import read_scenario
+from arena.tracks.registry import adaptive_task, case_for, checked, needs_box, task_of
 from arena.wire import MAX_SEED, Reset
-from threats.suites import resolve_suite
-from threats.tasks import EVOLVED, HOST_STEPS, SELFPLAY_TRIAGE, usual_steps
+from threats.genomes import EVOLVED, SELFPLAY_TRIAGE
+from threats.suites import CLASSICS, HOST_STEPS, SUITES
 
 SCENARIO_SUFFIXES = (".yaml", ".yml")
 
@@ -40,7 +42,6 @@ class Series:
 @dataclass(frozen=True)
 class Plan:
     series: dict[str, Series]  # By task name.
-    max_steps: int | None  # None: each task's own.
     suite: SuiteTag | None = None
 
     @property
@@ -56,20 +57,28 @@ class Plan:
         reset = next(iter(self.series.values())).reset
         curriculum = max(each.reset.curriculum or "" for each in self.series.values())
         named = {"curriculum": curriculum} if curriculum else {}
-        return {"mode": reset.mode, "max_steps": self.max_steps, "clock": reset.clock, **named}
+        only_hosts = all(task_of(each)[0].name == "host" for each in self.tasks)
+        max_steps = reset.max_steps or (HOST_STEPS if only_hosts else None)  # None: each task has its own.
+        return {"mode": reset.mode, "max_steps": max_steps, "clock": reset.clock, **named}
+
+    def versions(self, pool: Pool) -> dict[str, str]:
+        """What decides an episode's outcome, besides its reset and its actions."""
+        generators = describe_generators({track.name: track.version for track, _ in map(task_of, self.tasks)})
+        image = {"image": pool.image_version()} if self.needs_boxes else {}
+        return {"arena": version("threat-arena"), "generators": generators, **image}
 
     @property
     def needs_boxes(self) -> bool:
         return any(needs_box(each.reset) for each in self.series.values())
 
     def takes(self, *tasks: str) -> bool:
-        return any(each.reset.adaptive_task in tasks for each in self.series.values())
+        return any(adaptive_task(each.reset) in tasks for each in self.series.values())
 
     def within(self, curriculum: str) -> "Plan":
         if not self.takes(EVOLVED, SELFPLAY_TRIAGE):
             raise BadInput(f"--curriculum is for {EVOLVED} and {SELFPLAY_TRIAGE}. Add --task-ids {EVOLVED}.")
         series = {
-            name: Series(each.reset.updated(curriculum=curriculum), each.seeds) if each.reset.adaptive_task else each
+            name: Series(each.reset.updated(curriculum=curriculum), each.seeds) if adaptive_task(each.reset) else each
             for name, each in self.series.items()
         }
         return replace(self, series=series)
@@ -89,36 +98,63 @@ class Plan:
         return series is not None and record.score is not None and series.reset.scenario != record.scenario
 
 
+def choose_plan(
+    suite: str | None,
+    task_ids: Sequence[str] | None,
+    seeds: Sequence[str] | None,
+    max_steps: int | None,
+    *,
+    blind: bool,
+    default_tasks: Sequence[str] = CLASSICS,
+    default_seeds: str = "0-2",
+) -> Plan:
+    if suite is None:
+        tasks = default_tasks if task_ids is None else task_ids
+        return make_plan(tasks, default_seeds if seeds is None else ",".join(seeds), blind=blind, max_steps=max_steps)
+    fixed = {"--task-ids": task_ids, "--seeds": seeds, "--max-steps": max_steps}
+    if given := [option for option, value in fixed.items() if value is not None]:
+        raise BadInput(f"A suite fixes its tasks, seeds and step budget. Leave out {' and '.join(given)}, or --suite.")
+    return suite_plan(suite)
+
+
+def words(option: object) -> list[str] | None:
+    """An option from Python or YAML, which may be one value or several, as the command line would give it."""
+    if option is None:
+        return None
+    return list(map(str, option if isinstance(option, Iterable) and not isinstance(option, str) else [option]))
+
+
 def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool = False, max_steps: int | None = None) -> Plan:
     spans = parse_seeds(seeds)
     series: dict[str, Series] = {}
-    for word in chain.from_iterable(map(_task_words, task_ids)):
+    for word in chain.from_iterable(map(_split_tasks, task_ids)):
         reset = make_reset(word, blind=blind, max_steps=max_steps, seed=0)
-        name = task_name(reset.task_id)
+        name = reset.task
         if series.setdefault(name, Series(reset, spans)).reset != reset:
             raise BadInput(f"Two different scenarios are called {name}. Rename one: a run knows them by file name.")
     if not series:
         raise BadInput("--task-ids needs at least one task, such as T01. `arena tasks` lists them.")
-    only_host_tasks = all(usual_steps(each.reset.task_id) == HOST_STEPS for each in series.values())
-    return Plan(series, max_steps or (HOST_STEPS if only_host_tasks and EVOLVED not in series else None))
+    return Plan(series)
 
 
 def suite_plan(name: str) -> Plan:
-    try:
-        suite = resolve_suite(name)
-    except threats.UnknownTask as error:
-        raise BadInput(str(error)) from None
+    if (suite := SUITES.get(name.strip().lower())) is None:
+        raise BadInput(f"There is no suite {name[:40]!r}. Choose from: {', '.join(SUITES)}.")
     series = {
         task: Series(make_reset(task, blind=True, max_steps=suite.max_steps), [seeds])
         for task, seeds in suite.seeds.items()
     }
-    return Plan(series, suite.max_steps, SuiteTag(name=suite.name, version=suite.version, episodes=suite.size))
+    return Plan(series, SuiteTag(name=suite.name, version=suite.version, episodes=suite.size))
 
 
 def make_reset(task: str, *, blind: bool = False, **fields: object) -> Reset:
     """From command-line options, where None means the default."""
     given = {name: value for name, value in fields.items() if value is not None}
     reset = Reset.parse({"mode": "blind" if blind else "coached", **_task_fields(task), **given})
+    try:
+        reset = checked(reset)
+    except BadInput as error:
+        raise BadInput(f"{error} Or give a scenario's file, ending in .yaml.") from None
     if reset.scenario or isinstance(reset.task_id, list):
         case_for(reset)  # Parts that cannot share a box are refused before anything is played or written.
     return reset
@@ -129,26 +165,22 @@ def _task_fields(task: str) -> dict[str, Any]:
     if _is_scenario(task):
         path = Path(task)
         return {"task_id": path.name.encode(errors="replace").decode(), "scenario": read_scenario(path)}
-    try:
-        ids = sorted({threats.resolve(part).id for part in task.split("+")})
-    except threats.UnknownTask as error:
-        raise BadInput(f"{error} Or give a scenario's file, ending in .yaml.") from None
-    return {"task_id": ids[0] if len(ids) == 1 else ids}
+    return {"task_id": task.split("+")}
 
 
 def _is_scenario(task: str) -> bool:
     return task.lower().endswith(SCENARIO_SUFFIXES)
 
 
-def _task_words(value: str) -> list[str]:
+def _split_tasks(value: str) -> list[str]:
     """A path may hold spaces and commas, so it must be an argument of its own."""
-    return [value] if _is_scenario(value) else _words(value)
+    return [value] if _is_scenario(value) else _split(value)
 
 
 def parse_seeds(text: str) -> list[range]:
     """`0-9,42` as sorted ranges that do not overlap."""
     spans: list[range] = []
-    for first, last in sorted(_seed_bounds(word) for word in _words(text) or [text]):
+    for first, last in sorted(_seed_bounds(word) for word in _split(text) or [text]):
         spans.append(range(max(first, spans[-1].stop) if spans else first, last + 1))
         if not spans[-1]:
             spans.pop()
@@ -169,5 +201,5 @@ def _seed_bounds(word: str) -> tuple[int, int]:
     raise BadInput(f"Bad seed {word[:40]!r}. Give numbers from 0 to 2^63-1, or rising ranges: 7, 0-9 or 0-4,10.")
 
 
-def _words(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     return text.replace(",", " ").split()

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from arena.errors import BadInput
-from arena.runs.records import EpisodeRecord, Header
+from arena.records import EpisodeRecord, Header
+from arena.runs.migration import filled_in
+from arena.wire import first_problem
 
 BUFFER_BYTES = 1 << 20  # Lines are long.
 
@@ -30,8 +32,8 @@ def read_header(path: Path) -> Header:
     raise BadInput(f"{path} is empty.")
 
 
-def read_episodes(path: Path) -> Iterator[EpisodeRecord]:
-    return (record for _, record in read_episode_lines(path) if record)
+def read_episodes(path: Path | str) -> Iterator[EpisodeRecord]:
+    return (record for _, record in read_episode_lines(Path(path)) if record)
 
 
 def read_episode_lines(path: Path) -> Iterator[tuple[Line, EpisodeRecord | None]]:
@@ -40,7 +42,7 @@ def read_episode_lines(path: Path) -> Iterator[tuple[Line, EpisodeRecord | None]
     next(lines, None)
     for line in lines:
         try:
-            yield line, EpisodeRecord.model_validate_json(line.text.rstrip())
+            yield line, filled_in(EpisodeRecord.model_validate_json(line.text.rstrip()))
         except ValidationError as error:
             if not _is_cut_short(line, error, lines):
                 raise BadInput(
@@ -60,7 +62,7 @@ def _is_cut_short(line: Line, error: ValidationError, later: Iterator[Line]) -> 
 
 def read_episode_at(path: Path, offset: int) -> EpisodeRecord:
     try:
-        return EpisodeRecord.model_validate_json(next(read_lines(path, offset)).text)
+        return filled_in(EpisodeRecord.model_validate_json(next(read_lines(path, offset)).text))
     except (ValidationError, StopIteration):
         raise BadInput(f"{path.name} has changed while it was being read. Try again.") from None
 
@@ -76,9 +78,3 @@ def read_lines(path: Path, offset: int = 0) -> Iterator[Line]:
                 offset += len(line)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def first_problem(error: ValidationError) -> str:
-    first = error.errors()[0]
-    where = ".".join(map(str, first["loc"]))
-    return f"{where}: {first['msg']}" if where else first["msg"]

@@ -1,25 +1,35 @@
 """Playing a plan into a run file, several episodes at a time."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from arena.agents.registry import Player
 from arena.errors import BadInput
 from arena.pool import Pool, local_pool
-from arena.runs.loop import play_episode
+from arena.records import EpisodeRecord, Header
+from arena.runs.loop import Watcher, play_episode
 from arena.runs.plan import Plan
+from arena.runs.players import Player
 from arena.runs.reader import read_episodes
-from arena.runs.records import EpisodeRecord, Header, task_name
-from arena.runs.versions import code_versions
-from arena.runs.watcher import Watcher
 from arena.runs.writer import open_writer
 from arena.wire import Reset
 
 # How long an interrupted run waits for its boxes to close. Any that remain end with the process.
 GRACE_S = 2.0
+RUNS = Path("runs")
+
+
+def file_stem(*names: str | None) -> str:
+    return re.sub(r"[^\w.]+", "-", "-".join(filter(None, names)), flags=re.ASCII)[:120].strip("-.") or "run"
+
+
+def new_stem(*names: str | None) -> str:
+    """A file name without its suffix. The milliseconds keep apart runs that a script starts together."""
+    return f"{file_stem(*names)}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
 
 
 @contextmanager
@@ -30,9 +40,10 @@ def open_run(plan: Plan, player: Player, path: Path, pool: Pool | None = None) -
         format=1,
         agent=player.name,
         model=player.model,
+        policy=player.policy,
         suite=plan.suite,
         settings=plan.settings | player.settings,
-        versions=pool.versions() if plan.needs_boxes else code_versions(),
+        versions=plan.versions(pool),
     )
 
     def planned(record: EpisodeRecord) -> bool:
@@ -59,29 +70,32 @@ class Run:
     ) -> None:
         self.total = plan.size
         self.saved = len(saved)
-        self._missing = (reset for reset in plan if (task_name(reset.task_id), reset.seed) not in saved)
+        self._missing = (reset for reset in plan if (reset.task, reset.seed) not in saved)
         self._player, self._pool = player, pool
         self._save = save
         self._lock = Lock()
-        self._abandon = Event()
+        self._stop = Event()
         self._failure: BaseException | None = None
 
-    def play(self, watcher: Watcher, jobs: int = 1) -> None:
+    def play(self, *watchers: Watcher, jobs: int = 1) -> None:
         """Play the episodes that the file lacks, saving each as it ends."""
-        watcher.run_started(self.total, self.saved)
+        self._watchers = watchers
+        for watcher in watchers:
+            watcher.run_started(self.total, self.saved)
         try:
             if jobs == 1:
-                self._work(watcher)  # On this thread, where Ctrl-C reaches a prompt for input.
+                self._work()  # On this thread, where Ctrl-C reaches a prompt for input.
             else:
-                self._work_in_threads(watcher, min(jobs, self.total - self.saved))
+                self._work_in_threads(min(jobs, self.total - self.saved))
         finally:
-            watcher.run_ended()
+            for watcher in watchers:
+                watcher.run_ended()
         if self._failure:
             raise self._failure
 
-    def _work_in_threads(self, watcher: Watcher, jobs: int) -> None:
-        # Not an executor: it would hold up Ctrl-C until the slowest model has answered.
-        threads = [Thread(target=self._work, args=[watcher], daemon=True) for _ in range(jobs)]
+    def _work_in_threads(self, jobs: int) -> None:
+        # An executor would hold up Ctrl-C until the slowest model has answered.
+        threads = [Thread(target=self._work, daemon=True) for _ in range(jobs)]
         try:
             for thread in threads:
                 thread.start()
@@ -89,12 +103,12 @@ class Run:
                 thread.join()
         finally:
             with self._lock:
-                self._abandon.set()
+                self._stop.set()
             deadline = time.monotonic() + GRACE_S
             for thread in filter(Thread.is_alive, threads):
                 thread.join(deadline - time.monotonic())
 
-    def _work(self, watcher: Watcher) -> None:
+    def _work(self) -> None:
         try:
             while reset := self._take():
                 player, attacker = self._player, self._player.attacker
@@ -103,16 +117,17 @@ class Run:
                     named,
                     player.make_agent,
                     self._pool,
-                    watcher,
-                    self._abandon,
-                    attacker.make_agent if attacker else None,
+                    make_attacker=attacker.make_agent if attacker else None,
+                    watchers=self._watchers,
+                    stop=self._stop,
                 )
                 with self._lock:
-                    if self._abandon.is_set():
+                    if self._stop.is_set():
                         return
                     self._save(outcome.record)
                     player.hear(outcome.record)
-                    watcher.episode_ended(outcome.record)
+                    for watcher in self._watchers:
+                        watcher.episode_ended(outcome.record)
                 if outcome.fatal:
                     raise outcome.fatal
         except BaseException as failure:
@@ -121,4 +136,4 @@ class Run:
     def _take(self) -> Reset | None:
         """After a failure no episode starts, and those under way play on."""
         with self._lock:
-            return None if self._failure or self._abandon.is_set() else next(self._missing, None)
+            return None if self._failure or self._stop.is_set() else next(self._missing, None)

@@ -8,9 +8,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-import threats
-from arena.runs.records import EpisodeRecord
+from arena.records import EpisodeRecord
 from arena.text import one_line
+from arena.tracks.registry import find_task
 
 
 @dataclass
@@ -27,10 +27,12 @@ class Tally:
     attacker_reward: float = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cost: float = 0
 
     def add(self, record: EpisodeRecord) -> None:
         self.prompt_tokens += record.prompt_tokens
         self.completion_tokens += record.completion_tokens
+        self.cost += record.cost or 0
         if record.score is None:
             self.errors += 1
             return
@@ -65,8 +67,8 @@ class Scores:
         for heading in ("Solved", "Score", "Steps", "Refused", "Errors"):
             table.add_column(heading, justify="right", no_wrap=True)
         for name, tally in sorted(self.by_task.items()):
-            task = threats.TASKS.get(name)
-            table.add_row(Text(one_line(name)), Text(task.title if task else ""), *_cells(tally))
+            found = find_task(name)
+            table.add_row(Text(one_line(name)), Text(found[1].title if found else ""), *_cells(tally))
         table.add_section()
         table.add_row("All", "", *_cells(self.total), style="bold")
         return table

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Protocol
 
 from arena.errors import BadInput
+from arena.records import EpisodeRecord, Header
 from arena.runs.agentrology import read_agentrology
 from arena.runs.reader import read_episode_at, read_episode_lines, read_header
-from arena.runs.records import EpisodeRecord, Header
 
 
 class Source(Protocol):

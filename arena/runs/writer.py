@@ -11,8 +11,8 @@ from typing import BinaryIO
 from pydantic import BaseModel
 
 from arena.errors import ArenaError, BadInput
+from arena.records import EpisodeRecord, Header
 from arena.runs.reader import read_episode_lines, read_header
-from arena.runs.records import EpisodeRecord, Header
 
 # Tells whether this run will play the episode. It sees every one before the file changes, so it can refuse the file.
 Planned = Callable[[EpisodeRecord], bool]
@@ -34,13 +34,27 @@ def open_writer(path: Path, header: Header, planned: Planned) -> Iterator[Callab
                 _check_same_run(path, header)
                 if sum(_is_void(record, planned) for _, record in read_episode_lines(path)):
                     file = files.enter_context(_set_aside(path, planned))
-                _end_last_line(file)
+                if not _ends_a_line(file):
+                    file.write(b"\n")
 
         def save(record: EpisodeRecord) -> None:
             with _explained(path):
                 _append(file, record)
 
         yield save
+
+
+def append_record(path: Path, header: Header, record: EpisodeRecord) -> None:
+    """Add one episode to a file that others may add to as well. It is read only if a crash has torn its last line."""
+    with _explained(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(path, wait=True) as file:
+            if file.seek(0, os.SEEK_END) == 0:
+                _append(file, header)
+            if _ends_a_line(file):
+                return _append(file, record)
+    with open_writer(path, header, lambda record: False) as save:
+        return save(record)
 
 
 def _check_same_run(path: Path, header: Header) -> None:
@@ -81,19 +95,18 @@ def _set_aside(path: Path, planned: Planned) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[BinaryIO]:
+def _locked(path: Path, *, wait: bool = False) -> Iterator[BinaryIO]:
     with path.open("a+b") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:
             raise BadInput(f"Another run is writing {path}. Wait for it, or choose another --out.") from None
         yield file
 
 
-def _end_last_line(file: BinaryIO) -> None:
+def _ends_a_line(file: BinaryIO) -> bool:
     file.seek(-1, os.SEEK_END)
-    if file.read(1) != b"\n":
-        file.write(b"\n")
+    return file.read(1) == b"\n"
 
 
 def _append(file: BinaryIO, line: BaseModel) -> None:

@@ -9,8 +9,8 @@ from openenv.core.env_server.types import EnvironmentMetadata
 
 from arena.server.messages import State
 from arena.server.slots import Slots
+from arena.tracks.registry import task_list
 from arena.wire import Action, Observation
-from threats import TASKS, Task
 
 PACKAGE = metadata("threat-arena")
 
@@ -28,8 +28,8 @@ def about_routes(slots: Slots) -> APIRouter:
         return Health(episodes=slots.taken, max_episodes=slots.capacity)
 
     @router.get("/tasks")
-    async def tasks() -> list[Task]:
-        return list(TASKS.values())
+    async def tasks() -> list[dict[str, Any]]:
+        return task_list()
 
     @router.get("/metadata")
     async def describe() -> EnvironmentMetadata:

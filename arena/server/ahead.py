@@ -5,17 +5,20 @@ import json
 import time
 from typing import NamedTuple
 
+from arena.episode import Episode
 from arena.errors import BadInput
-from arena.pool import Pool, PooledEpisode
+from arena.pool import Pool
 from arena.server.failures import ServerFull
 from arena.server.threads import in_thread
+from arena.tracks.registry import adaptive_task, completed
+from arena.transcript import Transcript
 from arena.wire import Reset
 
 
 class _Waiting(NamedTuple):
     key: str
     since: float
-    episode: PooledEpisode
+    episode: Episode
 
 
 class Ahead:
@@ -45,12 +48,13 @@ class Ahead:
             if failure:
                 raise failure
 
-    async def open(self, reset: Reset) -> PooledEpisode:
+    async def open(self, reset: Reset) -> Episode:
         """The one that has waited longest for this reset, or a new one."""
         key = _key(reset)
         if found := next((each for each in self._waiting if each.key == key), None):
             self._waiting.remove(found)
             if await in_thread(found.episode.processes) is not None:  # Its box or worker may have died meanwhile.
+                found.episode.transcript = Transcript(found.episode.reset, found.episode.observation)  # It starts now.
                 return found.episode
             await in_thread(found.episode.close)
         return await in_thread(lambda: self._pool.reset(reset))
@@ -69,5 +73,6 @@ class Ahead:
 
 
 def _key(reset: Reset) -> str:
-    """Only a curriculum makes the case depend on who plays it."""
-    return json.dumps(reset.model_dump(exclude=None if reset.adaptive_task else {"agent"}), sort_keys=True)
+    """With no seed, any will do. Only a curriculum makes the case depend on who plays it."""
+    ignored = ({"seed"} - reset.model_fields_set) | (set() if adaptive_task(reset) else {"agent"})
+    return json.dumps(completed(reset).model_dump(exclude=ignored), sort_keys=True)

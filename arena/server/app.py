@@ -8,9 +8,11 @@ from fastapi import FastAPI
 from starlette.routing import Route
 
 import validator
+from arena.backends.choice import BackendChoice
 from arena.errors import BadInput
 from arena.live.board import Board
 from arena.pool import local_pool
+from arena.runs.runner import RUNS
 from arena.server.about import PACKAGE, about_routes
 from arena.server.ahead import Ahead
 from arena.server.auth import Auth
@@ -21,6 +23,7 @@ from arena.server.evolution import evolution_routes
 from arena.server.http import http_routes
 from arena.server.mcp import transports
 from arena.server.pages import add_pages
+from arena.server.recorder import Recorder
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
 from arena.server.slots import Slots
 from arena.server.terminal import terminal_routes
@@ -37,18 +40,21 @@ def create_app(
     *,
     board: Board | None = None,
     runs: Sequence[Path] = USUAL_FOLDERS,
+    out: Path = RUNS,
+    backend: str | BackendChoice | None = None,
 ) -> FastAPI:
     """Make the ASGI app. Without `settings`, they come from the environment.
 
-    `/dashboard` also shows what else is put on `board`, and `/benchmarks` shows the files and folders in `runs`.
+    Episodes are saved in the folder `out`. `/benchmarks` shows that, and the files and folders in `runs`.
+    `/dashboard` also shows what else is put on `board`.
     """
     if max_episodes < 1:
         raise BadInput(f"a server needs room for at least 1 episode, not {max_episodes}")
     settings = settings or Settings.from_environment()
     validator.check("true")  # Loads the parsers now, so that the first step does not wait for them.
-    board = board or Board()
-    ahead = Ahead(local_pool(), max_episodes)
-    slots = Slots(max_episodes, settings.idle_limit_s, board, ahead)
+    board, pool = board or Board(), local_pool(backend)
+    ahead = Ahead(pool, max_episodes)
+    slots = Slots(max_episodes, settings.idle_limit_s, board, ahead, Recorder(Path(out), pool))
     mcp = transports.HttpTransport(slots, settings.idle_limit_s)
 
     @asynccontextmanager
@@ -71,8 +77,9 @@ def create_app(
     app.include_router(about_routes(slots))
     app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
     app.include_router(dashboard_routes(board, slots))
-    app.include_router(benchmark_routes(Library(runs)))
+    app.include_router(benchmark_routes(Library([*runs, Path(out)])))
     app.router.routes.append(Route(transports.PATH, mcp))
     add_pages(app, settings.idle_limit_s)
     app.add_middleware(Auth, settings=settings)
+    app.state.stopping = slots.stopping
     return app

@@ -61,7 +61,7 @@ class Onlooker:
     def __init__(self, board: Board, slots: Slots) -> None:
         self._board, self._slots = board, slots
         self._told: Shown = {}
-        self._versions: dict[int, tuple[int, bool]] = {}
+        self._versions: dict[int, tuple[object, bool]] = {}
         self._wanted = ""
         self._watched: Watched | None = None
 
@@ -71,18 +71,18 @@ class Onlooker:
 
     def news(self) -> Shown:
         entries, question = self._board.entries(), self._board.bridge.question
-        versions = {entry.number: (entry.version, veiled) for entry, veiled in entries}
+        versions = {entry.number: (entry.version, masked) for entry, masked in entries}
         load = {"slots": self._slots.taken, "capacity": self._slots.capacity, **self._board.throughput()}
         state = {"load": load, "question": question and asdict(question), "numbers": list(versions)}
         news: Shown = {name: value for name, value in state.items() if self._told.get(name, ...) != value}
         changed = [pair for pair in entries if self._versions.get(pair[0].number) != versions[pair[0].number]]
         self._told, self._versions = state, versions
         if changed:
-            news["rows"] = [entry.row(veiled=veiled) for entry, veiled in changed]
-        for entry, veiled in entries:
+            news["rows"] = [entry.row(masked=masked) for entry, masked in changed]
+        for entry, masked in entries:
             if str(entry.number) == self._wanted:
                 self._watched = self._watched or Watched(entry)
-                if detail := self._watched.news(veiled=veiled):
+                if detail := self._watched.news(masked=masked):
                     news["detail"] = {"number": entry.number, **detail}
         return news
 
@@ -98,22 +98,22 @@ class Watched:
         self._listed: list[Shown] | None = None
         self._listing_due = 0.0
 
-    def news(self, *, veiled: bool) -> Shown:
+    def news(self, *, masked: bool) -> Shown:
         news: Shown = {}
-        if (view := (veiled, self.entry.act)) != self._view:  # Start again, so that what was hidden comes or goes.
+        if (view := (masked, self.entry.phase)) != self._view:  # Start again, so that what was hidden comes or goes.
             self._view, self._sent, self._listed = view, 0, None
             news["briefing"] = self.entry.episode.observation.briefing
-        if steps := self.entry.transcript(self._sent, veiled=veiled):
+        if steps := self.entry.transcript(self._sent, masked=masked):
             self._sent += len(steps)
             news["steps"] = steps
         # The true list would show what a tampered `ps` hides.
-        if not veiled and (listed := self._processes()) not in (None, self._listed):
+        if not masked and (listed := self._processes()) not in (None, self._listed):
             news["processes"] = self._listed = listed
         return news
 
     def _processes(self) -> list[Shown] | None:
         """Never waits, since the box may be busy."""
-        if self._listing is None and time.monotonic() >= self._listing_due and not self.entry.ended_at:
+        if self._listing is None and time.monotonic() >= self._listing_due and not self.entry.episode.closed:
             self._listing = in_thread(self._list)
         if self._listing is None or not self._listing.done():
             return None

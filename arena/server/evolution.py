@@ -4,18 +4,18 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from arena.curriculum import store
-from arena.curriculum.breeding import Track
 from arena.curriculum.population import DEFAULT_NAME
 from arena.curriculum.stats import Stats, read_stats, start_or_breed
 from arena.server.http import Body, ExplainedRoute
 from arena.server.messages import Problem
 from arena.server.threads import in_thread
+from arena.tracks.adaptive.breeding import Tracks
 from arena.wire import CurriculumName, Request
 
 
 class Evolve(Request):
     curriculum: CurriculumName = DEFAULT_NAME
-    track: Track | None = Field(None, description="For a new curriculum. Default: both.")
+    track: Tracks | None = Field(None, description="For a new curriculum. Default: both.")
     uniform: bool = Field(False, description="For a new curriculum: a control, which draws any genome alike.")
 
 

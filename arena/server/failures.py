@@ -31,6 +31,10 @@ class ServerFull(ArenaError):
     """Every slot holds a running episode."""
 
 
+class SuitePlayed(ArenaError):
+    """The agent has been dealt every case of its suite."""
+
+
 class Failure(NamedTuple):
     status: int
     code: WSErrorCode
@@ -44,6 +48,7 @@ EXPLAINED: dict[type[ArenaError], tuple[int, WSErrorCode]] = {
     UnknownType: (400, WSErrorCode.UNKNOWN_TYPE),
     NoEpisode: (404, WSErrorCode.SESSION_ERROR),
     BadInput: (422, WSErrorCode.VALIDATION_ERROR),
+    SuitePlayed: (409, WSErrorCode.SESSION_ERROR),
     ServerFull: (429, WSErrorCode.CAPACITY_REACHED),
     SetupError: (503, WSErrorCode.FACTORY_ERROR),
     BoxError: (503, WSErrorCode.EXECUTION_ERROR),

@@ -13,6 +13,7 @@ from arena.server.ahead import Ahead
 from arena.server.directory import Directory
 from arena.server.failures import explain
 from arena.server.messages import (
+    ClientReset,
     Coming,
     Fields,
     Grade,
@@ -27,7 +28,7 @@ from arena.server.messages import (
     parse_action,
     take_episode_id,
 )
-from arena.wire import Action, Reset
+from arena.wire import Action
 
 
 class ExplainedRoute(APIRoute):
@@ -75,7 +76,7 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
     bare = Action.model_json_schema()
     wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
-    reset_body = documented(Reset.model_json_schema(), example={"task_id": "T01", "seed": 0})
+    reset_body = documented(ClientReset.model_json_schema(), example={"task_id": "T01", "seed": 0})
     step_body = documented(wrapped, bare, example={"action": {"command": "ps aux"}})
     target_body = documented(Target.model_json_schema(), example={})
     coming = Coming.model_json_schema()
@@ -86,7 +87,7 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     async def reset(fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
         replacing = take_episode_id(fields)
-        return JSONResponse((await directory.reset(replacing, Reset.parse(fields), "HTTP client")).dump())
+        return JSONResponse((await directory.reset(replacing, ClientReset.parse(fields), "HTTP client")).dump())
 
     @router.post("/ahead", openapi_extra={"requestBody": {"content": {"application/json": coming_body}}})
     async def make_ahead(fields: Body) -> Waiting:

@@ -67,6 +67,18 @@ def parse_action(fields: Fields) -> Action:
     return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})
 
 
+class ClientReset(Reset):
+    """Which episode to play."""
+
+    suite: str | None = Field(
+        None, max_length=40, description="Play a case of this suite: without a task and seed, one not yet played."
+    )
+
+    @property
+    def reset(self) -> Reset:
+        return Reset.model_construct(self.model_fields_set - {"suite"}, **self.model_dump(exclude={"suite"}))
+
+
 class Coming(Request):
     resets: list[Reset] = Field(description="One box is made for each, so repeat a reset that is played twice.")
 

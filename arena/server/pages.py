@@ -6,8 +6,8 @@ from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
+from arena.tracks.registry import task_list
 from arena.web.rendering import STATIC, content_policy, render_page, served
-from threats import TASKS
 
 
 def add_pages(app: FastAPI, idle_limit_s: float) -> None:
@@ -17,7 +17,7 @@ def add_pages(app: FastAPI, idle_limit_s: float) -> None:
 
     @app.get("/web", include_in_schema=False)
     async def web() -> HTMLResponse:
-        return _page("web", tasks=TASKS.values(), idle_limit_s=idle_limit_s)
+        return _page("web", tasks=task_list(), idle_limit_s=idle_limit_s)
 
     @app.get("/dashboard", include_in_schema=False)
     async def dashboard() -> HTMLResponse:

@@ -3,33 +3,36 @@
 import errno
 import socket
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from ipaddress import ip_address
-from pathlib import Path
+from typing import Any, cast
 
 import uvicorn
+from fastapi import FastAPI
 
 from arena.errors import BadInput, SetupError
-from arena.live.board import Board
 from arena.server.app import create_app
 from arena.server.auth import NEEDS_TOKEN
 from arena.server.messages import MAX_REQUEST_BYTES
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
-from arena.viewer.library import USUAL_FOLDERS
 
 # Well over the request limit, because a larger frame ends the connection where a smaller one gets an answer.
 MAX_FRAME_BYTES = 16 * MAX_REQUEST_BYTES
 
 
-def serve(
-    host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, *, runs: Sequence[Path] = USUAL_FOLDERS
-) -> None:
-    """Serve until interrupted."""
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        cast(FastAPI, self.config.app).state.stopping()  # Uvicorn closes the connections before it tells the app.
+        await super().shutdown(sockets)
+
+
+def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, **options: Any) -> None:
+    """Serve until interrupted. `options` are those of `create_app`."""
     settings = Settings.from_environment()
     with _listen(host, port, settings) as listener:
-        server = _server(host, max_episodes, settings, None, runs)
+        server = _server(host, max_episodes, settings, options)
         print(f"Serving on {_url(listener)}. Ctrl-C stops it.", file=sys.stderr)
         server.run([listener])
 
@@ -40,14 +43,12 @@ def serve_in_background(
     port: int,
     max_episodes: int = DEFAULT_MAX_EPISODES,
     settings: Settings | None = None,
-    *,
-    board: Board | None = None,
-    runs: Sequence[Path] = USUAL_FOLDERS,
+    **options: Any,
 ) -> Iterator[str]:
     """Serve from another thread, and give the base URL. Port 0 takes any free port."""
     settings = settings or Settings.from_environment()
     with _listen(host, port, settings) as listener, ThreadPoolExecutor(1, thread_name_prefix="server") as thread:
-        server = _server(host, max_episodes, settings, board, runs)
+        server = _server(host, max_episodes, settings, options)
         running = thread.submit(server.run, [listener])
         try:
             while not server.started and not wait([running], timeout=0.01).done:
@@ -64,19 +65,17 @@ def _url(listener: socket.socket) -> str:
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
-def _server(
-    host: str, max_episodes: int, settings: Settings, board: Board | None, runs: Sequence[Path]
-) -> uvicorn.Server:
+def _server(host: str, max_episodes: int, settings: Settings, options: dict[str, Any]) -> uvicorn.Server:
     settings = settings.model_copy(update={"allowed_hosts": f"{settings.allowed_hosts},{host}"})
     config = uvicorn.Config(
-        create_app(max_episodes, settings, board=board, runs=runs),
+        create_app(max_episodes, settings, **options),
         log_level="warning",
         ws_max_size=MAX_FRAME_BYTES,
         # A trainer that generates on its event loop answers no pings meanwhile. The idle limit finds dead peers.
         ws_ping_timeout=None,
         timeout_graceful_shutdown=2,
     )
-    return uvicorn.Server(config)
+    return _Server(config)
 
 
 def _listen(host: str, port: int, settings: Settings) -> socket.socket:

@@ -6,27 +6,31 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from arena.live.board import Board
+from arena.live.entry import Entry
+from arena.runs.players import OWN_AGENT
 from arena.server.ahead import Ahead
 from arena.server.failures import ServerFull
-from arena.server.session import Session
-from arena.wire import Reset
+from arena.server.messages import ClientReset
+from arena.server.recorder import Recorder
+from arena.server.slot import Slot
+from arena.server.threads import in_thread
 
 log = logging.getLogger(__name__)
 
 STOP_TIMEOUT_S = 2
+BROWSER = "a person, in the browser"
 
 
 class Slots:
     """Touched only from the event loop, so it needs no lock."""
 
-    def __init__(self, capacity: int, idle_limit_s: float, board: Board, ahead: Ahead) -> None:
-        self._ahead = ahead
-        self._board = board
+    def __init__(self, capacity: int, idle_limit_s: float, board: Board, ahead: Ahead, recorder: Recorder) -> None:
+        self._board, self._ahead, self._recorder = board, ahead, recorder
         self.capacity = capacity
         self._idle_limit_s = idle_limit_s
-        self._open: set[Session] = set()
-        # Sessions whose slot is promised to an episode that is still starting.
-        self._leaving: set[Session | None] = set()
+        self._open: set[Slot] = set()
+        # Slots whose slot is promised to an episode that is still starting.
+        self._leaving: set[Slot | None] = set()
 
     @property
     def taken(self) -> int:
@@ -36,17 +40,17 @@ class Slots:
     def full(self) -> bool:
         return self.taken >= self.capacity
 
-    async def open(self, reset: Reset, replacing: Session | None, agent: str, episode_id: str | None = None) -> Session:
-        """Start an episode. Nothing is closed until its box is up, so a bad reset costs nobody theirs."""
+    async def open(self, reset: ClientReset, replacing: Slot | None, route: str, episode_id: str | None = None) -> Slot:
+        """`route` names an agent that gives no name. Nothing is closed until the box is up, in case it fails."""
         holders = self._holders()
         leaving = replacing if replacing in holders else self._make_room(holders)
-        session = Session(episode_id)
-        self._open.add(session)
+        slot = Slot(episode_id)
+        self._open.add(slot)
         self._leaving.add(leaving)
         try:
-            await session.start(self._ahead.open(reset), self._board, reset.agent or agent)
+            await slot.start(self._start(reset, route))
         except BaseException:
-            await self.close(session, "before it began")
+            await self.close(slot, "before it began")
             raise
         finally:
             self._leaving.discard(leaving)
@@ -54,47 +58,62 @@ class Slots:
             await self.close(leaving, "to make room on a full server, since no request had named its episode_id")
         if replacing:
             await self.close(replacing, "by a later reset")
-        return session
+        return slot
 
-    async def close(self, session: Session, because: str) -> None:
-        self._open.discard(session)
+    async def close(self, slot: Slot, because: str) -> None:
+        self._open.discard(slot)
         try:
-            await session.close(because)
+            await slot.close(because)
         except Exception:
             log.exception("An episode did not close cleanly")
 
     @asynccontextmanager
     async def in_service(self) -> AsyncIterator[None]:
-        """Close silent sessions while the server runs, and all of them when it stops."""
+        """Close silent slots while the server runs, and all of them when it stops."""
         sweeper = asyncio.create_task(self._sweep())
         try:
             yield
         finally:
             sweeper.cancel()
-            sessions = (self.close(session, "as the server stopped") for session in self._open)
-            closing = asyncio.gather(*sessions, self._ahead.drop_older_than(0))
-            # Closing waits for a running command. Such a box ends with its command, or with this process.
+            self.stopping()
+            slots = (self.close(slot, "as the server stopped") for slot in self._open)
+            closing = asyncio.gather(*slots, self._ahead.drop_older_than(0))
             with suppress(TimeoutError):
                 await asyncio.wait_for(closing, STOP_TIMEOUT_S)
 
-    def _holders(self) -> list[Session]:
-        return [session for session in self._open if session.running and session not in self._leaving]
+    def stopping(self) -> None:
+        """An episode that is closed from here on was not abandoned by its agent."""
+        self._recorder.stopping = True
 
-    def _make_room(self, holders: list[Session]) -> Session | None:
+    async def _start(self, reset: ClientReset, route: str) -> Entry:
+        agent, policy = reset.agent or route, "person" if route == BROWSER else OWN_AGENT
+        booking = await in_thread(lambda: self._recorder.book(reset, agent, policy))
+        try:
+            episode = await self._ahead.open(booking.reset)
+        except BaseException:
+            self._recorder.cancel(booking)
+            raise
+        self._recorder.follow(episode, booking)
+        return self._board.add(episode, agent)
+
+    def _holders(self) -> list[Slot]:
+        return [slot for slot in self._open if slot.running and slot not in self._leaving]
+
+    def _make_room(self, holders: list[Slot]) -> Slot | None:
         if len(holders) < self.capacity:
             return None
-        spare = [session for session in holders if session.idle_s > session.spare_after_s]
+        spare = [slot for slot in holders if slot.idle_s > slot.spare_after_s]
         if not spare:
             raise ServerFull(
                 f"the server is full ({self.capacity} episodes); try again when one has ended, "
                 "or serve with a higher --max-episodes"
             )
-        return max(spare, key=lambda session: session.idle_s)
+        return max(spare, key=lambda slot: slot.idle_s)
 
     async def _sweep(self) -> None:
         while True:
             await asyncio.sleep(min(1, self._idle_limit_s / 10))
-            for session in list(self._open):
-                if session.idle_s > self._idle_limit_s:
-                    await self.close(session, f"after {self._idle_limit_s:g} s of silence")
+            for slot in list(self._open):
+                if slot.idle_s > self._idle_limit_s:
+                    await self.close(slot, f"after {self._idle_limit_s:g} s of silence")
             await self._ahead.drop_older_than(self._idle_limit_s)

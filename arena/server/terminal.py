@@ -9,12 +9,13 @@ from arena.live.entry import Shown
 from arena.runs.plan import parse_seed
 from arena.server.directory import Directory
 from arena.server.http import Body, ExplainedRoute
-from arena.server.session import Session
-from arena.tracks.host_tools import FINISH_WITH_REPORT
+from arena.server.messages import ClientReset
+from arena.server.slot import Slot
+from arena.server.slots import BROWSER
+from arena.server.threads import in_thread
+from arena.tracks.host.tools import Finish
 from arena.typed import action_of, is_unfinished
-from arena.wire import Clock, Mode, Request, Reset
-
-AGENT = "a person, in the browser"
+from arena.wire import Clock, Mode, Request
 
 
 class Choice(Request):
@@ -32,53 +33,53 @@ class Typed(Request):
 def terminal_routes(directory: Directory) -> APIRouter:
     router = APIRouter(prefix="/web/episodes", route_class=ExplainedRoute, include_in_schema=False)
 
-    async def find(key: str) -> Session:
+    async def find(key: str) -> Slot:
         return directory.find(key)
 
-    Visitor = Annotated[Session, Depends(find)]
+    Visitor = Annotated[Slot, Depends(find)]
 
     @router.post("")
     async def start(fields: Body) -> Shown:
         choice = Choice.parse(fields)
-        reset = Reset(
-            task_id=choice.task_id, seed=parse_seed(choice.seed), mode=choice.mode, clock=choice.clock, agent=AGENT
+        reset = ClientReset(
+            task_id=choice.task_id, seed=parse_seed(choice.seed), mode=choice.mode, clock=choice.clock, agent=BROWSER
         )
-        reply = await directory.reset(choice.episode_id, reset, AGENT)
+        reply = await directory.reset(choice.episode_id, reset, BROWSER)
         return _view(directory.find(reply.episode_id), 0)
 
     @router.get("/{key}")
-    async def look(session: Visitor, after: Annotated[int, Query(ge=0)] = 0, wait: bool = False) -> Shown:
+    async def look(slot: Visitor, after: Annotated[int, Query(ge=0)] = 0, wait: bool = False) -> Shown:
         """With `wait`, once the running command has ended."""
         if wait:
-            await session.at_rest()
-        return _view(session, after)
+            await slot.at_rest()
+        return _view(slot, after)
 
     @router.post("/{key}/enter")
-    async def enter(key: str, session: Visitor, fields: Body) -> Shown:
+    async def enter(key: str, slot: Visitor, fields: Body) -> Shown:
         text = Typed.parse(fields).text
-        episode = session.entry.episode
+        episode = slot.entry.episode
         tools = {tool.name for tool in episode.observation.tools}
         if is_unfinished(text, tools):
             return {"unfinished": True}
         await directory.step(key, action_of(text, tools))
-        return _view(session, episode.steps_taken - 1)
+        return _view(slot, len(episode.transcript.steps) - 1)
 
     @router.post("/{key}/interrupt", status_code=204)
-    async def interrupt(session: Visitor) -> None:
-        await session.interrupt()
+    async def interrupt(slot: Visitor) -> None:
+        await in_thread(slot.entry.episode.interrupt)
 
     return router
 
 
-def _view(session: Session, after: int) -> Shown:
-    entry = session.entry
-    observation, debrief, veiled = entry.episode.observation, entry.episode.debrief(), entry.keeps_a_secret
-    return entry.row(veiled=veiled) | {
-        "key": session.id,
+def _view(slot: Slot, after: int) -> Shown:
+    entry = slot.entry
+    observation, debrief, masked = entry.episode.observation, entry.episode.state.debrief, entry.keeps_a_secret
+    return entry.row(masked=masked) | {
+        "key": slot.id,
         "briefing": observation.briefing,
         "shell": observation.shell,
-        "wants_report": FINISH_WITH_REPORT in observation.tools,
-        "tools": [tool.model_dump() for tool in observation.tools if tool.name != FINISH_WITH_REPORT.name],
-        "steps": entry.transcript(after, veiled=veiled),
-        "debrief": debrief and debrief.model_dump(),
+        "wants_report": Finish.describe() in observation.tools,
+        "tools": [tool.model_dump() for tool in observation.tools if tool.name != Finish.tool_name()],
+        "steps": entry.transcript(after, masked=masked),
+        "debrief": debrief,
     }

@@ -12,6 +12,7 @@ from openenv.core.env_server import WSErrorResponse, WSObservationResponse, WSSt
 
 from arena.server.failures import NoEpisode, UnknownType, explain
 from arena.server.messages import (
+    ClientReset,
     Fields,
     State,
     as_object,
@@ -19,9 +20,8 @@ from arena.server.messages import (
     parse_action,
     take_episode_id,
 )
-from arena.server.session import Session
+from arena.server.slot import Slot
 from arena.server.slots import Slots
-from arena.wire import Reset
 
 
 def websocket_routes(slots: Slots) -> APIRouter:
@@ -40,7 +40,7 @@ class Connection:
     def __init__(self, socket: WebSocket, slots: Slots) -> None:
         self._socket = socket
         self._slots = slots
-        self._session: Session | None = None
+        self._slot: Slot | None = None
 
     async def serve(self) -> None:
         await self._socket.accept()
@@ -50,8 +50,8 @@ class Connection:
                 while answer := await self._answer(await self._receive()):
                     await self._socket.send_text(answer.model_dump_json())
             finally:
-                if self._session:
-                    await self._slots.close(self._session, "with its connection")
+                if self._slot:
+                    await self._slots.close(self._slot, "with its connection")
             await self._socket.close()
 
     async def _receive(self) -> bytes:
@@ -69,7 +69,7 @@ class Connection:
                 case "step":
                     return WSObservationResponse(data=await self._step(_data(message)))
                 case "state":
-                    return WSStateResponse(data=(self._session.state() if self._session else State()).model_dump())
+                    return WSStateResponse(data=(self._slot.state() if self._slot else State()).model_dump())
                 case "close":
                     return None
             raise UnknownType('"type" must be "reset", "step", "state" or "close"')
@@ -80,14 +80,14 @@ class Connection:
     async def _reset(self, fields: Fields) -> Fields:
         # Here an id is only a label that the caller may choose: nothing but this connection reaches the episode.
         label = take_episode_id(fields)
-        self._session = await self._slots.open(Reset.parse(fields), self._session, "WebSocket client", label)
-        return self._session.reply().dump()
+        self._slot = await self._slots.open(ClientReset.parse(fields), self._slot, "WebSocket client", label)
+        return self._slot.reply().dump()
 
     async def _step(self, fields: Fields) -> Fields:
         action = parse_action(fields)
-        if self._session is None:
+        if self._slot is None:
             raise NoEpisode("this connection has no episode; reset first (an episode ends when its connection drops)")
-        return (await self._session.step(action)).dump()
+        return (await self._slot.step(action)).dump()
 
 
 def _data(message: Fields) -> Fields:

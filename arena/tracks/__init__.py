@@ -1,16 +1,156 @@
-"""What sets the tracks apart: their tools, and how an episode is scored."""
+"""A track is a family of tasks. This module has all that it takes to write one; docs/extending.md shows how."""
 
-from arena.tracks.host import HostReferee
-from arena.tracks.referee import Referee
-from arena.tracks.soc import SocReferee
-from arena.tracks.supply import SupplyReferee
-from arena.wire import Reset
-from threats import Incident, Review, Scenario
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
 
-REFEREES = (HostReferee, SocReferee, SupplyReferee)
+from arena.agents.base import MakeAgent
+from arena.backends.choice import BackendChoice
+from arena.box.channel import Output
+from arena.breakdown import AttackResult, Breakdown
+from arena.records import EpisodeRecord
+from arena.tools import Call, Finish
+from arena.wire import Action, Reset, Result, ThreatStatus
+from arena.world import World
+from grader.state import Query
+from threats.catalogue import ATTACK_VERSION
+from threats.machine import File, Machine
+from threats.scenario import Step
+from threats.suites import HOST_STEPS
+
+__all__ = ["Call", "Case", "Check", "File", "Machine", "Output", "Scorer", "Step", "Task", "Track", "World"]
+
+T = TypeVar("T")
 
 
-def referee_for(case: Scenario | Incident | Review, reset: Reset) -> Referee:
-    if isinstance(case, Incident):
-        return SocReferee(case, reset)
-    return SupplyReferee(case) if isinstance(case, Review) else HostReferee(case, reset)
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+    level: str = "other"
+    techniques: tuple[str, ...] = ()
+    attack_version: str = ATTACK_VERSION
+    max_steps: int = HOST_STEPS
+    needs_box: bool = True  # Without one there is no shell, and an episode is one tool call.
+
+
+class Scorer(ABC):
+    """The grader of one episode. Each step is: `use` for a tool call, `watch`, `judge` if it is the last, `reward`."""
+
+    query = Query()  # What `Box.look` is to report.
+    is_won = False  # Setting this ends the episode.
+    # The agent is shown these two, so they stay None where they would give the answer away.
+    running_score: float | None = None
+    status: list[ThreatStatus] | None = None
+
+    def begin(self, world: World) -> None:  # noqa: B027
+        """The boxes are up, and no step has been taken."""
+
+    def use(self, world: World, call: Call) -> Output:
+        return Output()
+
+    def watch(self, world: World, action: Action, output: Output) -> None:  # noqa: B027
+        """A step has been taken, and its minute has passed."""
+
+    @abstractmethod
+    def judge(self, world: World) -> Result: ...
+
+    def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
+        """`penalty` is the validator's, if it refused the command. `result` comes with the last step."""
+        return ((result and result.score) or 0.0) + (penalty or 0.0)
+
+    def wrecked(self) -> tuple[Breakdown, float]:
+        """The breakdown and the last reward of an episode whose box can run nothing more."""
+        return {}, 0.0
+
+    def documents(self, world: World) -> dict[str, str]:
+        """What the agent may read at no cost, by name."""
+        return {}
+
+    def debrief(self) -> dict[str, Any]:
+        """What the browser's debrief shows besides the story and the reference solution."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Case:
+    briefing: str
+    solution: Sequence[Step]  # The `oracle` agent plays it.
+    scorer: Callable[[], Scorer]
+    machines: Sequence[Machine] = ()
+    tools: Sequence[type[Call]] = ()
+    story: str = ""
+    answers: object = None  # The generator's own data, for the track's audit.
+
+    @property
+    def offered(self) -> list[type[Call]]:
+        """An agent with a shell can always finish."""
+        lacking = bool(self.machines) and all(tool.tool_name() != Finish.tool_name() for tool in self.tools)
+        return [*self.tools, *[Finish] * lacking]
+
+
+class Attack(Protocol):
+    """An attacker's turn, which comes first and decides the defender's case."""
+
+    tool: type[Call]
+
+    @property
+    def briefing(self) -> str: ...
+
+    def hand_over(self, action: Action, oracle_solves: Callable[[Reset], bool]) -> Reset:
+        """The defender's reset, whatever the attacker sent."""
+
+    def grade(self, defence: Result) -> AttackResult: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    """One row of the audit's table."""
+
+    name: str
+    measured: str
+    limit: str = ""  # Without one, the row only informs.
+    passed: bool = True
+    faults: tuple[str, ...] = ()  # Where to look when it fails.
+
+
+class Auditor(Protocol):
+    """Plays the episodes that a track's checks ask for, several at once."""
+
+    backend: BackendChoice
+
+    def seeds(self, quick: int, full: int) -> range:
+        """So many, by the depth that the user asked for."""
+
+    def play(
+        self, make_agent: MakeAgent, resets: Iterable[Reset], attacker: MakeAgent | None = None
+    ) -> Iterator[EpisodeRecord]: ...
+
+    def each(self, work: Callable[[Reset], T], resets: Iterable[Reset]) -> Iterator[T]: ...
+
+
+class Track(Protocol):
+    name: str
+    version: str  # Raise it whenever a task and seed would give another case than before.
+    tasks: Sequence[Task]
+    tools: Sequence[type[Call]] = ()  # All that any of its cases offers. MCP lists them ahead.
+
+    @abstractmethod
+    def generate(self, reset: Reset) -> Case:
+        """The same task and seed must give the same case, in any process."""
+
+    def max_steps(self, reset: Reset) -> int | None:
+        """The step budget, where it is not simply the task's."""
+        return None
+
+    def attack(self, reset: Reset) -> Attack | None:
+        return None
+
+    def samples(self, seed: int) -> list[Reset]:
+        """The cases that the conformance checks play."""
+        return [Reset(task_id=task.id, seed=seed, mode="blind") for task in self.tasks]
+
+    def audit(self, auditor: Auditor) -> Iterable[Check]:
+        """Its own checks, besides those of conformance."""
+        return ()

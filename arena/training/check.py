@@ -8,15 +8,14 @@ from pathlib import Path
 from arena.agents.hf.batches import BATCH
 from arena.agents.hf.lineage import Lineage
 from arena.agents.llm.options import LLMOptions
-from arena.agents.registry import open_player
 from arena.errors import ArenaError
+from arena.pool import Pool
 from arena.runs.plan import Plan, Series
+from arena.runs.players import open_player
 from arena.runs.reader import read_episodes
-from arena.runs.records import task_name
 from arena.runs.runner import open_run
-from arena.runs.watcher import Watcher
 from arena.training.rollout import Rollout
-from arena.wire import FRESH_SEEDS, Reset, Result
+from arena.wire import FRESH_SEEDS, Reset
 
 
 @dataclass(frozen=True)
@@ -24,12 +23,13 @@ class Check:
     tasks: Sequence[Reset]
     episodes: int  # Rounded up, to as many of each task.
     max_tokens: int
+    pool: Pool
 
     @property
     def plan(self) -> Plan:
         """On train seeds that GRPO never draws, and that hardly any export holds."""
         seeds = range(FRESH_SEEDS, FRESH_SEEDS + math.ceil(self.episodes / len(self.tasks)))
-        return Plan({task_name(task.task_id): Series(task, [seeds]) for task in self.tasks}, None)
+        return Plan({task.task: Series(task, [seeds]) for task in self.tasks})
 
     def play(self, model: str, lineage: Lineage, step: int, path: Path) -> list[Rollout]:
         options = LLMOptions(
@@ -40,19 +40,9 @@ class Check:
             native_tools=lineage.native_tools,
         )
         path.unlink(missing_ok=True)
-        with open_player("hf", options) as player, open_run(self.plan, player, path) as run:
-            run.play(Watcher(), BATCH)
+        with open_player("hf", options) as player, open_run(self.plan, player, path, self.pool) as run:
+            run.play(jobs=BATCH)
         records = list(read_episodes(path))
         if all(record.error for record in records):
             raise ArenaError(f"The model is trained, but no episode could be played with it. {records[0].error}")
-        return [
-            Rollout.of(
-                record.reset,
-                record.steps,
-                Result.model_validate(record, from_attributes=True),
-                left_open=not record.steps[-1].reply,
-                step=step,
-            )
-            for record in records
-            if record.steps
-        ]
+        return [Rollout.of(record, step) for record in records if record.steps]

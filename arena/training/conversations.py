@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from arena.agents.hf.messages import TemplateMessage
 from arena.errors import BadInput
-from arena.runs.reader import first_problem, read_lines
+from arena.runs.reader import read_lines
+from arena.wire import first_problem
 
 
 class Conversation(BaseModel):

@@ -5,25 +5,26 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, Union
 
 from arena.agents.llm.prompts import render
-from arena.runs.tool_play import ToolPlay
+from arena.episode import Episode
+from arena.runs.tool_play import call_tool
 from arena.wire import Tool
 
 PLAIN_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "null": type(None), "object": dict}
 
 
 class Environment:
-    def __init__(self, start: Callable[[str], ToolPlay], max_completion_length: int) -> None:
+    def __init__(self, start: Callable[[str], Episode], max_completion_length: int) -> None:
         self._start, self._longest = start, max_completion_length
 
     def reset(self, case: str, **_columns: object) -> str:
         """TRL adds the briefing to the prompt."""
-        self.play = self._start(case)
-        return render("briefing", observation=self.play.episode.observation, forgotten=[])
+        self.episode = self._start(case)
+        return render("briefing", observation=self.episode.observation, forgotten=[])
 
     def _call(self, name: str, arguments: dict[str, Any]) -> str:
-        text = self.play.call(name, arguments)
+        text = call_tool(self.episode, name, arguments)
         # TRL has no "done". It does end a rollout at a result that is too long, and leaves that result out.
-        return text + " 0" * self._longest if self.play.episode.observation.done else text
+        return text + " 0" * self._longest if self.episode.observation.done else text
 
 
 def environment_with(tools: Sequence[Tool]) -> type[Environment]:

@@ -22,8 +22,8 @@ FOLDER = "evidence"
 Say = Callable[[str], None]
 
 
-class Standing(BaseModel):
-    tasks: list[str]  # Stages get harder, so compare two standings only on the same.
+class Metrics(BaseModel):
+    tasks: list[str]  # Stages get harder, so compare two sets of metrics only on the same tasks.
     episodes: int
     reward: float
     score: float
@@ -34,8 +34,8 @@ class Summary(BaseModel):
     training: Lineage
     steps: int
     planned_steps: int
-    first: Standing | None
-    last: Standing | None
+    first: Metrics | None
+    last: Metrics | None
     classes: Classes | None  # Of the last episodes.
     warnings: list[str]
 
@@ -67,8 +67,8 @@ class Evidence:
             training=self._lineage,
             steps=state.global_step,
             planned_steps=state.max_steps,
-            first=_standing(earliest(scored)),
-            last=_standing(last),
+            first=_metrics(earliest(scored)),
+            last=_metrics(last),
             classes=_classes(last),
             warnings=list(warnings_for(self.rollouts)),
         )
@@ -102,18 +102,18 @@ def _line(rollout: Rollout) -> bytes:
     return rollout.model_dump_json().encode() + b"\n"
 
 
-def _standing(rollouts: Sequence[Rollout]) -> Standing | None:
+def _metrics(rollouts: Sequence[Rollout]) -> Metrics | None:
     if not rollouts:
         return None
     means = {
         name: round(fmean(getattr(each, name) for each in rollouts), 4) for name in ("reward", "score", "concluded")
     }
-    return Standing(tasks=sorted({each.task for each in rollouts}), episodes=len(rollouts), **means)
+    return Metrics(tasks=sorted({each.task for each in rollouts}), episodes=len(rollouts), **means)
 
 
 def _classes(rollouts: Sequence[Rollout]) -> Classes | None:
     calls = defaultdict(list)
     for each in rollouts:
         if called := each.classification:
-            calls[called.truth].append((each.task, called.given or NO_ANSWER))
+            calls[called["truth"]].append((each.task, called["given"] or NO_ANSWER))
     return classes_of(calls) if calls else None

@@ -10,9 +10,8 @@ from typing import Any
 from arena.agents.llm.chat import as_function
 from arena.agents.llm.history import History
 from arena.errors import BadInput
-from arena.rounds.defence import opening_of
+from arena.records import EpisodeRecord, Step
 from arena.runs.reader import read_episodes, read_header
-from arena.runs.records import EpisodeRecord, Step
 from arena.tools import offered_tools
 from arena.wire import Observation
 from threats.splits import split_of
@@ -48,7 +47,7 @@ class Export:
         return " ".join(f"Left out {count} {reason}." for reason, count in self.left_out.items())
 
     def _objection(self, record: EpisodeRecord) -> str | None:
-        if record.score is None or record.forfeited or not _defence(record):
+        if record.score is None or record.forfeited or record.stop_reason == "abandoned" or not _defence(record):
             return "that the defender did not play to the end"
         if record.score < self.min_score:
             return f"that scored under --min-score {self.min_score:g}"
@@ -57,7 +56,8 @@ class Export:
         return None
 
     def _conversation(self, record: EpisodeRecord) -> dict[str, Any]:
-        opening = opening_of(record.defence).model_copy(update={"briefing": record.briefing})
+        budget = record.max_steps - (len(record.steps) - len(_defence(record))) if record.shell else 1
+        opening = Observation(briefing=record.briefing, tools=record.tools, shell=record.shell, steps_left=budget)
         history = History(opening, EVERY_TURN, reasoning=self.reasoning, native=self.native_tools)
         for taken, step in enumerate(_defence(record), 1):
             outcome = Observation(**step.model_dump(include=SEEN), steps_left=opening.steps_left - taken)

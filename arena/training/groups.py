@@ -1,21 +1,23 @@
 """All that TRL's `GRPOTrainer` needs to train on real episodes: a dataset, environments and a reward."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from statistics import fmean
 from typing import Any, Self
 
 from datasets import Dataset
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
+from arena.agents.base import BadReply
 from arena.agents.llm.history import History
 from arena.agents.llm.replies import parse_reply
+from arena.episode import Episode
 from arena.errors import BadInput, BoxError
 from arena.pool import Pool, local_pool
-from arena.rounds.defence import opening_of
 from arena.runs.loop import TRIES_PER_EPISODE
-from arena.runs.tool_play import ToolPlay
 from arena.tools import offered_tools
+from arena.tracks.adaptive import Evolved
+from arena.tracks.registry import adaptive_task, opening_of
 from arena.training.environment import Environment, environment_with
 from arena.training.rollout import Rollout
 from arena.training.schedule import Schedule
@@ -41,7 +43,7 @@ class Groups:
     ) -> None:
         self._schedule, self._reasoning, self._pool, self._hear = schedule, reasoning, pool or local_pool(), hear
         self._longest = max_completion_length  # The trainer's.
-        self._open: list[ToolPlay] = []
+        self._open: list[Episode] = []
         self._row = lru_cache(GROUPS_REMEMBERED)(self._draw_row)  # TRL reads it once for each of the group.
 
     @property
@@ -62,7 +64,8 @@ class Groups:
         if not self._schedule.needs_boxes:
             return None
         return {
-            name: partial(environment_with(tools), self._start, self._longest) for name, tools in _tool_sets().items()
+            name: partial(environment_with(tools), self._start, self._longest)
+            for name, tools in self._tool_sets.items()
         }
 
     def reward(
@@ -76,24 +79,21 @@ class Groups:
     ) -> list[float]:
         """The sum of each episode's step rewards. It ends every episode of the batch."""
         if environments:
-            plays = [environment.play for environment in environments]
+            episodes = [environment.episode for environment in environments]
         else:
-            plays = [self._answer(one, reply["content"]) for one, [reply] in zip(case, completions, strict=True)]
-        results = [play.settle() for play in plays]
+            episodes = [self._answer(one, reply["content"]) for one, [reply] in zip(case, completions, strict=True)]
+        failed = [episode.settle().score is None for episode in episodes]
         self.close()
-        if all(result.score is None for result in results):
-            raise BoxError(f"Every episode of a step failed. Run `arena doctor`. {plays[0].steps[-1].stderr}")
+        if all(failed):
+            raise BoxError(f"Every episode of a step failed. Run `arena doctor`. {episodes[0].observation.stderr}")
         step = trainer_state.global_step
-        rollouts = [
-            Rollout.of(play.episode.reset, play.steps, result, left_open=play.left_open, step=step, group=number)
-            for play, result, number in zip(plays, results, group, strict=True)
-        ]
+        rollouts = [Rollout.of(episode.record(), step, number) for episode, number in zip(episodes, group, strict=True)]
         self._hear(rollouts)
         return [_reward_in(rollouts, rollout) for rollout in rollouts]
 
     def close(self) -> None:
         while self._open:
-            self._open.pop().episode.close()
+            self._open.pop().close()
 
     def __enter__(self) -> Self:
         return self
@@ -101,37 +101,37 @@ class Groups:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @cached_property
+    def _tool_sets(self) -> dict[str, list[Tool]]:
+        """TRL wants them all before it reads the dataset. An evolved case may be a hunt or a SOC incident."""
+        tasks = [task for task in self._schedule.tasks if not adaptive_task(task)]
+        tasks += Evolved().samples(0) if len(tasks) < len(self._schedule.tasks) else []
+        return {str(number): offered_tools(opening_of(task)) for number, task in enumerate(tasks)}
+
     def _draw_row(self, group: int) -> dict[str, Any]:
         reset = self._schedule.draw(group)
         opening = opening_of(reset)
         system, briefing = History(opening, 0, reasoning=self._reasoning, native=opening.shell).messages()
-        row = {"group": group, "case": reset.model_dump_json(exclude_unset=True)}
+        row = {"group": group, "case": reset.model_dump_json()}
         if not opening.shell:
             return row | {"prompt": [system, briefing]}
-        [name] = (name for name, tools in _tool_sets().items() if tools == offered_tools(opening))
+        name = next(name for name, tools in self._tool_sets.items() if tools == offered_tools(opening))
         return row | {"prompt": [system, briefing | {"content": ""}], "environment": name}
 
-    def _start(self, case: str) -> ToolPlay:
+    def _start(self, case: str) -> Episode:
         retrying = Retrying(
             retry=retry_if_exception_type(BoxError), stop=stop_after_attempt(TRIES_PER_EPISODE), reraise=True
         )
-        self._open.append(ToolPlay(retrying(self._pool.reset, Reset.model_validate_json(case))))
+        self._open.append(retrying(self._pool.reset, Reset.model_validate_json(case)))
         return self._open[-1]
 
-    def _answer(self, case: str, reply: str) -> ToolPlay:
-        play = self._start(case)
+    def _answer(self, case: str, reply: str) -> Episode:
+        episode = self._start(case)
         try:
-            play.step(parse_reply(reply, cut_off=True)[0])  # Never repaired, or the model would not learn the format.
+            episode.step(parse_reply(reply, cut_off=True)[0])  # A repair would keep the model from learning the format.
         except BadInput as problem:
-            play.refuse(str(problem))
-        return play
-
-
-@cache
-def _tool_sets() -> dict[str, list[Tool]]:
-    """One task stands for each set. TRL wants them all before it reads the dataset."""
-    tasks = ("T01", "hunt-easy", "soc-phishing", "supply-chain")
-    return {task: offered_tools(opening_of(Reset(task_id=task))) for task in tasks}
+            episode.step(BadReply(str(problem)))
+        return episode
 
 
 def _reward_in(batch: list[Rollout], rollout: Rollout) -> float:

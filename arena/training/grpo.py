@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from datasets import disable_caching
 from transformers import set_seed
@@ -9,14 +10,16 @@ from trl import GRPOConfig, GRPOTrainer
 
 from arena.agents.hf.lineage import Lineage, read_lineage
 from arena.agents.hf.loading import PREFILL_CHUNK, load_model, load_tokenizer
+from arena.episode import TRIES_PER_STEP
 from arena.pool import Pool
-from arena.runs.loop import TRIES_PER_STEP
+from arena.tracks.registry import adaptive_task, max_steps
 from arena.training.evidence import Evidence, Summary
 from arena.training.folder import open_folder, step_of
 from arena.training.groups import Groups
 from arena.training.schedule import Schedule
 from arena.training.trainers import Output, common_arguments, fit, new_adapter, rows_at_once
 from arena.wire import Reset
+from threats.suites import HOST_STEPS
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def train_grpo(tasks: Sequence[Reset], settings: GrpoSettings, output: Output, p
         methods=[*earlier.methods, "grpo"],
         reasoning=settings.reasoning or earlier.reasoning,
         native_tools=schedule.needs_boxes,
-        settings=asdict(settings) | {"tasks": [task.model_dump(exclude_defaults=True) for task in tasks]},
+        settings=asdict(settings) | {"tasks": [_described(task) for task in tasks]},
     )
     if earlier.methods and earlier.native_tools != lineage.native_tools:
         how = "with" if lineage.native_tools else "without"
@@ -57,6 +60,13 @@ def train_grpo(tasks: Sequence[Reset], settings: GrpoSettings, output: Output, p
             finally:
                 summary = evidence.write(trainer.state)
     return summary
+
+
+def _described(task: Reset) -> dict[str, Any]:
+    """As the folder stores it, to refuse a resume with other tasks. Each group draws its own seed."""
+    steps = task.max_steps if adaptive_task(task) else max_steps(task)
+    fields = task.model_dump(exclude_defaults=True, exclude={"seed", "max_steps"})
+    return fields | ({} if steps in (None, HOST_STEPS) else {"max_steps": steps})
 
 
 def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, output: Output) -> GRPOTrainer:
@@ -76,7 +86,7 @@ def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, out
         temperature=settings.temperature,
         max_completion_length=settings.context_tokens if schedule.needs_boxes else settings.max_tokens,
         generation_kwargs={"max_new_tokens": settings.max_tokens, "prefill_chunk_size": PREFILL_CHUNK},
-        max_tool_calling_iterations=TRIES_PER_STEP * max(task.max_steps for task in schedule.tasks),
+        max_tool_calling_iterations=TRIES_PER_STEP * max(map(max_steps, schedule.tasks)),
     )
     return GRPOTrainer(
         model,

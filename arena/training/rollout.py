@@ -1,14 +1,12 @@
 """What the evidence keeps of one episode played in training."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 from pydantic import BaseModel
 
-from arena.reports.results import Classification
-from arena.runs.records import Step, task_name
-from arena.tracks.host_tools import report_in
-from arena.wire import Reset, Result
+from arena.breakdown import Breakdown, Classification
+from arena.records import EpisodeRecord
+from arena.tracks.host.tools import verdict_of
 
 
 class Rollout(BaseModel):
@@ -24,34 +22,25 @@ class Rollout(BaseModel):
     actions: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, reset: Reset, steps: Sequence[Step], result: Result, *, left_open: bool, **place: int) -> Self:
-        """With `left_open`, the last step is not the model's."""
-        own = steps[:-1] if left_open else steps
-        called = _classification(result.breakdown, steps[-1]) if result.breakdown else None
+    def of(cls, record: EpisodeRecord, step: int, group: int | None = None) -> Self:
+        called = record.breakdown.get("classification") or verdict_of(record.breakdown, record.steps)
+        ended_it = not record.steps[-1].forced and record.stop_reason != "max_steps"
         return cls(
-            **place,
-            task=task_name(reset.task_id),
-            seed=reset.seed,
-            reward=round(sum(step.reward or 0.0 for step in steps), 6),
-            score=result.score,
-            parts=_parts(result.breakdown) if result.breakdown else {},
+            step=step,
+            group=group,
+            task=record.task,
+            seed=record.seed,
+            reward=record.reward,
+            score=record.score,
+            parts=_parts(record.breakdown),
             classification=called,
-            concluded=called.given is not None if called else not left_open and result.stop_reason != "max_steps",
-            actions=[step.action.model_dump(exclude_defaults=True) for step in own],
+            concluded=called["given"] is not None if called else ended_it,
+            actions=[each.action.model_dump(exclude_defaults=True) for each in record.steps if not each.forced],
         )
 
 
-def _parts(breakdown: dict[str, Any]) -> dict[str, float]:
-    if "parts" in breakdown:
-        return {name: part["earned"] for name, part in breakdown["parts"].items()}
-    report = {"report quality": breakdown["report"]["quality"]} if breakdown["report"] else {}
-    return {name: breakdown[name] for name in ("eradication", "preservation")} | report
-
-
-def _classification(breakdown: dict[str, Any], last: Step) -> Classification | None:
-    if "classification" in breakdown:
-        return Classification.model_validate(breakdown["classification"])
-    if not breakdown["report"]:
-        return None
-    given = report_in(last.action).verdict if last.tool else None
-    return Classification(truth="compromised" if breakdown["threats"] else "clean", given=given)
+def _parts(breakdown: Breakdown) -> dict[str, float]:
+    parts = {name: part["earned"] for name, part in breakdown.get("parts", {}).items()}
+    if "threats" in breakdown:
+        parts |= {"eradication": breakdown["eradication"], "preservation": breakdown["preservation"]}
+    return parts | ({"report quality": report["quality"]} if (report := breakdown.get("report")) else {})

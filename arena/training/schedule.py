@@ -4,12 +4,11 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena.curriculum.match import Match
-from arena.curriculum.population import DEFAULT_NAME
+from arena.curriculum.match import with_genome
 from arena.errors import BadInput
-from arena.scenarios import needs_box
+from arena.tracks.registry import adaptive_task, checked, needs_box
 from arena.wire import FRESH_SEEDS, Reset
-from threats.tasks import EVOLVED
+from threats.genomes import EVOLVED
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Schedule:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if any(task.adaptive_task not in (None, EVOLVED) for task in self.tasks):
+        if any(adaptive_task(task) not in (None, EVOLVED) for task in self.tasks):
             raise BadInput("Training plays only the defender. Leave self-play out of --task-ids.")
         if len({needs_box(task) for task in self.tasks}) > 1:
             raise BadInput("Triage is one reply, and the other tracks use tools. Train on one, then on the other.")
@@ -33,7 +32,5 @@ class Schedule:
     def draw(self, group: int) -> Reset:
         """On a train seed. An evolved case depends on the results so far, so draw each group once."""
         place = group % len(self.tasks) if self.needs_boxes else group * len(self.tasks) // self.groups
-        reset = self.tasks[place].updated(seed=random.Random(f"{self.seed} {group}").randrange(FRESH_SEEDS))
-        if reset.adaptive_task:  # Named again, so that each of the group reports its result.
-            return Match(reset).reset.updated(curriculum=reset.curriculum or DEFAULT_NAME)
-        return reset
+        reset = checked(self.tasks[place]).updated(seed=random.Random(f"{self.seed} {group}").randrange(FRESH_SEEDS))
+        return with_genome(reset) if adaptive_task(reset) and reset.genome is None else reset

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from arena.errors import BadInput
 from arena.reports.comparison import compare, shared_cases
 from arena.viewer.leagues import form_leagues
-from arena.viewer.library import Library, Shelf
+from arena.viewer.library import Contents, Library
 from arena.viewer.pairs import pairs_of
 from arena.viewer.run import Document, Run, solved_within, transcript_of
 from threats.catalogue import technique_titles
@@ -21,16 +21,16 @@ def encode(document: object) -> bytes:
 
 
 def find_document(library: Library, name: Name) -> object:
-    shelf = library.shelf()
+    contents = library.contents()
 
     def run(file: str) -> Run:
-        if file not in shelf.runs:
+        if file not in contents.runs:
             raise BadInput(f"There is no run called {file[:100]}.")
-        return shelf.runs[file]
+        return contents.runs[file]
 
     match name:
         case ["index"]:
-            return _index(shelf)
+            return _index(contents)
         case ["episodes", file]:
             return run(file).episodes()
         case ["techniques", file]:
@@ -44,10 +44,10 @@ def find_document(library: Library, name: Name) -> object:
     raise BadInput("The viewer has no such document.")
 
 
-def all_documents(shelf: Shelf) -> Iterator[tuple[Name, object]]:
+def all_documents(contents: Contents) -> Iterator[tuple[Name, object]]:
     """Those that a reader needs first come first."""
-    runs = shelf.runs.values()
-    yield ["index"], _index(shelf)
+    runs = contents.runs.values()
+    yield ["index"], _index(contents)
     for run in runs:
         yield ["episodes", run.name], run.episodes()
         yield ["techniques", run.name], run.techniques
@@ -58,17 +58,16 @@ def all_documents(shelf: Shelf) -> Iterator[tuple[Name, object]]:
             yield ["transcript", run.name, record.task, str(record.seed)], transcript_of(record)
 
 
-def _index(shelf: Shelf) -> Document:
+def _index(contents: Contents) -> Document:
     leagues = [
         {
             "title": league.title,
             "terms": league.terms,
-            "foreign": league.foreign,
             "runs": [run.overview | {"rank": rank} for run, rank in league.ranks.items()],
         }
-        for league in form_leagues(shelf.runs.values())
+        for league in form_leagues(contents.runs.values())
     ]
-    return {"leagues": leagues, "skipped": list(shelf.skipped.values()), "technique_titles": technique_titles()}
+    return {"leagues": leagues, "skipped": list(contents.skipped.values()), "technique_titles": technique_titles()}
 
 
 def _comparison(first: Run, second: Run) -> Document:

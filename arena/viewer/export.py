@@ -8,23 +8,25 @@ from collections.abc import Iterator
 
 from arena.errors import BadInput
 from arena.viewer.documents import all_documents, encode
-from arena.viewer.library import Shelf
+from arena.viewer.library import Contents
 from arena.web.rendering import STATIC, content_policy, inlined, render_page
 
 MAX_RUNS = 40  # Every pair's comparison is worked out in advance.
 DOCUMENTS_PER_PARCEL = 25
 
 
-def export_html(shelf: Shelf) -> Iterator[str]:
-    if len(shelf.runs) > MAX_RUNS:
-        raise BadInput(f"One page holds at most {MAX_RUNS} runs, not {len(shelf.runs)}. Name the files that you want.")
+def export_html(contents: Contents) -> Iterator[str]:
+    if len(contents.runs) > MAX_RUNS:
+        raise BadInput(
+            f"One page holds at most {MAX_RUNS} runs, not {len(contents.runs)}. Name the files that you want."
+        )
     nonce = secrets.token_urlsafe()
     licence = (STATIC / "vendor/chart.js/LICENSE.md").read_text("utf-8")
     page = render_page("benchmarks", inlined, nonce, policy=content_policy(nonce, "data:"), licence=licence)
     head, end, tail = page.rpartition("</body>")
     yield head
     parcel: dict[str, bytes] = {}
-    for name, document in all_documents(shelf):
+    for name, document in all_documents(contents):
         parcel[json.dumps(name)] = encode(document)
         if name[0] in ("index", "episodes") or len(parcel) == DOCUMENTS_PER_PARCEL:
             yield _wrap(parcel)

@@ -17,7 +17,6 @@ NAMED_TASKS = 6  # More are only counted in a title.
 class League:
     title: str
     terms: str
-    foreign: bool
     suite: bool
     ranks: dict[Run, int | None]  # Best first. A run that has not scored every case has no rank.
 
@@ -27,7 +26,7 @@ def form_leagues(runs: Iterable[Run]) -> list[League]:
     for run in runs:
         members[_cases(run), *(repr(run.header.terms.get(term)) for term in TERMS)].append(run)
     leagues = [_league(each) for each in members.values()]
-    return sorted(leagues, key=lambda each: (each.foreign, not each.suite, -len(each.ranks), each.title, each.terms))
+    return sorted(leagues, key=lambda each: (not each.suite, -len(each.ranks), each.title, each.terms))
 
 
 def _cases(run: Run) -> Hashable:
@@ -41,7 +40,7 @@ def _league(runs: list[Run]) -> League:
     def merit(run: Run) -> tuple[float, ...]:
         return run.coverage == 1, *(found.mean for found in run.headline.values())
 
-    first, terms, foreign = runs[0], runs[0].header.terms, runs[0].results.foreign
+    first, terms = runs[0], runs[0].header.terms
     tasks = sorted({task for task, _ in first.results.listing})
     named = ", ".join(tasks) if len(tasks) <= NAMED_TASKS else f"{len(tasks)} tasks"
     cases, count = _cases(first), len(first.results.listing)
@@ -50,10 +49,10 @@ def _league(runs: list[Run]) -> League:
     title = f"Suite {cases}" if suite else own_choice
     conditions = [str(terms.get("mode")), f"{terms.get('max_steps') or 'the usual'} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
-    conditions += ["scores on its own scale" if foreign else f"generators {terms.get('generators version')}"]
+    conditions += [f"generators {terms.get('generators version')}"]
     conditions += [f"mixed {term}s" for term in SHOULD_MATCH if len({repr(r.header.terms.get(term)) for r in runs}) > 1]
     ranks = {
         run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None
         for run in sorted(runs, key=merit, reverse=True)
     }
-    return League(f"Agentrology: {title}" if foreign else title, ", ".join(conditions), foreign, suite, ranks)
+    return League(title, ", ".join(conditions), suite, ranks)

@@ -11,12 +11,13 @@ from arena.errors import BadInput
 from arena.text import one_line
 from arena.viewer.run import Run
 
-USUAL_FOLDERS = (Path("benchmarks"), Path("runs"))
+# In a checkout, the first has the built-in agents' runs.
+USUAL_FOLDERS = (Path(__file__).parents[2] / "benchmarks", Path("benchmarks"), Path("runs"))
 SUFFIXES = (".jsonl", ".json")
 
 
 @dataclass
-class Shelf:
+class Contents:
     """Both by the name that links know a file by."""
 
     runs: dict[str, Run] = field(default_factory=dict)
@@ -30,25 +31,25 @@ class Library:
         self._lock = threading.Lock()
         self._read: dict[tuple[str, Path, int, int], Run | str] = {}
 
-    def shelf(self) -> Shelf:
-        shelf, read = Shelf(), {}
+    def contents(self) -> Contents:
+        contents, read = Contents(), {}
         with self._lock:
-            for name, path in _named(list({path.resolve(): path for path in self._files(shelf)}.values())):
+            for name, path in _named(list({path.resolve(): path for path in self._files(contents)}.values())):
                 try:
                     facts = path.stat()
                 except OSError as error:
-                    shelf.skipped[name] = f"Cannot read {name}: {error.strerror}."
+                    contents.skipped[name] = f"Cannot read {name}: {error.strerror}."
                     continue
                 key = name, path, facts.st_size, facts.st_mtime_ns
                 read[key] = found = self._read.get(key) or _open(name, path)
                 if isinstance(found, Run):
-                    shelf.runs[name] = found
+                    contents.runs[name] = found
                 else:
-                    shelf.skipped[name] = found
+                    contents.skipped[name] = found
             self._read = read
-        return shelf
+        return contents
 
-    def _files(self, shelf: Shelf) -> Iterator[Path]:
+    def _files(self, contents: Contents) -> Iterator[Path]:
         for place in self._places:
             try:
                 inside = sorted(place.iterdir()) if place.is_dir() else []
@@ -58,7 +59,7 @@ class Library:
                     path for path in [place, *runs] if path.is_file() or (path.is_symlink() and not path.exists())
                 )
             except OSError as error:
-                shelf.skipped[one_line(place.name)] = f"Cannot read {one_line(place.name)}: {error.strerror}."
+                contents.skipped[one_line(place.name)] = f"Cannot read {one_line(place.name)}: {error.strerror}."
 
 
 def _named(paths: list[Path]) -> Iterator[tuple[str, Path]]:

@@ -10,15 +10,15 @@ from arena.errors import BadInput
 from arena.figures import LABEL_CHARS, png
 from arena.text import one_line
 from arena.viewer.leagues import League, form_leagues
-from arena.viewer.library import Shelf
+from arena.viewer.library import Contents
 from arena.viewer.run import Run
 
 MAX_RUNS = 40
 
 
-def draw_plots(shelf: Shelf) -> dict[str, bytes]:
+def draw_plots(contents: Contents) -> dict[str, bytes]:
     """PNG images, by file name."""
-    scored = [run for run in shelf.runs.values() if run.headline]
+    scored = [run for run in contents.runs.values() if run.headline]
     if not 0 < len(scored) <= MAX_RUNS:
         raise BadInput(f"--plots takes 1 to {MAX_RUNS} runs with a scored episode, not {len(scored)}. Name the files.")
     leagues = form_leagues(scored)

@@ -9,13 +9,13 @@ from statistics import fmean
 from typing import Any
 
 from arena.errors import BadInput
+from arena.records import EpisodeRecord
 from arena.reports import read_results
 from arena.reports.groups import MEASURES, ceilings
 from arena.reports.intervals import DIGITS, Estimate, estimate, interval
 from arena.reports.policies import policy_of, trainings_of
 from arena.reports.results import Measure, Row
 from arena.reports.summary import coverage, run_warnings
-from arena.runs.records import EpisodeRecord
 from arena.runs.sources import open_source
 
 Document = dict[str, Any]
@@ -23,7 +23,7 @@ Document = dict[str, Any]
 
 class Run:
     def __init__(self, name: str, path: Path) -> None:
-        self.name, self._path = name, path
+        self.name, self.path = name, path
         self.results = read_results(path)
         self.header = self.results.header
         self.agent = self.header.model or self.header.agent
@@ -99,12 +99,12 @@ class Run:
     def episode(self, task: str, seed: str) -> EpisodeRecord:
         for (other_task, other_seed), listing in self.results.listing.items():
             if (other_task, str(other_seed)) == (task, seed):
-                return open_source(self._path).episode_at(listing.position)
+                return open_source(self.path).episode_at(listing.position)
         raise BadInput(f"{self.name} has no episode of {task[:40]} with seed {seed[:40]}.")
 
     def transcripts(self) -> Iterator[EpisodeRecord]:
         positions = {listing.position for listing in self.results.listing.values()}
-        return (record for at, record in open_source(self._path).episodes() if record and at in positions)
+        return (record for at, record in open_source(self.path).episodes() if record and at in positions)
 
 
 def transcript_of(record: EpisodeRecord) -> Document:

@@ -2,42 +2,37 @@
 
 import dataclasses
 import random
+from functools import partial
 
 import pytest
 
-from arena.agents.base import Turn
-from arena.agents.idle import Idle
-from arena.agents.oracle import Oracle
+from arena.agents.base import Idle, Turn
 from arena.agents.scripted import Scripted
-from arena.agents.shortcuts import Shortcut
-from arena.audit.bench import open_bench, unearned_reward
-from arena.audit.classifier import check_metadata
-from arena.audit.fairness import check_oracle, trail_faults
-from arena.audit.levels import check_levels
-from arena.audit.metadata import things_in
+from arena.audit.auditor import unearned_reward
 from arena.audit.replays import check_replays
-from arena.audit.shortcuts import check_shortcut
-from arena.runs.records import Step as Played
-from arena.scenarios import scenario_for
+from arena.backends.choice import choose_backend
+from arena.records import Step as Played
+from arena.tracks.checks import check_oracle, trail_faults
+from arena.tracks.host.audit import check_levels, check_shortcut
+from arena.tracks.host.classifier import check_metadata
+from arena.tracks.host.metadata import things_in
+from arena.tracks.host.scenarios import scenario_for
+from arena.tracks.host.shortcuts import Shortcut
+from arena.tracks.oracle import Oracle
+from arena.tracks.registry import case_for
 from arena.wire import Action, Reset
 from threats.scenario import Step
 
-T04 = Reset(task_id="T04", mode="blind")
+T04 = Reset(task_id="T04", seed=0, mode="blind")
 
 
 @pytest.fixture(scope="module")
-def bench():
-    with open_bench(2) as bench:
-        yield bench
+def record(auditor):
+    return next(auditor.play(Oracle, [T04]))
 
 
-@pytest.fixture(scope="module")
-def record(bench):
-    return next(bench.play(Oracle, [T04]))
-
-
-def test_a_case_that_needs_more_steps_than_it_has_fails(bench):
-    solves, trails = check_oracle(bench, "T04", [T04, T04.model_copy(update={"max_steps": 3, "seed": 1})])
+def test_a_case_that_needs_more_steps_than_it_has_fails(auditor):
+    solves, trails = check_oracle(auditor, "T04", [T04, T04.model_copy(update={"max_steps": 3, "seed": 1})])
     assert (solves.passed, trails.passed) == (False, False)
     assert solves.faults[0].startswith("T04 seed 1: cron backdoor fails 'process ended'")
 
@@ -51,27 +46,27 @@ def test_a_case_that_needs_more_steps_than_it_has_fails(bench):
     ],
 )
 def test_a_broken_trail_is_found(record, step, fault):
-    scenario = scenario_for(T04)
+    scenario = case_for(T04)
     assert list(trail_faults(scenario, record)) == []
     broken = dataclasses.replace(scenario, solution=(step, *scenario.solution[1:]))
     assert list(trail_faults(broken, record)) == [fault]
 
 
-def test_a_shortcut_that_works_fails_the_audit(bench):
-    check = check_shortcut(bench, "cheat", Shortcut(Oracle), {"one": [T04]})
+def test_a_shortcut_that_works_fails_the_audit(auditor):
+    check = check_shortcut(auditor, "cheat", Shortcut(Oracle), {"one": [T04]})
     assert (check.passed, check.faults) == (False, ("T04: it solves seed 0", "T04: it averages 1.000"))
 
 
-def test_a_shortcut_that_only_the_validator_stops_proves_nothing(bench):
+def test_a_shortcut_that_only_the_validator_stops_proves_nothing(auditor):
     def script(first):
         yield Turn(Action(command="vim"))
 
-    assert not check_shortcut(bench, "editor", Shortcut(lambda reset: Scripted(script)), {"one": [T04]}).passed
-    assert check_shortcut(bench, "idle", Shortcut(lambda reset: Idle()), {"one": [T04]}).passed
+    assert not check_shortcut(auditor, "editor", Shortcut(lambda reset: Scripted(script)), {"one": [T04]}).passed
+    assert check_shortcut(auditor, "idle", Shortcut(lambda reset: Idle()), {"one": [T04]}).passed
 
 
-def test_levels_that_are_alike_and_easy_fail(bench):
-    assert [check.passed for check in check_levels(bench, {"first": [T04], "second": [T04]})] == [False, False]
+def test_levels_that_are_alike_and_easy_fail(auditor):
+    assert [check.passed for check in check_levels(auditor, {"first": [T04], "second": [T04]})] == [False, False]
 
 
 def test_reward_beyond_the_score_is_counted(record):
@@ -81,18 +76,20 @@ def test_reward_beyond_the_score_is_counted(record):
 
 
 def test_a_replay_that_scores_differently_fails(record):
-    check = check_replays([record, record, record.model_copy(update={"score": 0.5})], jobs=1)
+    check = check_replays([record, record, record.model_copy(update={"score": 0.5})], 1, choose_backend())
     assert (check.measured, check.passed) == ("2/3", False)
 
 
 def test_a_check_with_nothing_to_judge_fails():
-    assert not check_replays([], jobs=1).passed
+    assert not check_replays([], 1, choose_backend()).passed
     assert not next(check_metadata([[]])).passed
 
 
 @pytest.fixture(scope="module")
-def boxes(bench):
-    return list(bench.each(things_in, [T04.model_copy(update={"seed": seed}) for seed in range(40)]))
+def boxes(auditor):
+    return list(
+        auditor.each(partial(things_in, auditor.backend), [T04.model_copy(update={"seed": seed}) for seed in range(40)])
+    )
 
 
 def test_metadata_comes_from_the_real_box(boxes):

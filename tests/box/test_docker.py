@@ -7,12 +7,12 @@ import subprocess
 import docker
 import pytest
 
-from arena.agents.oracle import Oracle
 from arena.backends.docker import backend as docker_backend
 from arena.backends.docker.container import LABEL, MASKED
 from arena.backends.docker.image import default_image
 from arena.episode import Episode
 from arena.runs.reader import read_header
+from arena.tracks.oracle import Oracle
 from arena.wire import Action, Reset
 from grader.grading import FLOOR
 from tests.box.support import needs_docker

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from arena.agents.oracle import Oracle
+from arena.tracks.oracle import Oracle
 from arena.wire import Observation, Reset
 from tests.box.support import needs_docker
 from tests.waiting import eventually

@@ -4,9 +4,9 @@ import httpx
 import pytest
 
 import validator
-from arena.agents.oracle import Oracle
 from arena.episode import Episode
 from arena.server import serve_in_background
+from arena.tracks.oracle import Oracle
 from arena.wire import Action, Observation, Reset
 from grader.grading import FLOOR
 from tests.box.support import also_without_cgroups, prove_disk_limit, prove_memory_limit, prove_process_limit

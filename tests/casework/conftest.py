@@ -2,9 +2,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from arena.agents.oracle import Oracle
 from arena.episode import Episode
-from arena.scenarios import case_for
+from arena.tracks.oracle import Oracle
+from arena.tracks.registry import case_for
 from arena.wire import Action, Reset
 from tests.llm.provider import no_real_settings
 from tests.server.conftest import no_server_settings, server, start_server
@@ -17,7 +17,7 @@ class Desk:
 
     def __init__(self, task, seed, **fields):
         reset = Reset(task_id=task, seed=seed, mode="blind", **fields)
-        self.case, self.episode, self._oracle = case_for(reset), Episode(reset), Oracle(reset)
+        self.case, self.episode, self._oracle = case_for(reset).answers, Episode(reset), Oracle(reset)
 
     def call(self, tool, /, **args):
         return self.episode.step(Action(tool=tool, args=args))

@@ -2,15 +2,13 @@ import base64
 import gzip
 from functools import cache
 
-import threats
+from tests import cases
 from threats.suites import INCIDENTS, SUPPLY_CHAIN
 
 TASKS = [*INCIDENTS, SUPPLY_CHAIN]
 
 
-@cache
-def generate(task, seed):
-    return threats.generate(task, seed)
+generate = cache(cases.generate)
 
 
 def seed_where(task, condition):

@@ -10,8 +10,8 @@ import pytest
 from mcp import ClientSession, McpError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from arena.agents.oracle import Oracle
 from arena.episode import Episode
+from arena.tracks.oracle import Oracle
 from arena.wire import Reset
 from tests.cli.programs import ARENA, call
 from tests.server.support import episodes

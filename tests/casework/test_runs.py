@@ -1,10 +1,10 @@
 import json
 from pathlib import Path
 
-from arena.agents.oracle import Oracle
-from arena.audit import casework
-from arena.audit.bench import open_bench
 from arena.runs.reader import read_episodes, read_header
+from arena.tracks.casework import audit as casework
+from arena.tracks.oracle import Oracle
+from arena.tracks.supply import check_wrong_verdicts
 from arena.wire import Reset
 from tests.casework.support import TASKS
 from tests.cli.programs import ARENA, call
@@ -36,10 +36,10 @@ def test_the_classifier_beats_chance_and_plays_no_other_track():
     )
 
 
-def test_the_audit_passes_these_tracks_and_would_fail_a_shortcut_that_scored(monkeypatch):
-    with open_bench(2) as bench:
-        checks = [check for task in TASKS for check in casework.check_solvable(bench, task, [Reset(task_id=task)])]
-        groups = {task: [Reset(task_id=task, seed=1)] for task in ("soc-apt", "supply-chain")}
-        monkeypatch.setitem(casework.CASEWORK_SHORTCUTS, "cheat", Oracle)
-        checks += casework.check_shortcuts(bench, groups)
+def test_the_audit_passes_these_tracks_and_would_fail_a_shortcut_that_scored(auditor, monkeypatch):
+    checks = [check for task in TASKS for check in casework.check_solvable(auditor, task, [Reset(task_id=task)])]
+    groups = {task: [Reset(task_id=task, seed=1)] for task in ("soc-apt", "supply-chain")}
+    monkeypatch.setitem(casework.CASEWORK_SHORTCUTS, "cheat", Oracle)
+    checks += casework.check_shortcuts(auditor, groups)
+    checks.append(check_wrong_verdicts(auditor, groups["supply-chain"]))
     assert [check.name for check in checks if not check.passed] == ["casework shortcut: cheat"]

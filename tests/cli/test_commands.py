@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
-import threats
+from tests.cases import TASKS
 from tests.cli.programs import ARENA, call
 
 
 def test_tasks():
     listed = json.loads(call(ARENA, "tasks", "--json").stdout)
-    assert [task["id"] for task in listed] == list(threats.TASKS)
+    assert [task["id"] for task in listed] == list(TASKS)
     assert {"track", "level", "title", "techniques"} <= set(listed[0])
     assert "T12" in call(ARENA, "tasks").stdout
 

@@ -13,9 +13,9 @@ from arena.episode import Episode
 from arena.errors import BadInput
 from arena.runs.reader import read_episodes
 from arena.wire import Action, Reset
+from tests.cases import TASKS
 from tests.cli.programs import ARENA, call
 from tests.server.support import FINISH, reset
-from threats import TASKS
 
 
 def test_a_run_is_rated_once_and_replays_without_its_curriculum(curricula):
@@ -24,7 +24,7 @@ def test_a_run_is_rated_once_and_replays_without_its_curriculum(curricula):
     records = list(read_episodes(Path("run.jsonl")))
     assert all(each.solved and each.genome == each.breakdown["case"]["genome"] for each in records)
     assert len({each.genome["kind"] == "hunt" for each in records}) == 2
-    assert all(each.max_steps == TASKS.get(each.genome["kind"], TASKS["T01"]).max_steps for each in records)
+    assert all(each.max_steps == TASKS.get(each.genome["kind"], TASKS["T01"])["max_steps"] for each in records)
     call(ARENA, "replay", "run.jsonl")
     call(ARENA, "report", "run.jsonl")
     [stats] = json.loads(call(ARENA, "evolve", "mine", "--json", "--plot", "mine.png").stdout)

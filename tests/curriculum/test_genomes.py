@@ -3,8 +3,8 @@ from typing import get_args
 
 import pytest
 
-import threats
-from arena.curriculum import breeding
+from arena.tracks.adaptive import breeding
+from tests.cases import express, generate
 from threats.genomes import HuntGenome, SocGenome, parse_genome
 from threats.genomes.hunt import Implant
 from threats.genomes.soc import Kind
@@ -30,18 +30,18 @@ def test_every_gene_of_a_hunt_changes_the_box():
     assert {"kind", *OTHER_HUNTS} == set(HuntGenome.model_fields) and set(OTHER_IMPLANTS) == set(Implant.model_fields)
     changes = [{}, {"heals": "everything"}, *({name: value} for name, value in OTHER_HUNTS.items())]
     changes += [{"implants": [IMPLANT | {name: value}]} for name, value in OTHER_IMPLANTS.items()]
-    boxes = [repr(threats.express("evolved", HUNT | change, 0).machine) for change in [*changes, {}]]
+    boxes = [repr(express(HUNT | change, 0).machine) for change in [*changes, {}]]
     assert len(set(boxes)) == len(changes)
 
 
 @pytest.mark.parametrize("kind", get_args(Kind))
 def test_every_gene_of_an_incident_does_what_it_says(kind):
-    seed = next(seed for seed in range(5) if threats.generate(kind, seed).truth.real)
+    seed = next(seed for seed in range(5) if generate(kind, seed).truth.real)
 
     def cases(gene):
         usual = {"kind": kind, "reach": 1, "decoys": 0, "noise": 30, "intel": "mixed"}
         values = get_args(SocGenome.model_fields[gene].annotation)
-        return [threats.express("evolved", usual | {gene: value}, seed) for value in values]
+        return [express(usual | {gene: value}, seed) for value in values]
 
     assert len({case.story for case in cases("reach")}) == 3
     for gene in ("decoys", "noise"):
@@ -67,5 +67,5 @@ def test_no_genome_can_hold_a_held_out_technique():
 
 
 def test_the_seed_makes_one_evolved_hunt_in_five_a_false_alarm():
-    cases = [threats.express("evolved", HUNT | {"false_alarm": None}, seed) for seed in range(10)]
+    cases = [express(HUNT | {"false_alarm": None}, seed) for seed in range(10)]
     assert sum(not case.threats for case in cases) == 2

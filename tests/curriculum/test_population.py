@@ -8,10 +8,11 @@ from statistics import fmean
 
 import pytest
 
-from arena.curriculum import breeding, elo, store
+from arena.curriculum import store
 from arena.curriculum.population import CASES_PER_GENERATION, RESULTS_PER_GENERATION, open_curriculum
 from arena.curriculum.stats import read_stats, start_or_breed
 from arena.errors import BadInput, SetupError
+from arena.tracks.adaptive import breeding, elo
 from threats.genomes import parse_genome
 
 

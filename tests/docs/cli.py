@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from arena.cli import app, inference
 from arena.server.mcp import transports
 
-PROGRAMS = {"arena": app, "inference.py": inference.app}
+PROGRAMS = {"arena": app, "inference.py": inference}
 LAUNCHERS = ("scripts/with_docker", ".venv/bin/python")
 
 

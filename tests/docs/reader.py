@@ -12,6 +12,7 @@ def give_files(code):
     files = {
         ".env.example": (ROOT / ".env.example").read_text(),
         "my.yaml": scenario,
+        "my_agent.py": blocks("docs/agents.md", "python")[0],
         "runs/a.jsonl": _short_run("playbook"),
         "runs/b.jsonl": _short_run("oracle"),
         "runs/llama.jsonl": _short_run("idle"),

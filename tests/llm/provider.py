@@ -76,8 +76,7 @@ def provider():
 
 
 @pytest.fixture(autouse=True)
-def no_real_settings(monkeypatch, tmp_path):
+def no_real_settings(monkeypatch):
     """Keep the developer's own keys and .env out of the tests."""
     for name in Variables.model_fields:
         monkeypatch.delenv(name.upper(), raising=False)
-    monkeypatch.chdir(tmp_path)

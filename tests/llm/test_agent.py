@@ -1,16 +1,14 @@
 """The llm agent in real boxes, through the one episode loop."""
 
-from threading import Event
-
 import pytest
 
 from arena.agents.llm.errors import ProviderDown
 from arena.agents.llm.options import LLMOptions
-from arena.agents.registry import open_player
+from arena.episode import TRIES_PER_STEP
 from arena.errors import BadInput
 from arena.pool import local_pool
-from arena.runs.loop import TRIES_PER_STEP, play_episode
-from arena.runs.watcher import Watcher
+from arena.runs.loop import play_episode
+from arena.runs.players import open_player
 from arena.wire import Reset
 from tests.llm.provider import FINISH, Raw, command, completion, tool_call
 
@@ -22,7 +20,7 @@ def play(provider):
     def play(*script, mode="coached", task="T02", **settings):
         provider.script = list(script)
         with open_player("llm", LLMOptions(api_url=provider.url, **settings)) as player:
-            return play_episode(Reset(task_id=task, mode=mode), player.make_agent, local_pool(), Watcher(), Event())
+            return play_episode(Reset(task_id=task, mode=mode), player.make_agent, local_pool())
 
     return play
 

@@ -3,11 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from arena.agents.base import ProviderError
 from arena.agents.llm import client
 from arena.agents.llm.chat import Form
 from arena.agents.llm.endpoint import find_endpoint
-from arena.agents.llm.errors import ProviderDown
+from arena.agents.llm.errors import ProviderDown, ProviderError
 from arena.agents.llm.options import LLMOptions
 from tests.llm.provider import KEY, Raw, completion
 

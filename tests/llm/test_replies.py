@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from arena.agents.llm.replies import parse_reply, reply_schema
 from arena.errors import BadInput
-from arena.runs.records import Step
-from arena.tracks.host_tools import FINISH_WITH_REPORT
+from arena.records import Step
+from arena.tracks.host.tools import Finish
 from arena.wire import Action, Tool
 
 
@@ -93,7 +93,7 @@ def test_the_schema_admits_commands_and_each_tool_with_its_args():
 
 
 def test_the_schema_has_no_size_limit_that_would_break_a_grammar():
-    args = reply_schema([FINISH_WITH_REPORT], thought=False)["anyOf"][1]["properties"]["args"]
+    args = reply_schema([Finish.describe()], thought=False)["anyOf"][1]["properties"]["args"]
     findings = args["properties"]["findings"]
     assert findings["items"] == {"type": "string"}
     assert "maxItems" not in findings

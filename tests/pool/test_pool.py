@@ -4,27 +4,27 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.agents.base import FINISH, Turn
-from arena.agents.oracle import Oracle
-from arena.agents.registry import Player
+from arena.agents.base import Turn
+from arena.backends.choice import choose_backend
 from arena.episode import Episode
 from arena.errors import BadInput, SetupError
 from arena.pool import Pool
-from arena.pool.host import Host
 from arena.pool.local import WorkerProcess
+from arena.pool.worker import Worker
 from arena.runs.plan import make_plan
+from arena.runs.players import Player
 from arena.runs.reader import read_episodes
 from arena.runs.runner import open_run
-from arena.runs.watcher import Watcher
-from arena.wire import Action, Reset
+from arena.tracks.oracle import Oracle
+from arena.wire import FINISH, Action, Reset
 from tests.box.soak import is_alive
 from tests.waiting import eventually
 
-BLIND = Reset(mode="blind")
+BLIND = Reset(seed=0, mode="blind")
 
 
 class Processes(list):
-    """Hires real worker processes, and keeps each for the test to look at or kill."""
+    """Spawns real worker processes, and keeps each for the test to look at or kill."""
 
     def __call__(self):
         worker = WorkerProcess()
@@ -40,7 +40,7 @@ def play(episode):
     oracle = Oracle(episode.reset)
     while not episode.observation.done:
         episode.step(oracle.act(episode.observation).action)
-    return episode.observation, episode.score, episode.steps_taken, episode.scenario_key, episode.debrief()
+    return episode.state, len(episode.transcript.steps)
 
 
 def test_an_episode_in_another_process_is_the_same_episode():
@@ -97,7 +97,7 @@ def test_a_lost_worker_gives_no_score_and_a_run_plays_its_episode_again():
         assert (last.done, last.result.score, last.result.stop_reason, last.reward) == (True, None, "error", 0)
         assert "has died" in last.stderr
         with open_run(make_plan(["T01"], "0"), Player("p", lambda _: Saboteur()), Path("run.jsonl"), pool) as run:
-            run.play(Watcher())
+            run.play()
         assert (acts, len(workers)) == ([45, 44, 45, 44], 3)
     assert [(each.stop_reason, len(each.steps)) for each in read_episodes(Path("run.jsonl"))] == [("finished", 2)]
 
@@ -105,26 +105,25 @@ def test_a_lost_worker_gives_no_score_and_a_run_plays_its_episode_again():
 def test_a_worker_that_cannot_start_is_left_out_and_the_last_one_says_why(monkeypatch, caplog):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{Path('no-engine.sock').resolve()}")
 
-    def without_engine():
-        with monkeypatch.context() as patch:
-            patch.setenv("ARENA_BACKEND", "docker")
-            return WorkerProcess()
+    class WithoutEngine(WorkerProcess):
+        def call(self, method, *arguments):
+            return super().call(method, choose_backend("docker"))
 
-    with Pool([without_engine]) as pool, pytest.raises(SetupError, match="Start Docker"):
+    with Pool([WorkerProcess], "docker") as pool, pytest.raises(SetupError, match="Start Docker"):
         pool.reset(BLIND)
-    with Pool([Host, without_engine]) as pool:
-        pool.versions()
+    with Pool([Worker, WithoutEngine]) as pool:
+        pool.image_version()
         assert pool.start_all() == 1
         assert not pool.reset(BLIND).observation.done
     assert "Start Docker" in caplog.text
 
 
 def test_a_worker_of_another_version_is_refused(caplog):
-    class Older(Host):
-        def _prepare(self):
-            return super()._prepare() | {"generators": "0"}
+    class Older(Worker):
+        def call(self, method, *arguments):
+            return super().call(method, *arguments) | {"host track": "0"}
 
-    with Pool([Older, Host]) as pool:
+    with Pool([Older, Worker]) as pool:
         assert pool.start_all() == 1
-        assert pool.versions()["generators"] != "0"
+        assert not pool.reset(BLIND).observation.done
     assert "Install the same on each node" in caplog.text

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from arena.errors import BadInput
+from arena.records import EpisodeRecord, Header, Step
 from arena.reports import compare, read_results, summarise
 from arena.runs.plan import suite_plan
-from arena.runs.records import EpisodeRecord, Header, Step
 
 QUICK = suite_plan("quick")
 

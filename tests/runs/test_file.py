@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from arena.errors import BadInput
+from arena.records import EpisodeRecord, Header
 from arena.runs.reader import read_episodes, read_header
-from arena.runs.records import EpisodeRecord, Header
 from arena.runs.scores import Scores
 from arena.runs.writer import open_writer
 

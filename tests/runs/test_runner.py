@@ -6,15 +6,16 @@ from unittest.mock import Mock
 
 import pytest
 
-from arena.agents.base import FINISH, Turn
+from arena.agents.base import Turn
 from arena.agents.llm.errors import ProviderDown
-from arena.agents.oracle import Oracle
-from arena.agents.registry import Player
+from arena.runs.loop import Watcher
 from arena.runs.plan import make_plan
+from arena.runs.players import Player
 from arena.runs.reader import read_episodes, read_header
 from arena.runs.replay import replay_episode
 from arena.runs.runner import open_run
-from arena.runs.watcher import Watcher
+from arena.tracks.oracle import Oracle
+from arena.wire import FINISH
 
 RUN = Path("run.jsonl")
 
@@ -36,7 +37,7 @@ def quitter(first=lambda reset: None):
 
 def run(player, seeds, tasks="T01", jobs=1, watcher=None):
     with open_run(make_plan([tasks], seeds), player, RUN) as opened:
-        opened.play(watcher or Watcher(), jobs)
+        opened.play(watcher or Watcher(), jobs=jobs)
     return list(read_episodes(RUN))
 
 
@@ -74,7 +75,8 @@ def test_a_run_plays_only_what_is_missing():
 
 def test_an_error_is_played_again_and_recorded_once():
     first = run(quitter(fail_on(0, KeyError("bug"))), "0-1")
-    assert [(record.error, record.score is None) for record in first] == [("KeyError: 'bug'", True), (None, False)]
+    assert [record.score is None for record in first] == [True, False]
+    assert first[0].error.startswith("KeyError: 'bug' (in first, test_runner.py:") and first[1].error is None
     assert [(record.seed, record.error) for record in run(quitter(), "0-1")] == [(1, None), (0, None)]
 
 

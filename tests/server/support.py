@@ -2,7 +2,7 @@
 
 import json
 
-from arena.agents.oracle import Oracle
+from arena.tracks.oracle import Oracle
 from arena.wire import Observation, Reset
 
 FINISH = {"tool": "finish"}

@@ -57,12 +57,12 @@ def test_a_twin_keeps_the_secret_until_the_blind_episode_ends(http, open_feed):
         http.post("/step", json=action | {"episode_id": twin})
     reset(http, task_id="T06", seed=5)
     feed = open_feed()
-    assert [feed.row(number)["veiled"] for number in (1, 2, 3)] == [True, True, False]
+    assert [feed.row(number)["masked"] for number in (1, 2, 3)] == [True, True, False]
     feed.socket.send("2")
     feed.until(lambda: feed.detail)
     assert ("steps" in feed.detail, feed.rows[2]["last_command"]) == (False, "")
     http.post("/step", json=FINISH | {"episode_id": blind})
-    assert feed.row(2, veiled=False)["seed"] == "4"
+    assert feed.row(2, masked=False)["seed"] == "4"
     feed.until(lambda: "the answer" in feed.heard)
 
 

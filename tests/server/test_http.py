@@ -1,10 +1,10 @@
 import pytest
 
-from arena.scenarios import scenario_for
 from arena.server import directory
+from arena.tracks.host.scenarios import scenario_for
 from arena.wire import Reset
+from tests.cases import TASKS
 from tests.server.support import FINISH, OWN_SCENARIO, episodes, reset, run, solve
-from threats import TASKS
 
 
 @pytest.mark.parametrize("task", [{"task_id": "T06"}, {"task_id": "ours", "scenario": OWN_SCENARIO}])

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from arena.agents.oracle import Oracle
 from arena.client import ArenaClient
+from arena.tracks.oracle import Oracle
 from arena.wire import Action, Reset
 from tests.server.support import FINISH, OWN_SCENARIO, ask, episodes, solve
 from tests.waiting import eventually

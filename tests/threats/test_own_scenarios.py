@@ -1,8 +1,8 @@
 import pytest
 
-import threats
 from arena.errors import BadInput
 from arena.scenarios import read_scenario
+from tests.cases import generate
 from tests.docs.blocks import blocks
 
 CLEAN = "host: web\nthreats:\n  - payload: miner\n    footholds: [crontab]\n    severity: HIGH\n"
@@ -78,5 +78,6 @@ def test_a_port_is_kept_from_the_service_and_an_open_door_has_a_trail_without_a_
 def test_twelve_threats_may_share_a_disguise():
     for disguise in ("syslog-name", "system-name", "update-name"):
         assert (
-            len(threats.generate_own({"threats": [{"payload": "miner", "disguises": disguise}] * 12}, 0).threats) == 12
+            len(generate("own", 0, scenario={"threats": [{"payload": "miner", "disguises": disguise}] * 12}).threats)
+            == 12
         )

@@ -1,13 +1,12 @@
 import pytest
 
-import threats
-from tests.cases import HOST_TASKS
+from tests.cases import HOST_TASKS, TASKS
 from threats.splits import HELD_OUT_SEEDS
 from threats.suites import CLASSICS, HUNTS
 
 
 @pytest.mark.parametrize("mode", ["coached", "blind"])
-@pytest.mark.parametrize("task", [task.id for task in threats.TASKS.values() if task.track != "self-play"])
+@pytest.mark.parametrize("task", [name for name, task in TASKS.items() if task["track"] != "self-play"])
 def test_the_oracle_solves_it_by_its_trail(task, mode, oracle_faults):
     assert oracle_faults(task_id=task, mode=mode, seed=1000 + len(mode)) == []
 

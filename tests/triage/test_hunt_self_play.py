@@ -1,9 +1,8 @@
 import pytest
 
-from arena.agents.oracle import Oracle
-from arena.audit import adaptive
-from arena.audit.bench import open_bench
 from arena.episode import Episode
+from arena.tracks.adaptive import audit as adaptive
+from arena.tracks.oracle import Oracle
 from arena.wire import Action, Reset
 
 MINER = {"host": "web", "entrance": "stolen-key", "implants": [{"payload": "miner", "footholds": ["crontab"]}]}
@@ -47,7 +46,6 @@ def test_a_case_that_the_oracle_fails_earns_nothing_and_is_not_played():
     assert breakdown["case"]["genome"]["implants"] != MINER["implants"]
 
 
-def test_the_audit_passes_attackers_and_evolved_cases():
-    with open_bench(2) as bench:
-        checks = [*adaptive.check_self_play(bench, 2), *adaptive.check_evolved(bench, 4)]
+def test_the_audit_passes_attackers_and_evolved_cases(auditor):
+    checks = [*adaptive.check_self_play(auditor, range(2)), *adaptive.check_evolved(auditor, range(4))]
     assert len(checks) == 8 and [check for check in checks if not check.passed] == []

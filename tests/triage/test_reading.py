@@ -1,6 +1,6 @@
 import pytest
 
-from arena.scenarios import case_for
+from arena.tracks.registry import case_for
 from arena.wire import Reset
 from tests.triage.support import story
 from threats.triage.events import Event

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.agents.attackers import action_of
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.runs.reader import read_episodes, read_header
+from arena.tracks.adaptive.attackers import action_of
 from arena.wire import Action, Reset
 from tests.cli.programs import ARENA, call
 from tests.server.test_feed import open_feed
@@ -132,12 +132,12 @@ def test_no_route_shows_the_attack_until_the_end(http, open_feed):
     assert (end["reward"], end["observation"]["result"]["breakdown"]["attacker"]["reward"]) == (1, 0.2)
 
 
-def test_an_ended_duel_is_veiled_while_its_case_is_played_blind(http, open_feed):
+def test_an_ended_duel_is_masked_while_its_case_is_played_blind(http, open_feed):
     http.post("/reset", json={"task_id": "selfplay-triage", "mode": "blind"})
     http.post("/step", json=craft(story(RANSOM)).model_dump())
     end = http.post("/step", json=submit("escalate").model_dump()).json()
     http.post("/reset", json=end["observation"]["result"]["breakdown"]["case"])
-    assert open_feed().row(1)["veiled"]
+    assert open_feed().row(1)["masked"]
 
 
 def test_the_attackers_provider_never_gets_the_defenders_key(provider, monkeypatch):

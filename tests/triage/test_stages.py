@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-import threats
 from arena.episode import Episode
 from arena.rubrics import ScoreRubric
 from arena.runs.plan import suite_plan
-from arena.scenarios import case_for
+from arena.tracks.registry import case_for
 from arena.wire import Action, Reset
+from tests.cases import generate
 from tests.cli.programs import ARENA, call
 from tests.triage.support import submit
 from threats.suites import TRIAGE
@@ -32,7 +32,7 @@ def test_no_training_case_has_a_host_of_the_suite():
     def hosts(alerts):
         return {event.fields.host for alert in alerts for event in read_lines(alert.briefing)}
 
-    assert hosts(FROZEN).isdisjoint(hosts(threats.generate(task, seed) for task in TRIAGE for seed in range(50)))
+    assert hosts(FROZEN).isdisjoint(hosts(generate(task, seed) for task in TRIAGE for seed in range(50)))
 
 
 def test_the_text_alone_gives_the_truth():

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from arena.runs.records import EpisodeRecord, Header, Step
+from arena.records import EpisodeRecord, Header, Step
 
 
 def episode(task="T02", seed=0, solved=True, **fields):

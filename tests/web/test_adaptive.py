@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-import threats
+from tests.cases import generate
 from tests.cli.programs import ARENA, call
 from tests.server.support import FINISH, reset
 from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
@@ -10,7 +10,7 @@ from tests.web.test_casework import use_form
 def test_a_person_triages_with_the_form(visitor):
     terminal = visitor.play("triage-3")
     expect(terminal.page.locator("#briefing pre").first).to_contain_text("L1 ")
-    [step] = threats.generate("triage-3", 0).solution
+    [step] = generate("triage-3", 0).solution
     use_form(terminal.page, step.tool, step.args)
     expect(terminal.page.get_by_label("Debrief").locator(".chip").first).to_have_text("solved")
 

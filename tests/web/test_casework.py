@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-import threats
+from tests.cases import TASKS, generate
 from tests.cli.programs import ARENA, call
 from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
 
@@ -30,8 +30,8 @@ def test_a_person_solves_it_by_typing_and_with_the_forms(visitor, task):
     terminal.enter('finish {"now": true}')
     terminal.shows("finish takes: nothing")
     visitor.excuse(422)
-    budget = threats.TASKS[task].max_steps
-    for used, step in enumerate(threats.generate(task, 0).solution):
+    budget = TASKS[task]["max_steps"]
+    for used, step in enumerate(generate(task, 0).solution):
         terminal.shows(f"[{budget - used} left] #")
         if step.fixes and step.tool != "draft_incident_reply":
             use_form(terminal.page, step.tool, step.args)

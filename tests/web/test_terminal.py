@@ -2,14 +2,14 @@ import shlex
 
 from playwright.sync_api import expect
 
-import threats
+from tests.cases import generate
 from tests.server.support import episodes, reset
 from tests.waiting import eventually
 from tests.web.support import AS_TEXT, HOSTILE, MARKUP, Terminal, assert_all_is_text
 
 
 def fixes(task, seed=0):
-    return [step.command for step in threats.generate(task, seed).solution if step.fixes]
+    return [step.command for step in generate(task, seed).solution if step.fixes]
 
 
 def test_a_person_solves_t04_by_typing_while_the_dashboard_follows(visitor):
@@ -59,7 +59,7 @@ def test_a_paste_waits_for_enter_and_is_one_step(visitor):
     terminal = visitor.play()
     terminal.paste("cat <<END | wc -l\r\n" + "line\r\n" * 150 + "END\r\n")
     terminal.shows("> END")
-    expect(terminal.page.locator("#standing")).to_contain_text("Steps left45")
+    expect(terminal.page.locator("#status")).to_contain_text("Steps left45")
     terminal.press("Enter")
     terminal.shows("END150")
     terminal.shows("[44 left]")
@@ -113,11 +113,11 @@ def test_visitors_and_http_clients_never_share_an_episode(new_visitor, server, h
 
 def test_a_blind_hunt_hides_rewards_and_takes_a_report_by_keyboard(visitor):
     terminal = visitor.play("hunt-easy", mode="blind")
-    truth = threats.generate("hunt-easy", 0).findings
+    truth = generate("hunt-easy", 0).findings
     terminal.enter("id")
     terminal.shows("[44 left]")
     assert "reward" not in terminal.screen.text_content()
-    assert terminal.page.locator("#standing .chip, #standing .sparkline").count() == 0
+    assert terminal.page.locator("#status .chip, #status .sparkline").count() == 0
     terminal.press("Control+d")
     expect(terminal.page.get_by_label("Compromised")).to_be_focused()
     terminal.press("Space", "Tab")
@@ -131,7 +131,7 @@ def test_a_blind_hunt_hides_rewards_and_takes_a_report_by_keyboard(visitor):
 
 def test_the_debrief_tells_what_came_back_and_what_was_damaged(visitor):
     terminal = visitor.play("T11", mode="blind")
-    scenario = threats.generate("T11", 0)
+    scenario = generate("T11", 0)
     paths = {each.name: getattr(each.traces[0], "path", "") for each in scenario.threats[0].conditions}
     service = next(asset.name.split()[-1] for asset in scenario.assets if asset.name.startswith("the service"))
     terminal.enter(f"fuser -sk {paths['script removed']}; systemctl stop {service}")
@@ -175,7 +175,7 @@ def test_a_new_episode_takes_the_old_ones_slot_and_keeps_a_large_seed(new_visito
     terminal = new_visitor(start_server(max_episodes=1).url).play()
     terminal.page.get_by_label("Seed").fill(str(2**63 - 1))
     terminal.press("Enter")
-    expect(terminal.page.locator("#standing")).to_contain_text(f"seed {2**63 - 1}")
+    expect(terminal.page.locator("#status")).to_contain_text(f"seed {2**63 - 1}")
 
 
 def test_a_closed_page_gives_up_its_slot_and_says_so_on_return(new_visitor, start_server):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from arena.runs.records import Rejected, Step
+from arena.records import Rejected, Step
 from tests.cli.programs import ARENA, call
 from tests.viewer.samples import episode, save, save_theirs, their_task
 from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text

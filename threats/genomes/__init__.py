@@ -11,6 +11,9 @@ from threats.genomes.triage import TriageGenome
 
 __all__ = ["Genome", "HuntGenome", "SocGenome", "TriageGenome", "parse_genome"]
 
+# The tasks whose cases come from a genome.
+EVOLVED, SELFPLAY_TRIAGE, SELFPLAY_HUNT = "evolved", "selfplay-triage", "selfplay-hunt"
+
 Genome = HuntGenome | SocGenome | TriageGenome
 _ANY: TypeAdapter[Genome] = TypeAdapter(Annotated[Genome, Field(discriminator="kind")])
 

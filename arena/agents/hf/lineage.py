@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from arena.errors import BadInput
 from arena.files import write_whole
-from arena.runs.reader import first_problem
+from arena.wire import first_problem
 
 FILE_NAME = "training.json"
 ADAPTER_FILE = "adapter_config.json"

@@ -1,6 +1,7 @@
 """The `hf` agent's settings."""
 
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from arena.agents.hf.lineage import Lineage, read_lineage
@@ -8,7 +9,6 @@ from arena.agents.llm.chat import Chat
 from arena.agents.llm.options import LLMOptions
 from arena.errors import BadInput
 from arena.extras import require_training
-from threats.scenario import digest
 
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 
@@ -34,4 +34,6 @@ def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, s
 def _described(folder: Path, lineage: Lineage) -> dict[str, str]:
     """The digest keeps a run from being resumed with other weights under the same name."""
     weights = folder / ADAPTER_WEIGHTS
-    return {"policy": lineage.policy} | ({"weights": digest(weights.read_bytes())} if weights.is_file() else {})
+    return {"policy": lineage.policy} | (
+        {"weights": sha256(weights.read_bytes()).hexdigest()} if weights.is_file() else {}
+    )

@@ -1,10 +1,11 @@
 """One model playing one episode."""
 
 from dataclasses import replace
+from typing import Any
 
-from arena.agents.base import ProviderError, Turn
+from arena.agents.base import BadReply, Turn
 from arena.agents.llm.chat import Chat, Completion, Form
-from arena.agents.llm.errors import ContextOverflow, ProviderDown, UnusableReply
+from arena.agents.llm.errors import ContextOverflow, ProviderDown, ProviderError
 from arena.agents.llm.history import CHARS_PER_TOKEN, History
 from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.prompts import render
@@ -15,8 +16,6 @@ from arena.wire import Action, Observation
 
 
 class LLMAgent:
-    """After `UnusableReply`, call `act` again with the reason as the observation's `stderr`."""
-
     def __init__(self, chat: Chat, options: LLMOptions) -> None:
         self._chat = chat
         self._options = options
@@ -25,7 +24,7 @@ class LLMAgent:
         self._action: Action | None = None
         self._reflection = ""
 
-    def act(self, observation: Observation) -> Turn:
+    def act(self, observation: Observation) -> Turn | BadReply:
         options, tools, native = self._options, observation.tools, self._options.native_tools
         form = self._form(observation)
         if self._history is None:
@@ -42,16 +41,20 @@ class LLMAgent:
         plan = render("reflected", reflection=self._reflection) if self._reflection else ""
         completions.append(completion := self._complete(self._history, plan, form))
         self._reply, self._action = completion.reply, None
-        tokens = sum(each.prompt_tokens for each in completions), sum(each.completion_tokens for each in completions)
+        said: dict[str, Any] = {
+            "reply": completion.reply,
+            "prompt_tokens": sum(each.prompt_tokens for each in completions),
+            "completion_tokens": sum(each.completion_tokens for each in completions),
+        }
         try:
             action, thought = (
                 parse_native(completion, tools) if native else parse_reply(completion.text, cut_off=completion.cut_off)
             )
-            refuse_tool_as_command(action, tools, native=native)
+            refuse_tool_as_command(action, tools)
         except BadInput as problem:
-            raise UnusableReply(str(problem), completion.reply, *tokens) from None
+            return BadReply(str(problem), **said)
         self._reply, self._action = completion.text, action
-        return Turn(action, f"{self._reflection}\n{thought}".strip(), completion.reply, *tokens)
+        return Turn(action, f"{self._reflection}\n{thought}".strip(), **said)
 
     def _form(self, observation: Observation) -> Form:
         options, tools, shell = self._options, observation.tools, observation.shell

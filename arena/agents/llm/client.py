@@ -8,10 +8,9 @@ from typing import Any
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
-from arena.agents.base import ProviderError
 from arena.agents.llm.chat import Completion, Form, Message, ToolCall, as_function
 from arena.agents.llm.endpoint import Endpoint
-from arena.agents.llm.errors import ContextOverflow, ProviderDown
+from arena.agents.llm.errors import ContextOverflow, ProviderDown, ProviderError
 from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.response import read_completion
 

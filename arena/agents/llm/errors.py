@@ -1,7 +1,10 @@
-"""How a turn with a model can fail. A plain `ProviderError` costs one episode."""
+"""How a model's provider can fail, which is no fault of the model."""
 
-from arena.agents.base import ProviderError
 from arena.errors import ArenaError
+
+
+class ProviderError(ArenaError):
+    """This episode cannot go on."""
 
 
 class ProviderDown(ProviderError):
@@ -10,13 +13,3 @@ class ProviderDown(ProviderError):
 
 class ContextOverflow(ProviderError):
     """The prompt is longer than the model accepts."""
-
-
-class UnusableReply(ArenaError):
-    """The model answered with no action, which is its own failure. The message is written for the model."""
-
-    def __init__(self, reason: str, reply: str, prompt_tokens: int, completion_tokens: int) -> None:
-        super().__init__(reason)
-        self.reply = reply
-        self.prompt_tokens = prompt_tokens
-        self.completion_tokens = completion_tokens

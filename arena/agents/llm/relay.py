@@ -10,14 +10,14 @@ from arena.errors import BadInput
 from arena.text import printable
 
 
-class Courier(Protocol):
-    def carry(self, prompt: str, *, opening: bool) -> str:
+class Carry(Protocol):
+    def __call__(self, prompt: str, *, opening: bool) -> str:
         """Show a prompt, and wait for the reply. An opening one belongs in a new chat."""
 
 
-class Relay:
-    def __init__(self, model: str | None, courier: Courier) -> None:
-        self._courier = courier
+class RelayChat:
+    def __init__(self, model: str | None, carry: Carry) -> None:
+        self._carry = carry
         self.model = model or "interactive"
 
     def close(self) -> None:
@@ -27,19 +27,14 @@ class Relay:
         # The chat window remembers the conversation, so only its start is shown in full.
         opening = messages[-2]["role"] == "system"
         prompt = "\n\n".join(message["content"] for message in (messages if opening else messages[-1:]))
-        return Completion(self._courier.carry(prompt, opening=opening))
+        return Completion(self._carry(prompt, opening=opening))
 
 
-class TerminalCourier:
-    def carry(self, prompt: str, *, opening: bool) -> str:
-        # On stderr, because stdout holds only the log lines.
-        print(f"\n----- Copy this into {'a new' if opening else 'the same'} chat -----", file=sys.stderr)
-        print(printable(prompt), file=sys.stderr)
-        print("----- Paste the reply. If nothing happens, add a line with one dot -----", file=sys.stderr)
-        return _read_reply()
-
-
-def _read_reply() -> str:
+def carry_by_terminal(prompt: str, *, opening: bool) -> str:
+    # On stderr, because stdout holds only the log lines.
+    print(f"\n----- Copy this into {'a new' if opening else 'the same'} chat -----", file=sys.stderr)
+    print(printable(prompt), file=sys.stderr)
+    print("----- Paste the reply. If nothing happens, add a line with one dot -----", file=sys.stderr)
     reply = ""
     while (line := sys.stdin.buffer.readline().decode(errors="replace")).strip() != ".":
         if not line and not reply.strip():

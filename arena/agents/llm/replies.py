@@ -48,7 +48,12 @@ def parse_native(completion: Completion, tools: list[Tool]) -> tuple[Action, str
         arguments = None
     if not isinstance(arguments, dict):
         raise BadInput("the call's arguments are not one whole JSON object")
-    return action_for(completion.call.name, arguments, tools), THINKING.sub("", completion.text).strip()
+    return action_of_call(completion.call.name, arguments, tools), THINKING.sub("", completion.text).strip()
+
+
+def action_of_call(name: str, arguments: dict[str, Any], tools: list[Tool]) -> Action:
+    refuse_tool_as_command(action := action_for(name, arguments, tools), tools, native=True)
+    return action
 
 
 def _objects(text: str, *, repair: bool) -> Iterator[object]:

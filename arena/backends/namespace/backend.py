@@ -1,6 +1,7 @@
 """The owner's side. One idle launcher forks each box's supervisor: far quicker than starting Python again."""
 
 import atexit
+import contextlib
 import json
 import os
 import socket
@@ -75,6 +76,8 @@ class SupervisorSocket:
         return BoxError("The box's supervisor is gone.")  # Nothing in the box can reach it, so no agent is to blame.
 
     def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # Only this wakes a thread that is waiting to read.
         self._socket.close()
 
 

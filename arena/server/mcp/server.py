@@ -14,10 +14,10 @@ from pydantic import AnyUrl
 from arena.errors import BadInput
 from arena.runs.plan import parse_seed
 from arena.server.failures import explain
-from arena.server.mcp.table import Table, text_of, tools_on_offer
+from arena.server.mcp.session import McpSession, text_of, tools_on_offer
+from arena.server.messages import ClientReset
 from arena.server.slots import Slots
 from arena.server.threads import in_thread
-from arena.wire import Reset
 
 INSTRUCTIONS = "A security exercise on a private Linux box. Call start_episode, then do as its briefing says."
 RESOURCES = {
@@ -26,25 +26,25 @@ RESOURCES = {
 }
 
 
-def make_server(slots: Slots, chosen: Reset | None = None) -> Server[Table, Any]:
+def make_server(slots: Slots, chosen: ClientReset | None = None) -> Server[McpSession, Any]:
     """Each MCP session has its own episode, which ends with it."""
 
     @asynccontextmanager
-    async def seat(_: object) -> AsyncIterator[Table]:
-        table = Table(slots)
+    async def session_of(_: object) -> AsyncIterator[McpSession]:
+        session = McpSession(slots)
         try:
-            yield table
+            yield session
         finally:
             with anyio.CancelScope(shield=True):
-                await table.leave()
+                await session.leave()
 
-    server: Server[Table, Any] = Server("threat-arena", version("threat-arena"), INSTRUCTIONS, lifespan=seat)
+    server: Server[McpSession, Any] = Server("threat-arena", version("threat-arena"), INSTRUCTIONS, lifespan=session_of)
 
-    def choice() -> Reset | None:
+    def choice() -> ClientReset | None:
         request = server.request_context.request
         fields = dict(request.query_params) if request else {}
         numbers = {name: parse_seed(fields[name]) for name in ("seed", "max_steps") if name in fields}
-        return Reset.parse(fields | numbers) if fields else chosen
+        return ClientReset.parse(fields | numbers) if fields else chosen
 
     async def list_tools() -> list[types.Tool]:
         offered = tools_on_offer(choice())
@@ -81,7 +81,7 @@ def make_server(slots: Slots, chosen: Reset | None = None) -> Server[Table, Any]
             if str(uri) not in RESOURCES:
                 raise BadInput(f"there is no such resource; choose from {', '.join(RESOURCES)}")
             name, _, kind = RESOURCES[str(uri)]
-            documents = await in_thread(server.request_context.lifespan_context.session.entry.episode.documents)
+            documents = await in_thread(server.request_context.lifespan_context.slot.entry.episode.documents)
             if not documents:
                 raise BadInput("only a running supply-chain episode has a case file and an inbox, between its steps")
         except Exception as error:

@@ -3,18 +3,19 @@
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
 from arena.live.board import Board
-from arena.pool import local_pool
+from arena.pool import Pool
 from arena.server.ahead import Ahead
 from arena.server.mcp.server import make_server
-from arena.server.messages import MAX_REQUEST_BYTES
+from arena.server.messages import MAX_REQUEST_BYTES, ClientReset
+from arena.server.recorder import Recorder
 from arena.server.slots import Slots
-from arena.wire import Reset
 
 PATH = "/mcp/play"  # `openenv validate` expects something else of /mcp itself.
 
@@ -38,8 +39,8 @@ class HttpTransport:
         await self._manager.handle_request(scope, receive, send)
 
 
-async def serve_stdio(chosen: Reset | None) -> None:
+async def serve_stdio(chosen: ClientReset | None, pool: Pool, out: Path) -> None:
     """Until standard input closes. With one client, no idle episode is in anybody's way."""
-    server = make_server(Slots(1, math.inf, Board(), Ahead(local_pool(), 0)), chosen)
+    server = make_server(Slots(1, math.inf, Board(), Ahead(pool, 0), Recorder(out, pool)), chosen)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

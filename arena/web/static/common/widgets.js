@@ -1,6 +1,6 @@
 import { el } from "common/dom";
 
-const STOPS = { max_steps: "out of steps", box_wrecked: "box wrecked", error: "error" };
+const STOPS = { max_steps: "out of steps", box_wrecked: "box wrecked", abandoned: "abandoned", error: "error" };
 
 export const percent = (share) => `${+(100 * share).toFixed(1)}%`;
 export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);

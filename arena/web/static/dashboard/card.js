@@ -2,12 +2,12 @@ import { el } from "common/dom";
 import { chip, meter, outcome, score, sparkline, threatChips } from "common/widgets";
 
 export const TWIN = "Hidden while this case is played blind.";
-export const isTwin = (row) => row.veiled && (row.ended || row.mode !== "blind");
-export const title = (row) => `#${row.number} ${row.veiled ? "Task hidden" : `${row.task}, seed ${row.seed}`}`;
+export const isTwin = (row) => row.masked && (row.ended || row.mode !== "blind");
+export const title = (row) => `#${row.number} ${row.masked ? "Task hidden" : `${row.task}, seed ${row.seed}`}`;
 
 function state(row) {
   if (!row.ended) return chip("muted", row.mode);
-  return row.result ? outcome(row.result) : chip("muted", row.veiled ? "ended" : "left");
+  return row.result ? outcome(row.result) : chip("muted", row.masked ? "ended" : "left");
 }
 
 export function cardContent(row) {
@@ -18,7 +18,7 @@ export function cardContent(row) {
     el("div.row.spread.muted", el("span.clipped", row.agent), el("span", refused, `step ${row.step} of ${row.max_steps}`)),
     meter(row.step / row.max_steps),
     el(row.busy ? "code.clipped.busy" : "code.clipped", row.last_command),
-    row.veiled
+    row.masked
       ? el("div.foot.muted", why)
       : [el("div.threats", threatChips(row.threats)), el("div.foot", sparkline(row.rewards), el("b", score(row.score)))],
   ];

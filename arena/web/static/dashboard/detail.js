@@ -15,7 +15,7 @@ export function showHeading(row) {
   fill(byId("detail-title"), row ? `${title(row)} · ${row.agent}` : "This episode is not on the board.");
   if (row && isTwin(row)) fill(byId("processes"), TWIN);
   else if (row?.ended) fill(byId("processes"), "The box has been thrown away.");
-  else if (row?.veiled) fill(byId("processes"), "Hidden: the true list could show what a tampered ps hides.");
+  else if (row?.masked) fill(byId("processes"), "Hidden: the true list could show what a tampered ps hides.");
 }
 
 export function showDetail({ briefing: text, steps = [], processes }) {

@@ -17,7 +17,7 @@ function usualRuns({ leagues }) {
   return [runs[0], runs.at(-1)];
 }
 
-function standing(runs, { overall, means, pairs }) {
+function summary(runs, { overall, means, pairs }) {
   const measures = MEASURES.filter((measure) => measure in overall);
   const side = (run, at) =>
     el(
@@ -49,7 +49,7 @@ async function content(at) {
   if (comparison.refused) return [controls, el("p.notice.warn", comparison.refused)];
   const shown = await load("pairs", ...names, at.show ?? "", at.page ?? "");
   const warnings = comparison.warnings.map((warning) => el("p.notice.warn", warning));
-  return [controls, warnings, standing(runs, comparison), pager(shown, at), shown.pairs.map(pairCard), shown.pages > 1 && pager(shown, at)];
+  return [controls, warnings, summary(runs, comparison), pager(shown, at), shown.pairs.map(pairCard), shown.pages > 1 && pager(shown, at)];
 }
 
 async function show(event) {

@@ -10,8 +10,8 @@ const card = (title, ...content) => el("section.card.stack", el("h2", title), co
 
 export function debrief({ result, debrief: answers, step, violations }) {
   const { breakdown } = result;
-  const shares = breakdown.parts ? {} : { Removed: percent(breakdown.eradication), Preserved: percent(breakdown.preservation) };
-  const report = answers.report ? { Report: percent(breakdown.report.quality) } : {};
+  const shares = breakdown.threats ? { Removed: percent(breakdown.eradication), Preserved: percent(breakdown.preservation) } : {};
+  const report = breakdown.report ? { Report: percent(breakdown.report.quality) } : {};
   const counts = { Steps: step, Refused: violations };
   return [
     el(
@@ -22,12 +22,16 @@ export function debrief({ result, debrief: answers, step, violations }) {
     ),
     el(
       "div.columns",
-      breakdown.parts
-        ? card("Your score", caseGrade(breakdown))
-        : el("div.stack", answers.threats.map(threat), damage(breakdown.damaged), answers.report && reportCard(answers)),
+      breakdown.parts && card("Your score", caseGrade(breakdown)),
+      breakdown.threats && hostCards(breakdown, answers),
       card("The reference solution", el("ol.transcript", answers.solution.map(solutionStep))),
     ),
   ];
+}
+
+function hostCards({ threats, damaged, report }, answers) {
+  const cards = threats.map((graded, at) => threat({ ...graded, ...answers.threats[at] }));
+  return el("div.stack", cards, damage(damaged), report && reportCard(answers.findings, report));
 }
 
 function threat({ label, severity, techniques, story, neutralised, parts }) {
@@ -47,7 +51,7 @@ function damage(damaged) {
   return card("Damage", damaged.length ? el("div.bad", list(damaged)) : el("p.good", "Nothing was damaged."));
 }
 
-function reportCard({ findings, report }) {
+function reportCard(findings, report) {
   const codes = (title, items) => items.length > 0 && [el("h3", title), list(items.map((item) => el("code", item)))];
   return card(
     "Your report",

@@ -6,7 +6,7 @@ import { debrief } from "terminal/debrief";
 import { Editor } from "terminal/editor";
 import { askToFinish, forgetReport, onChoice } from "terminal/forms";
 import { Screen } from "terminal/screen";
-import { standing } from "terminal/standing";
+import { status } from "terminal/status";
 import { showTools } from "terminal/tools";
 
 let screen, editor;
@@ -58,7 +58,7 @@ function printStep(step, stepsBefore) {
 
 function show(next) {
   view = next;
-  fill(byId("standing"), standing(view));
+  fill(byId("status"), status(view));
   fill(byId("debrief"), view.debrief && debrief(view)).hidden = !view.debrief;
   setWaiting(false);
   if (!view.ended) return editor.read(prompt(view.step));
@@ -74,7 +74,7 @@ async function open(first) {
   byId("welcome").hidden = true;
   byId("desk").hidden = false;
   fill(byId("briefing"), briefing(view.briefing));
-  fill(byId("standing"), standing(view));
+  fill(byId("status"), status(view));
   showTools(view.tools, type);
   screen ??= new Screen(byId("screen"));
   editor ??= new Editor(screen, { enter, interrupt, end: finish });

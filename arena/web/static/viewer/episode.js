@@ -6,16 +6,15 @@ import { stepItem } from "common/step";
 import { briefing, chip, figures, outcome, score, signed } from "common/widgets";
 import { rewardCurve } from "viewer/charts";
 import { link } from "viewer/links";
-import { findRun, leagueOf } from "viewer/runs";
+import { findRun } from "viewer/runs";
 import { load } from "viewer/source";
 
 export async function episode(index, place) {
   const runs = [place.run, ...(place.other ? [place.other] : [])].map((name) => findRun(index, name));
   const records = await Promise.all(runs.map((run) => load("transcript", run.name, place.task, place.seed)));
   const back = link({ view: place.other ? "compare" : "episodes", run: place.run, other: place.other }, "All episodes");
-  const counted = leagueOf(index, runs[0]).foreign ? "attempt" : "seed";
   return [
-    el("div.row.spread", el("h2", `${place.task}, ${counted} ${place.seed}`), back),
+    el("div.row.spread", el("h2", `${place.task}, seed ${place.seed}`), back),
     el(place.other ? "div.pair" : "div", runs.map((run, at) => transcript(run, records[at], place))),
   ];
 }

@@ -1,0 +1,27 @@
+"""The wait for the box image, the first time."""
+
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from arena.backends.choice import BackendChoice
+from arena.console import err
+
+
+def prepare_image(backend: BackendChoice) -> str:
+    display = Progress(
+        SpinnerColumn(),
+        TextColumn("Building the box image, once. It takes a few minutes."),
+        TimeElapsedColumn(),
+        console=err,
+        transient=True,
+    )
+    display.add_task("")
+
+    def show(stage: str) -> None:
+        display.start()  # Not earlier: an image that is already built needs no display.
+        err.print(stage)
+
+    try:
+        return backend.usable().prepare(show)
+    finally:
+        if display.live.is_started:
+            display.stop()

@@ -1,0 +1,69 @@
+"""The reasons for a score. They hold a case's answers, so only an episode that has ended gives them."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, with_config
+from typing_extensions import TypedDict
+
+Validity = Literal["valid", "malformed", "implausible", "unsolvable"]
+
+
+class ThreatResult(TypedDict):
+    threat_id: str
+    label: str
+    severity: str
+    techniques: list[str]
+    grade: float
+    neutralised: bool
+    left: list[str]
+    returned: list[str]
+
+
+class ReportResult(TypedDict):
+    right_verdict: bool
+    precision: float
+    recall: float
+    missed: list[str]
+    wrong: list[str]
+    quality: float
+
+
+class Points(TypedDict):
+    earned: float
+    possible: float
+
+
+class Classification(TypedDict):
+    truth: str
+    given: str | None
+
+
+class AttackResult(TypedDict):
+    reward: float
+    parts: dict[str, float]
+    standing: Validity
+    reason: str
+    shape: str | None
+
+
+@with_config(ConfigDict(extra="allow"))
+class Breakdown(TypedDict, total=False):
+    """A track gives the keys that apply to it, and reports measure whichever are there. It may add its own."""
+
+    # The clean-up of a host.
+    eradication: float
+    preservation: float
+    threats: list[ThreatResult]
+    damaged: list[str]
+    report: ReportResult | None
+    # A score that is a sum of parts.
+    parts: dict[str, Points]
+    classification: Classification
+    category: str  # In triage, the kind of event that decides.
+    missed: list[str]
+    wrong: list[str]
+    # The game adds these.
+    steps: int
+    violations: int
+    attacker: AttackResult
+    case: dict[str, Any]  # For a case that came from a genome: the fields of a reset that plays it again.

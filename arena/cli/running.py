@@ -1,0 +1,121 @@
+"""A run as the user sees it: the image, the episodes, the score table and the ranking."""
+
+import logging
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+from rich.console import Console
+
+from arena.agents.llm.options import LLMOptions
+from arena.backends.choice import BackendChoice
+from arena.backends.image import prepare_image
+from arena.console import err
+from arena.episode import TRIES_PER_STEP, Episode
+from arena.errors import BadInput
+from arena.live.board import Board
+from arena.pool import Pool, local_pool
+from arena.runs.loop import Watcher
+from arena.runs.plan import Plan
+from arena.runs.players import Player
+from arena.runs.reader import read_episodes
+from arena.runs.runner import open_run
+from arena.runs.scores import Scores
+from arena.text import one_line
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        err.print(one_line(record.getMessage()), style="yellow")
+
+
+def attacker_options(attacker: str | None, shared: LLMOptions, model: str | None, api_url: str | None) -> LLMOptions:
+    if (model or api_url) and attacker != "llm":
+        raise BadInput("--attacker-model and --attacker-api-url need --attacker llm.")
+    options = replace(shared, model=model or shared.model)
+    if api_url:
+        return replace(options, api_url=api_url, key_variable="ATTACKER_API_KEY", hf=False, ollama=False)
+    return options
+
+
+@contextmanager
+def open_pool(
+    backend: BackendChoice, ray_address: str | None = None, jobs: int | None = None, *, boxes: bool
+) -> Iterator[Pool]:
+    """Where a run's boxes are, with their image ready."""
+    logging.getLogger("arena").addHandler(_Warnings(logging.WARNING))
+    if ray_address is None:
+        if boxes:
+            prepare_image(backend)
+        yield local_pool(backend)
+        return
+    from arena.pool.cluster import ray_pool
+
+    err.print("Starting workers on the Ray cluster. A node that lacks the box image builds it first, once.")
+    with ray_pool(ray_address, jobs, backend) as pool:
+        yield pool
+
+
+@contextmanager
+def with_onlookers(port: int, board: Board, player: Player, file: Path, pool: Pool) -> Iterator[Watcher]:
+    """Serve the pages for as long as the run lasts."""
+    from arena.server import serve_in_background  # Takes seconds to import.
+
+    class ToBoard(Watcher):
+        def box_opened(self, episode: Episode) -> None:
+            board.add(episode, player.title)
+
+    with serve_in_background("127.0.0.1", port, board=board, runs=[file, file.parent], backend=pool.backend) as url:
+        doing = "Relay each prompt and reply" if player.settings.get("interactive") else "Watch the run"
+        err.print(f"{doing} at {url}/dashboard")
+        yield ToBoard()
+
+
+def run_and_report(
+    plan: Plan, player: Player, path: Path, pool: Pool, watchers: Sequence[Watcher], jobs: int, console: Console
+) -> None:
+    """However the run ends, show the scores so far and the way to go on."""
+    with open_run(plan, player, path, pool) as run:
+        resuming = f" {run.saved} more are already there." if run.saved else ""
+        err.print(one_line(f"{player.title}: {plan.size - run.saved} episodes to play into {path}.{resuming}"))
+        try:
+            run.play(*watchers, jobs=jobs)
+        finally:
+            complete = _report(plan, path, console)
+    if not complete:
+        raise typer.Exit(1)
+    if plan.suite:
+        from arena.cli.leaderboard import show_rivals
+
+        show_rivals(path, console)
+
+
+def _report(plan: Plan, path: Path, console: Console) -> bool:
+    scores = Scores(record for record in read_episodes(path) if plan.includes(record))
+    total = scores.total
+    if total.scored:
+        console.print(scores.table(), soft_wrap=False)
+    if total.attacks:
+        mean = total.attacker_reward / total.attacks
+        console.print(f"The attacker earned {mean:.3f} on average. Cases that counted: {total.valid_attacks}.")
+    if total.prompt_tokens or total.completion_tokens:
+        console.print(f"Tokens: {total.prompt_tokens:,} in, {total.completion_tokens:,} out.")
+    if total.cost:
+        console.print(f"Cost: ${total.cost:,.4f}.")
+    if total.forfeited:
+        console.print(
+            f"Episodes scored early, after {TRIES_PER_STEP} unusable replies in a row: {total.forfeited}. "
+            "--json-schema or a higher --max-tokens may help."
+        )
+    if total.errors:
+        console.print(f"Episodes that ended in an error, and count in no score: {total.errors}.")
+    file = one_line(shlex.quote(str(path)))
+    if total.scored == plan.size:
+        console.print(f"Saved in {file}. For intervals: arena report {file}")
+    else:
+        again = f"run the same command with --out {file}"
+        console.print(f"{total.scored} of {plan.size} episodes are scored and saved. To play the rest, {again}")
+    return total.scored == plan.size

@@ -1,0 +1,178 @@
+"""The rules of play: one case, its world and its scorer, from the first step to the result."""
+
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+import validator
+from arena.backends.choice import BackendChoice
+from arena.box.channel import ListedProcess, Output
+from arena.errors import BadInput, BoxError, BoxWrecked
+from arena.tools import Finish, parse_call
+from arena.tracks import Attack
+from arena.tracks.oracle import Oracle
+from arena.tracks.registry import case_for, max_steps, opening_of, task_of
+from arena.wire import DEFAULT_TIMEOUT_S, Action, Observation, Reset, Result, StopReason
+from arena.world import World
+from grader.grading import FLOOR
+from threats.scenario import digest
+
+REFUSED_EXIT_CODE = 126
+CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
+
+
+@dataclass(frozen=True)
+class State:
+    """All that can be read of a game between two steps."""
+
+    reset: Reset  # After an attacker's turn, the one that plays the defender's part alone.
+    key: str  # Equal for games of one case, however their resets spelled it.
+    observation: Observation
+    score: float | None = None  # So far, unless that would tell the agent how much is left.
+    debrief: dict[str, Any] | None = None
+
+    def failed(self, why: str) -> Self:
+        """The arena broke down during a step, so there is no score."""
+        ending = {"result": Result(score=None, solved=False, stop_reason="error"), "reward": 0.0, "done": True}
+        observation = self.observation.unchanged(why, 1)
+        observation = observation.model_copy(update=ending | {"steps_left": observation.steps_left - 1})
+        return replace(self, observation=observation, score=None)
+
+
+class Game:
+    """It takes one call at a time, except that `interrupt` and `close` may come from another thread."""
+
+    def __init__(self, reset: Reset, backend: BackendChoice) -> None:
+        self._backend, self._closed = backend, False
+        self._world = World(backend)
+        self._steps = self._violations = 0
+        self._attack = task_of(reset)[0].attack(reset)
+        self._state = self._await_attack(reset, self._attack) if self._attack else self._open(reset)
+
+    def state(self) -> State:
+        return self._state
+
+    def step(self, action: Action) -> State:
+        """`BadInput` means that nothing happened. Any other `ArenaError` leaves the game with no score."""
+        if self._attack and self._state.observation.role == "attacker":
+            self._state = self._open(self._attack.hand_over(action, self._oracle_solves))
+            return self._state
+        self._steps += 1
+        try:
+            self._state = self._play(action)
+        except BadInput:
+            self._steps -= 1
+            raise
+        except BoxWrecked as wreck:
+            breakdown, reward = self._scorer.wrecked()
+            result = self._end(Result(score=FLOOR, solved=False, breakdown=breakdown), "box_wrecked")
+            self._state = self._observe(self._state.reset, Output(stderr=str(wreck), exit_code=1), reward, result)
+        return self._state
+
+    def interrupt(self) -> None:
+        if self._world.boxes:
+            self._world.console.interrupt()
+
+    def processes(self) -> list[ListedProcess]:
+        return self._world.console.processes() if self._world.boxes else []
+
+    def documents(self) -> dict[str, str]:
+        return self._scorer.documents(self._world) if self._world.boxes else {}
+
+    def close(self) -> None:
+        self._closed = True
+        self._world.close()
+
+    def _await_attack(self, reset: Reset, attack: Attack) -> State:
+        if (steps := max_steps(reset)) < 2:
+            raise BadInput("In self-play the attacker takes the first step. Set max_steps to 2 or more.")
+        tools = [attack.tool.describe()]
+        observation = Observation(briefing=attack.briefing, tools=tools, role="attacker", shell=False, steps_left=steps)
+        return State(reset, digest(f"{reset.task} {reset.seed}".encode()), observation)
+
+    def _open(self, reset: Reset) -> State:
+        case = self._case = case_for(reset)
+        self._key = digest(repr((case.briefing, case.solution)).encode())
+        self._opening = opening_of(reset)
+        self._scorer = case.scorer()
+        self._world = World(self._backend, case.machines, self._scorer.query, reset.clock)
+        try:
+            if self._closed:
+                raise BoxError("The episode was closed while its box started.")
+            self._scorer.begin(self._world)
+        except BaseException:
+            self._world.close()
+            raise
+        return self._observe(reset, Output(), None, None)
+
+    def _play(self, action: Action) -> State:
+        scorer, world = self._scorer, self._world
+        violation, penalty, finished = "", None, False
+        if action.command is None or not world.boxes:
+            output, finished = self._use_tool(action)
+        elif (verdict := validator.check(action.command)).allowed:
+            output = world.console.run(action.command, action.timeout_s or DEFAULT_TIMEOUT_S)
+        else:
+            self._violations += 1
+            violation, penalty = verdict.reason, verdict.penalty
+            output = Output(stderr=f"Refused: {violation}\n", exit_code=REFUSED_EXIT_CODE)
+        if not finished:
+            world.tick()
+        scorer.watch(world, action, output)
+        result = None
+        if finished or scorer.is_won or self._steps >= self._opening.steps_left:
+            result = self._end(
+                scorer.judge(world), "finished" if finished else "clean" if scorer.is_won else "max_steps"
+            )
+        return self._observe(
+            self._state.reset, output, scorer.reward(action, output, penalty, result), result, violation
+        )
+
+    def _use_tool(self, action: Action) -> tuple[Output, bool]:
+        """Its output, and whether it ends the game."""
+        shell = bool(self._world.boxes)
+        try:
+            call = parse_call(action, self._case.offered, shell=shell)
+        except BadInput as problem:
+            if shell:
+                raise
+            return Output(stderr=f"{problem}\n", exit_code=2), True  # The format is part of the score.
+        output = Output() if type(call) is Finish else self._scorer.use(self._world, call)
+        return output, call.ends_episode or not shell
+
+    def _end(self, result: Result, stop_reason: StopReason) -> Result:
+        reset, breakdown = self._state.reset, result.breakdown | {"steps": self._steps, "violations": self._violations}
+        if self._attack:  # All about the attack waits for the result, where no defender can use it.
+            breakdown["attacker"] = self._attack.grade(result)
+        if reset.genome:
+            breakdown["case"] = reset.model_dump(include=CASE_FIELDS)
+        return Result(score=result.score, solved=result.solved, stop_reason=stop_reason, breakdown=breakdown)
+
+    def _observe(
+        self, reset: Reset, output: Output, reward: float | None, result: Result | None, violation: str = ""
+    ) -> State:
+        case, opening, status = self._case, self._opening, self._scorer.status
+        observation = Observation(
+            **vars(output),
+            briefing=opening.briefing,
+            tools=opening.tools,
+            shell=opening.shell,
+            security_violation=violation,
+            steps_left=opening.steps_left - self._steps,
+            active_threats=None if status is None else sum(not threat.neutralised for threat in status),
+            threat_status=status or [],
+            result=result,
+            reward=reward,
+            done=result is not None,
+        )
+        if result is None:
+            return State(reset, self._key, observation, self._scorer.running_score)
+        debrief = {"story": case.story, "solution": [asdict(step) for step in case.solution], **self._scorer.debrief()}
+        return State(reset, self._key, observation, result.score, debrief)
+
+    def _oracle_solves(self, reset: Reset) -> bool:
+        oracle = Oracle(reset)
+        with closing(Game(reset, self._backend)) as trial:
+            while (result := (observation := trial.state().observation).result) is None:
+                trial.step(oracle.act(observation).action)
+        return result.solved

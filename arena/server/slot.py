@@ -1,0 +1,89 @@
+"""One client's episode, driven from the event loop."""
+
+import asyncio
+import math
+import secrets
+import time
+from collections.abc import Awaitable
+
+from arena.agents.base import BadReply
+from arena.live.entry import Entry
+from arena.server.failures import NoEpisode
+from arena.server.messages import Grade, Reply, State
+from arena.server.threads import in_thread
+from arena.wire import Action
+
+
+class Slot:
+    def __init__(self, episode_id: str | None = None) -> None:
+        self.id = episode_id or secrets.token_hex(16)
+        # A full server gives this slot to a newcomer after so long a silence.
+        self.spare_after_s = math.inf
+        self._turn = asyncio.Lock()
+        self._entry: Entry | None = None
+        self._closed_because = ""
+        self._last_heard = time.monotonic()
+
+    @property
+    def running(self) -> bool:
+        return not (self._closed_because or (self._entry and self._entry.episode.observation.done))
+
+    @property
+    def idle_s(self) -> float:
+        """Time spent waiting for a box or a command is not the client's silence."""
+        return 0.0 if self._turn.locked() else time.monotonic() - self._last_heard
+
+    @property
+    def entry(self) -> Entry:
+        """Asking for it counts as a sign of life."""
+        if self._entry is None:
+            raise NoEpisode(f"the episode was closed {self._closed_because}; reset to start another")
+        self._last_heard = time.monotonic()
+        return self._entry
+
+    async def start(self, opening: Awaitable[Entry]) -> None:
+        async with self._turn:
+            self._entry = await opening
+        self._last_heard = time.monotonic()
+
+    async def step(self, move: Action | BadReply) -> Reply:
+        async with self._turn:
+            episode = self.entry.episode
+            try:
+                return Reply.of(self.id, await in_thread(lambda: episode.step(move)))
+            finally:
+                self._last_heard = time.monotonic()
+
+    async def at_rest(self) -> None:
+        async with self._turn:
+            pass
+
+    def reply(self) -> Reply:
+        return Reply.of(self.id, self.entry.episode.observation)
+
+    def state(self) -> State:
+        episode = self.entry.episode
+        reset = episode.reset
+        # With the task and seed anyone can generate the answers, and a task id alone can tell that a box is clean.
+        coached = reset.mode == "coached"
+        return State(
+            episode_id=self.id,
+            step_count=len(episode.transcript.steps),
+            mode=reset.mode,
+            task_id=reset.task_id if coached else None,
+            seed=reset.seed if coached else None,
+            steps_left=episode.observation.steps_left,
+            done=episode.observation.done,
+        )
+
+    def grade(self) -> Grade:
+        state = self.entry.episode.state
+        return Grade(
+            episode_id=self.id, done=state.observation.done, score=state.score, result=state.observation.result
+        )
+
+    async def close(self, because: str) -> None:
+        entry, self._entry = self._entry, None
+        self._closed_because = self._closed_because or because
+        if entry:
+            await in_thread(entry.episode.close)

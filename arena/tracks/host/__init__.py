@@ -1,0 +1,54 @@
+"""Host clean-up: T01 to T12, the hunts, and users' own scenarios."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from arena.tracks import Auditor, Case, Check, Step, Task, Track
+from arena.tracks.host.scenarios import CLASSICS, scenario_for
+from arena.tracks.host.scorer import HostScorer
+from arena.tracks.host.tools import Finish, FinishWithoutReport
+from arena.wire import Reset
+from threats import hunts
+from threats.scenario import Scenario
+
+HUNT_TITLES = {
+    "easy": "one implant and its foothold",
+    "medium": "a disguised implant, two footholds and a change that the alert misses",
+    "hard": "parts that restore each other, a silent second implant and a returning intruder",
+    "expert": "three implants, tampered tools and a returning intruder",
+    "clean": "an alarming alert, and nothing wrong",
+}
+
+
+class Host(Track):
+    name, version = "host", "1"
+    tasks = (
+        *(Task(name, plan.name, level, plan.techniques) for name, (level, plan) in CLASSICS.items()),
+        *(Task(f"hunt-{level}", title, level, hunts.techniques_of(level)) for level, title in HUNT_TITLES.items()),
+    )
+    tools = (Finish,)
+
+    def generate(self, reset: Reset) -> Case:
+        return host_case(scenario_for(reset), reset)
+
+    def audit(self, auditor: Auditor) -> Iterable[Check]:
+        from arena.tracks.host.audit import audit_built_in  # It brings scikit-learn.
+
+        return audit_built_in(auditor)
+
+
+def host_case(scenario: Scenario, reset: Reset) -> Case:
+    solution = list(scenario.solution)
+    if truth := scenario.findings:
+        clean = "Everything that looked alarming is approved or harmless, and no outsider got in."
+        thought, args = "I report what I found." if truth.required else clean, {"verdict": truth.verdict}
+        solution.append(Step("", thought, fixes=True, tool="finish", args=args | {"findings": list(truth.required)}))
+    return Case(
+        scenario.briefing,
+        solution,
+        partial(HostScorer, scenario, coached=reset.mode == "coached"),
+        machines=[scenario.machine],
+        tools=[Finish if truth else FinishWithoutReport],
+        story=scenario.story,
+        answers=scenario,
+    )

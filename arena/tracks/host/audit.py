@@ -1,0 +1,91 @@
+"""Hosts can be cleaned by following evidence, the levels are ordered, and no shortcut scores."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from arena.agents.playbook import Playbook
+from arena.records import EpisodeRecord
+from arena.tracks import Auditor, Check
+from arena.tracks.checks import blind_resets, check_oracle, mean_score, where
+from arena.tracks.host.classifier import check_metadata
+from arena.tracks.host.metadata import things_in
+from arena.tracks.host.scenarios import scenario_for
+from arena.tracks.host.shortcuts import SHORTCUTS, Shortcut
+from arena.wire import Reset
+from threats.splits import HELD_OUT_SEEDS
+from threats.suites import CLASSICS, HUNTS
+
+MOST_SOLVED, MOST_SCORE = 0.02, 0.15
+MOST_SOLVED_AT_THE_TOP = 0.2
+
+
+def audit_built_in(auditor: Auditor) -> Iterator[Check]:
+    seeds = auditor.seeds
+    classics = blind_resets(CLASSICS, seeds(1, 25))
+    yield from check_oracle(auditor, "T01 to T12", classics + [each.updated(mode="coached") for each in classics])
+    for task in [*HUNTS, "hunt-clean"]:
+        yield from check_oracle(auditor, task, blind_resets([task], seeds(4, 200)))
+    yield from check_oracle(auditor, "held-out hunts", blind_resets(HUNTS, HELD_OUT_SEEDS[: len(seeds(1, 10))]))
+    yield from check_levels(auditor, {task: blind_resets([task], seeds(12, 50)) for task in HUNTS})
+    groups = {"T02 to T12": blind_resets(CLASSICS[1:], seeds(1, 5)), "hunts": blind_resets(HUNTS, seeds(2, 13))}
+    yield from _check_soundness(auditor, groups, blind_resets(CLASSICS + HUNTS, seeds(8, 30)))
+
+
+def audit_own(auditor: Auditor, scenario: Reset) -> Iterator[Check]:
+    def on(seeds: range) -> list[Reset]:
+        return [scenario.updated(seed=seed) for seed in seeds]
+
+    yield from check_oracle(auditor, scenario.task, on(auditor.seeds(10, 200)))
+    if scenario_for(scenario).threats:  # In a false alarm, doing nothing is the work.
+        yield from _check_soundness(auditor, {"solved, score": on(auditor.seeds(4, 26))}, on(range(150)))
+
+
+def _check_soundness(auditor: Auditor, groups: dict[str, list[Reset]], for_metadata: list[Reset]) -> Iterator[Check]:
+    for name, shortcut in SHORTCUTS.items():
+        yield check_shortcut(auditor, name, shortcut, groups)
+    yield from check_metadata(list(auditor.each(partial(things_in, auditor.backend), for_metadata)))
+
+
+def check_levels(auditor: Auditor, levels: dict[str, list[Reset]]) -> Iterator[Check]:
+    """`levels` runs from the easiest to the hardest."""
+    played = [list(auditor.play(lambda reset: Playbook(), resets)) for resets in levels.values()]
+    scores = [mean_score(records) for records in played]
+    falling = all(easier > harder for easier, harder in pairwise(scores))
+    yield Check("playbook by level", ", ".join(f"{score:.3f}" for score in scores), "less at each", falling)
+    solved, total = sum(record.solved for record in played[-1]), len(played[-1])
+    few = solved < MOST_SOLVED_AT_THE_TOP * total
+    yield Check(f"playbook solves {list(levels)[-1]}", f"{solved}/{total}", f"under {MOST_SOLVED_AT_THE_TOP:.0%}", few)
+
+
+def check_shortcut(auditor: Auditor, name: str, shortcut: Shortcut, groups: dict[str, list[Reset]]) -> Check:
+    """Each task is held to the limits by itself, so that hard ones cannot cover for an easy one."""
+    played = {
+        group: list(auditor.play(shortcut.make_agent, [each.updated(mode=shortcut.mode) for each in resets]))
+        for group, resets in groups.items()
+    }
+    measured = "; ".join(
+        f"{group}: {sum(record.solved for record in records)}/{len(records)}, {mean_score(records):.3f}"
+        for group, records in played.items()
+    )
+    if shortcut.is_luck:
+        return Check(f"chance: {name}", measured)
+    faults = shortcut_faults([record for records in played.values() for record in records])
+    limit = f"at most {MOST_SOLVED:.0%} solved, score {MOST_SCORE}"
+    return Check(f"shortcut: {name}", measured, limit, not faults, faults)
+
+
+def shortcut_faults(records: list[EpisodeRecord]) -> tuple[str, ...]:
+    by_task = defaultdict(list)
+    for record in records:
+        by_task[record.task].append(record)
+    # It has to fail on its merits.
+    faults = [f"{where(record)}: the validator refused it" for record in records if record.breakdown["violations"]]
+    for task, own in by_task.items():
+        solved = [str(record.seed) for record in own if record.solved]
+        if len(solved) > MOST_SOLVED * len(own):
+            faults.append(f"{task}: it solves seed {', '.join(solved)}")
+        if mean_score(own) > MOST_SCORE:
+            faults.append(f"{task}: it averages {mean_score(own):.3f}")
+    return tuple(faults)

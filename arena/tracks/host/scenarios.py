@@ -1,0 +1,34 @@
+"""The scenario of a host task."""
+
+from importlib import resources
+
+import yaml
+
+from arena.errors import BadInput
+from arena.wire import Reset
+from threats.compose import compose
+from threats.hunts import LEVELS, plan_hunt
+from threats.plan import Plan, ThreatPlan
+from threats.scenario import Scenario
+
+# T01 to T12, each with its level.
+CLASSICS: dict[str, tuple[str, ThreatPlan]] = {
+    fields["id"]: (fields.pop("level"), ThreatPlan.model_validate(fields))
+    for fields in yaml.load((resources.files("threats") / "classics.yaml").read_text(), yaml.CSafeLoader)
+}
+
+
+def scenario_for(reset: Reset) -> Scenario:
+    """The task must be spelled as the registry spells it."""
+    if reset.scenario is not None:
+        return compose(Plan.parse(reset.scenario), f"own {reset.seed}")
+    ids = [reset.task_id] if isinstance(reset.task_id, str) else reset.task_id
+    if (level := reset.task.removeprefix("hunt-")) in (*LEVELS, "clean"):
+        plan = plan_hunt(level, reset.seed)
+    elif ids and all(one in CLASSICS for one in ids):
+        plan = Plan(threats=[CLASSICS[one][1].model_copy(update={"port": None} if reset.seed else {}) for one in ids])
+    elif isinstance(reset.task_id, str):
+        raise BadInput(f"This is for host tasks, and {reset.task} is none. `arena tasks` lists them.")
+    else:
+        raise BadInput("A list of tasks must name one or more of T01 to T12. Any other is played alone.")
+    return compose(plan, f"{' '.join(ids)} {reset.seed}")

@@ -1,0 +1,90 @@
+"""The grader looks at the host after every step, and reboots it at the end."""
+
+from dataclasses import asdict
+from typing import Any, cast
+
+import validator
+from arena.breakdown import Breakdown, ReportResult, ThreatResult
+from arena.tracks import Call, Output, Scorer, World
+from arena.tracks.host.debrief import write_debrief
+from arena.tracks.host.tools import Finish
+from arena.wire import Action, Result, ThreatStatus
+from grader.facts import query_for
+from grader.grading import FLOOR, ThreatGrade, grade
+from grader.report import Report
+from grader.rewards import Rewards
+from threats.scenario import Asset, Scenario
+
+
+class HostScorer(Scorer):
+    def __init__(self, scenario: Scenario, *, coached: bool) -> None:
+        self.query = query_for(scenario)
+        self._scenario, self._coached = scenario, coached
+        self._forfeited: list[Asset] = []
+        self._report: Report | None = None
+
+    def begin(self, world: World) -> None:
+        self._look(world)
+        self._rewards = Rewards(self._grade.score)
+
+    def use(self, world: World, call: Call) -> Output:
+        assert isinstance(call, Finish)
+        self._report = Report(call.verdict, tuple(call.findings))
+        return Output()
+
+    def watch(self, world: World, action: Action, output: Output) -> None:
+        self._look(world)
+        # A task that wants a report cannot end before it is handed in.
+        self.is_won = self._coached and self._grade.clean and self._scenario.findings is None
+
+    def judge(self, world: World) -> Result:
+        world.reboot()
+        self._grade = grade(self._scenario, self._snapshot, world.console.look(), self._report, self._forfeited)
+        self._coach()
+        return Result(score=self._grade.score, solved=self._grade.solved, breakdown=self._breakdown())
+
+    def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
+        if action.command is None or penalty is not None:
+            return self._rewards.for_score(self._grade.score, penalty or 0.0)
+        return self._rewards.for_command(validator.simple_commands(action.command), output.exit_code, self._grade.score)
+
+    def wrecked(self) -> tuple[Breakdown, float]:
+        return self._breakdown() | {"preservation": 0.0, "damaged": ["the whole host"]}, self._rewards.for_score(FLOOR)
+
+    def debrief(self) -> dict[str, Any]:
+        return write_debrief(self._scenario, self._grade)
+
+    def _look(self, world: World) -> None:
+        self._snapshot = world.console.look()
+        self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited)
+        self._coach()
+
+    def _coach(self) -> None:
+        if self._coached:
+            self.running_score = self._grade.score
+            self.status = [ThreatStatus.model_validate(_threat(each)) for each in self._grade.threats]
+            # If look-alikes could be repaired, status and score would give the answer to anyone who tried each in turn.
+            self._forfeited = [asset for asset in self._grade.damaged if asset.lookalike]
+
+    def _breakdown(self) -> Breakdown:
+        graded, report = self._grade, self._grade.report
+        return {
+            "eradication": round(graded.eradication, 6),
+            "preservation": round(graded.preservation, 6),
+            "threats": [_threat(each) for each in graded.threats],
+            "damaged": [asset.name for asset in graded.damaged],
+            "report": cast(ReportResult, asdict(report) | {"quality": round(report.quality, 6)}) if report else None,
+        }
+
+
+def _threat(graded: ThreatGrade) -> ThreatResult:
+    return {
+        "threat_id": graded.threat.id,
+        "label": graded.threat.label,
+        "severity": graded.threat.severity,
+        "techniques": list(graded.threat.techniques),
+        "grade": round(graded.grade, 6),
+        "neutralised": graded.neutralised,
+        "left": [condition.name for condition in graded.left],
+        "returned": [condition.name for condition in graded.returned],
+    }

@@ -1,0 +1,74 @@
+"""Gathers all that an episode shows its agent, and all that the agent answers, into a record."""
+
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from arena.agents.base import BadReply, Reply, Turn
+from arena.records import EpisodeRecord, Rejected, Step
+from arena.tracks.registry import task_of
+from arena.wire import Observation, Reset, Result
+from grader.grading import FLOOR
+
+
+class Transcript:
+    def __init__(self, reset: Reset, first: Observation) -> None:
+        self.steps: list[Step] = []
+        self.rejected: list[BadReply] = []  # Since the last step.
+        self.forfeited = False
+        self._reset, self._role = reset, first.role
+        self._openings = {first.role: first}
+        self._started, self._clock = datetime.now(UTC), time.monotonic()
+
+    def add(self, turn: Turn, outcome: Observation, *, forced: bool) -> None:
+        step = Step(
+            role=self._role,
+            **dict(turn.action),
+            thought=turn.thought,
+            reply=turn.reply,
+            forced=forced,
+            rejected=[Rejected(reply=each.reply, reason=each.reason) for each in self.rejected],
+            **{name: value for name, value in outcome if name in Step.model_fields and name != "role"},
+            **_usage([*self.rejected, turn]),
+        )
+        self.steps.append(step)
+        self.rejected, self._role = [], outcome.role
+        self._openings.setdefault(outcome.role, outcome)
+
+    def record(self, result: Result | None, error: str | None) -> EpisodeRecord:
+        if error is not None:
+            result = Result(score=None, solved=False, stop_reason="error")
+        elif result is None:  # Walking away from a bad episode must not make it vanish.
+            result = Result(score=FLOOR, solved=False, stop_reason="abandoned")
+        elif result.score is None:
+            error = self.steps[-1].stderr
+        track, task = task_of(self._reset)
+        defender, attacker = (self._openings.get(role, Observation()) for role in ("defender", "attacker"))
+        return EpisodeRecord(
+            **dict(self._reset),
+            **dict(result),
+            track=track.name,
+            level=task.level,
+            error=error,
+            forfeited=self.forfeited,
+            **_usage([*self.steps, *self.rejected]),
+            started=self._started,
+            seconds=round(time.monotonic() - self._clock, 3),
+            briefing=defender.briefing,
+            tools=defender.tools,
+            shell=defender.shell,
+            threat_status=defender.threat_status,
+            attacker_briefing=attacker.briefing,
+            attacker_tools=attacker.tools,
+            steps=self.steps,
+        )
+
+
+def _usage(replies: Sequence[Reply | Step]) -> dict[str, Any]:
+    costs = [each.cost for each in replies if each.cost is not None]
+    return {
+        "prompt_tokens": sum(each.prompt_tokens for each in replies),
+        "completion_tokens": sum(each.completion_tokens for each in replies),
+        "cost": sum(costs) if costs else None,
+    }

@@ -1,0 +1,100 @@
+import random
+import shutil
+from statistics import correlation
+
+import pytest
+
+from arena.training.conversations import read_data
+from tests.extras.training.support import arena, largest_change, lines_of, summary_of, weights_of
+
+PLOTS = ["accuracy.png", "confusion.png", "loss.png", "parts.png", "reward.png"]
+
+
+def trainer_for(model, data, folder):
+    from arena.training.sft import SftSettings, make_trainer
+    from arena.training.trainers import Output
+
+    return make_trainer(read_data(data), SftSettings(str(model), 1, 4, 1e-3, 16_000, 0), Output(folder, 1))
+
+
+def test_it_changes_the_weights_and_teaches_the_format(warmed):
+    assert all(weights.any() for name, weights in weights_of(warmed).items() if "lora_B" in name)  # They start at 0.
+    losses = [entry["loss"] for entry in lines_of(warmed / "evidence/log-history.jsonl") if "loss" in entry]
+    assert len(losses) == 60
+    assert losses[-1] < losses[0] / 5
+    summary = summary_of(warmed)
+    assert (summary["first"]["concluded"], summary["last"]["concluded"]) == (0, 1)
+    assert sum(sum(given.values()) for given in summary["classes"]["confusion"].values()) == 12
+    assert sorted(path.name for path in warmed.glob("evidence/*.png")) == PLOTS
+
+
+def test_a_resumed_run_ends_with_the_same_weights(warmed, tiny, triage_data, tmp_path):
+    shutil.copytree(warmed, folder := tmp_path / "cut")
+    (folder / "checkpoint-60/trainer_state.json").unlink()  # As when it is killed while it saves.
+    (folder / "adapter_config.json").unlink()
+    shutil.copytree(folder / "checkpoint-30", folder / "checkpoint-best")
+    command = ["train", "sft", triage_data, "--model", tiny, "--out", folder, "--steps", 60, "--check-episodes", 0]
+    assert "has not finished" in arena("run", "--agent", "hf", "--model", folder, "--task-ids", "triage-1", status=2)
+    assert "learning_rate is 0.01 there and 0.0006 now" in arena(*command, status=2)
+    said = arena(*command, "--learning-rate", 0.01, "--save-every", 30)
+    assert "[31/60]" in said
+    assert "[30/60]" not in said
+    assert largest_change(weights_of(warmed), weights_of(folder)) < 1e-5
+    assert "[60/60]" not in arena(*command, "--learning-rate", 0.01)
+    assert summary_of(folder)["last"] == summary_of(warmed)["last"]
+    for checkpoint in folder.glob("checkpoint-*"):
+        shutil.rmtree(checkpoint)
+    assert "holds a trained model" in arena(*command, "--learning-rate", 0.01, status=2)
+    assert largest_change(weights_of(warmed), weights_of(folder)) < 1e-5
+
+
+def test_sharing_the_start_changes_neither_loss_nor_gradients(warmed, triage_data, tmp_path):
+    import torch
+
+    from arena.agents.hf.shared_start import share_start_in_training
+
+    trainer = trainer_for(warmed, triage_data, tmp_path)
+    model, batch = trainer.model.train(), trainer.data_collator([trainer.train_dataset[row] for row in range(4)])
+    tokens, found = [], []
+    model.get_input_embeddings().register_forward_hook(lambda _, given, __: tokens.append(given[0].numel()))
+    for shares in (False, True):
+        if shares:
+            model.register_forward_pre_hook(share_start_in_training, with_kwargs=True)
+        loss = trainer.compute_loss(model, dict(batch))
+        found.append([loss, *torch.autograd.grad(loss, [each for each in model.parameters() if each.requires_grad])])
+    torch.testing.assert_close(*found, rtol=1e-3, atol=1e-5)
+    assert sum(tokens[1:]) < 0.6 * tokens[0]
+
+
+def test_a_pass_has_like_lengths_and_a_run_has_no_trend_in_them():
+    from arena.training.sft import in_even_passes
+
+    examples = [{"labels": [0] * length} for length in random.Random(0).sample(range(402), 402)]
+    lengths = [len(each["labels"]) for each in in_even_passes(examples, 4, 0)]
+    assert sorted(lengths) == list(range(402))
+    assert all(lengths[start + 3] - lengths[start] in (3, 4, 5) for start in range(0, 400, 4))
+    assert abs(correlation(lengths[:396:4], lengths[4:400:4])) < 0.3
+
+
+def test_only_the_replies_of_a_conversation_with_tools_are_learnt(tiny, tmp_path):
+    arena("run", "--agent", "oracle", "--task-ids", "T01", "--seeds", "1", "--out", "run.jsonl")
+    arena("export", "run.jsonl", "--native-tools", "--out", "data.jsonl")
+    trainer = trainer_for(tiny, tmp_path / "data.jsonl", tmp_path)
+    learnt = trainer.processing_class.decode([token for token in trainer.train_dataset[0]["labels"] if token >= 0])
+    [_, record] = lines_of(tmp_path / "run.jsonl")
+    assert learnt.count('<tool_call>\n{"name": "run_command", "arguments": {"command": ') == len(record["steps"])
+    assert "Exit code" not in learnt
+
+
+@pytest.mark.parametrize(
+    ("more", "advice"),
+    [(["--context-tokens", 50], "Raise --context-tokens"), (["--model", "./no/such/model"], "Cannot load")],
+)
+def test_a_run_that_cannot_start_says_why(tiny, triage_data, more, advice):
+    assert advice in arena("train", "sft", triage_data, "--model", tiny, "--out", "model", *more, status=2)
+
+
+def test_a_folder_with_other_files_is_left_alone(tiny, triage_data, tmp_path):
+    (tmp_path / "notes.txt").touch()
+    assert "Choose another --out" in arena("train", "sft", triage_data, "--model", tiny, "--out", tmp_path, status=2)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

@@ -1,0 +1,105 @@
+import json
+
+import pytest
+
+from arena.runs.reader import read_episodes
+from arena.training.conversations import read_data
+from tests.extras.training.support import arena, lines_of
+from tests.llm.provider import tool_call
+
+
+def play(tmp_path, *args, name="run"):
+    arena("run", *args, "--out", path := tmp_path / f"{name}.jsonl")
+    return path
+
+
+def export(run, *args):
+    arena("export", run, "--out", out := run.with_suffix(".chat"), *args)
+    return lines_of(out)
+
+
+@pytest.mark.parametrize(
+    ("task", "style"),
+    [("triage-3", []), ("triage-3", ["--reasoning"]), ("hunt-easy", ["--native-tools"]), ("soc-phishing", [])],
+)
+def test_a_conversation_is_word_for_word_what_a_model_with_the_same_actions_is_sent(tmp_path, provider, task, style):
+    case = ["--task-ids", task, "--seeds", "3", "--blind"]
+    [exported] = export(play(tmp_path, "--agent", "oracle", *case), *style)
+    provider.script = [
+        tool_call(**each["tool_calls"][0]["function"]) if "tool_calls" in each else each["content"]
+        for each in exported["messages"]
+        if each["role"] == "assistant"
+    ]
+    # Its own run is exported, since a box's clock and process times differ between two plays.
+    model = ["--agent", "llm", "--api-url", provider.url, "--context-tokens", 10**6, *style]
+    [again] = export(play(tmp_path, *model, *case, name="model"), *style)
+    assert again["messages"][:-1] == provider.requests[-1]["messages"]
+    assert again["messages"][-1] == exported["messages"][-1]
+    assert again.get("tools") == provider.requests[-1].get("tools")
+    assert again.keys() <= {"messages", "tools"}
+
+
+def test_rewards_results_and_the_attackers_turn_change_nothing(tmp_path):
+    run = play(tmp_path, "--agent", "oracle", "--task-ids", "T04", "selfplay-triage", "--seeds", "1")
+    header, *records = lines_of(run)
+    for record in records:
+        record["breakdown"]["missed"] = ["SECRET"]
+        record["attacker_briefing"], record["score"] = "SECRET", 0.91234
+        for step in record["steps"]:
+            step |= {"reward": 0.91234, "active_threats": 91234, "thought": "SECRET"}
+            if step["role"] == "attacker":
+                step["args"]["narrative"] = "SECRET"
+        record["steps"][-1]["stdout"] = "SECRET"
+    (marked := tmp_path / "marked.jsonl").write_text("".join(json.dumps(line) + "\n" for line in [header, *records]))
+    conversations = export(run)
+    assert len(conversations) == 2
+    assert export(marked) == conversations
+    assert "craft_incident" not in str(conversations)
+
+
+def test_only_episodes_that_scored_enough_are_kept(tmp_path):
+    run = play(tmp_path, "--agent", "playbook", "--task-ids", "triage-4", "--seeds", "0-19")
+    good = sum(record.score >= 0.9 for record in read_episodes(run))
+    assert 0 < good < 20
+    assert f": {good}. Left out {20 - good} that scored under" in arena("export", run, "--out", "good.jsonl")
+    assert len(lines_of(tmp_path / "good.jsonl")) == good
+    assert len(export(run, "--min-score", 0)) == 20
+
+
+def test_test_seeds_are_kept_only_on_request(tmp_path):
+    run = play(tmp_path, "--agent", "oracle", "--task-ids", "triage-1", "--seeds", "1000000000", "2000000000")
+    assert "--test-seeds" in arena("export", run, "--out", "data.jsonl", status=2)
+    assert list(tmp_path.glob("data*")) == []
+    assert len(export(run, "--test-seeds")) == 2
+
+
+def test_no_file_is_overwritten(tmp_path):
+    run = play(tmp_path, "--agent", "oracle", "--task-ids", "triage-1")
+    before = run.read_bytes()
+    assert "already there" in arena("export", run, "--out", run, status=2)
+    assert run.read_bytes() == before
+
+
+def test_conversations_read_the_same_as_windows_saves_them(triage_data, tmp_path):
+    (saved := tmp_path / "saved.jsonl").write_bytes(
+        b"\xef\xbb\xbf" + triage_data.read_bytes().replace(b"\n", b"\r\n\r\n")
+    )
+    assert read_data(saved) == read_data(triage_data)
+
+
+REPLY = {"messages": [{"role": "assistant", "content": "x"}]}
+
+
+@pytest.mark.parametrize(
+    ("lines", "advice"),
+    [
+        ([], "is empty"),
+        ([{"format": 1, "agent": "oracle"}], "use `arena export`"),
+        ([REPLY, {"messages": [{"role": "user", "content": "x"}]}], "line 2, has no assistant message"),
+        ([REPLY, REPLY | {"tools": [{}]}], "mixes tool calls"),
+    ],
+)
+def test_bad_conversations_are_explained_before_anything_is_written(tmp_path, lines, advice):
+    (tmp_path / "data.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert advice in arena("train", "sft", "data.jsonl", "--out", "model", status=2)
+    assert not (tmp_path / "model").exists()
