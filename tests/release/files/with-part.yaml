@@ -1,0 +1,1 @@
+threats: [{payload: miner, footholds: logout}]
