@@ -4,6 +4,7 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 venv=$root/.venv
+every_extra=dev,train,inspect,ray
 
 say() { echo "$*" >&2; }
 
