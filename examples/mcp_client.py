@@ -1,4 +1,4 @@
-"""One episode through the official MCP client, over stdio: python examples/mcp_client.py"""
+"""One episode through the official MCP client, over stdio, saved in runs/: python examples/mcp_client.py"""
 
 import asyncio
 import os

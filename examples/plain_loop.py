@@ -1,7 +1,6 @@
 """A plain loop over episodes, with no server: python examples/plain_loop.py"""
 
-from arena.episode import Episode
-from arena.wire import Action, Observation, Reset
+from arena import Action, Episode, Observation, Reset
 
 
 def policy(history: list[Observation]) -> Action:

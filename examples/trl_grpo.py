@@ -4,11 +4,11 @@ import sys
 
 from trl import GRPOConfig, GRPOTrainer
 
+from arena import Reset
 from arena.agents.hf.loading import load_model, load_tokenizer
 from arena.training.groups import Groups
 from arena.training.schedule import Schedule
 from arena.training.trainers import new_adapter
-from arena.wire import Reset
 
 model, tokenizer = load_model(sys.argv[1]), load_tokenizer(sys.argv[1], tools=True)
 schedule = Schedule([Reset(task_id=task, mode="blind") for task in ("T01", "soc-phishing")], groups=2)
