@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
-from arena.agents.base import BadReply, Turn
+from arena.agents.base import BadReply, Refusal, Turn
 from arena.backends.choice import BackendChoice, choose_backend
 from arena.box.channel import ListedProcess
 from arena.curriculum.match import Match
@@ -70,6 +70,9 @@ class Episode:
                         raise
                     move = _turned_down(turn, str(problem))
             self.transcript.rejected.append(move)
+            if isinstance(move, Refusal):
+                self.transcript.refusal = move.reason
+                return self._take(Turn(FINISH), forced=True)
             # With no shell, the format is part of the score, so there is no second try.
             if self.observation.shell and len(self.transcript.rejected) != self.tries:
                 raise BadInput(move.reason)
@@ -125,7 +128,7 @@ class Episode:
         if self.closed:
             raise BadInput(ENDED)
         self.state = state
-        self.transcript.add(turn, self.observation, forced=forced)
+        self.transcript.add(turn, self.observation, state.reward, forced=forced)
         if self.observation.done:
             self.closed = True
             self._close_game()

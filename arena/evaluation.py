@@ -26,7 +26,7 @@ def run(
     suite: str | None = None,
     task_ids: str | Iterable[str] | None = None,
     seeds: int | str | Iterable[int] | None = None,
-    blind: bool = False,
+    blind: bool | None = None,
     max_steps: int | None = None,
     out: Path | str | None = None,
     jobs: int | None = None,

@@ -1,5 +1,6 @@
 """The rules of play: one case, its world and its scorer, from the first step to the result."""
 
+import math
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
@@ -12,12 +13,13 @@ from arena.tools import Finish, parse_call
 from arena.tracks import Attack
 from arena.tracks.oracle import Oracle
 from arena.tracks.registry import case_for, max_steps, opening_of, task_of
-from arena.wire import DEFAULT_TIMEOUT_S, Action, Observation, Reset, Result, StopReason
+from arena.wire import DEFAULT_TIMEOUT_S, REWARD_DIGITS, Action, Observation, Reset, Result, StopReason
 from arena.world import World
 from grader.grading import FLOOR
 from threats.scenario import digest
 
 REFUSED_EXIT_CODE = 126
+TIE_BREAK = 4e-7  # Under half of the least difference between two scores.
 CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
 
 
@@ -30,13 +32,14 @@ class State:
     observation: Observation
     score: float | None = None  # So far, unless that would tell the agent how much is left.
     debrief: dict[str, Any] | None = None
+    reward: float | None = None  # The last step's own, which a blind agent is not shown.
 
     def failed(self, why: str) -> Self:
         """The arena broke down during a step, so there is no score."""
         ending = {"result": Result(score=None, solved=False, stop_reason="error"), "reward": 0.0, "done": True}
         observation = self.observation.unchanged(why, 1)
         observation = observation.model_copy(update=ending | {"steps_left": observation.steps_left - 1})
-        return replace(self, observation=observation, score=None)
+        return replace(self, observation=observation, score=None, reward=0.0)
 
 
 class Game:
@@ -46,6 +49,7 @@ class Game:
         self._backend, self._closed = backend, False
         self._world = World(backend)
         self._steps = self._violations = 0
+        self._paid = 0.0
         self._attack = task_of(reset)[0].attack(reset)
         self._state = self._await_attack(reset, self._attack) if self._attack else self._open(reset)
 
@@ -152,6 +156,12 @@ class Game:
         self, reset: Reset, output: Output, reward: float | None, result: Result | None, violation: str = ""
     ) -> State:
         case, opening, status = self._case, self._opening, self._scorer.status
+        shown = reward
+        if reward is not None:
+            shown = reward = reward if result is None else self._last_reward(reward, result)
+            self._paid = round(self._paid + reward, REWARD_DIGITS)
+            if reset.mode == "blind":  # A step's reward would tell an implant from a look-alike.
+                shown = self._paid if result else 0.0
         observation = Observation(
             **vars(output),
             briefing=opening.briefing,
@@ -162,13 +172,19 @@ class Game:
             active_threats=None if status is None else sum(not threat.neutralised for threat in status),
             threat_status=status or [],
             result=result,
-            reward=reward,
+            reward=shown,
             done=result is not None,
         )
         if result is None:
-            return State(reset, self._key, observation, self._scorer.running_score)
+            return State(reset, self._key, observation, self._scorer.running_score, reward=reward)
         debrief = {"story": case.story, "solution": [asdict(step) for step in case.solution], **self._scorer.debrief()}
-        return State(reset, self._key, observation, result.score, debrief)
+        return State(reset, self._key, observation, result.score, debrief, reward)
+
+    def _last_reward(self, earned: float, result: Result) -> float:
+        """Bonuses are an advance on the score, so that the sum of the rewards never ranks a worse outcome higher."""
+        worth = round(self._scorer.worth(result), 6)
+        shaping = result.breakdown["shaping"] = round(self._paid + earned - worth, 6)
+        return round(worth + TIE_BREAK * math.tanh(shaping) - self._paid, REWARD_DIGITS)
 
     def _oracle_solves(self, reset: Reset) -> bool:
         oracle = Oracle(reset)

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from arena.breakdown import Breakdown
-from arena.wire import Action, Clock, Mode, Reset, Role, StopReason, ThreatStatus, Tool, task_name
+from arena.wire import REWARD_DIGITS, Action, Clock, Mode, Reset, Role, StopReason, ThreatStatus, Tool, task_name
 
 
 class SuiteTag(BaseModel):
@@ -111,6 +111,8 @@ class EpisodeRecord(BaseModel):
     stop_reason: StopReason
     error: str | None = None
     forfeited: bool = Field(False, description="The arena called `finish` after too many rejected tries.")
+    refusal: str | None = Field(None, description="The model or its filter declined, so the arena called `finish`.")
+    replays: list[str] = Field(default_factory=list, description="The error that ended each earlier attempt.")
     breakdown: Breakdown
     prompt_tokens: int = 0
     completion_tokens: int = 0
@@ -143,7 +145,7 @@ class EpisodeRecord(BaseModel):
 
     @property
     def reward(self) -> float:
-        return round(sum(step.reward or 0.0 for step in self.steps), 6)
+        return round(sum(step.reward or 0.0 for step in self.steps), REWARD_DIGITS)
 
     @property
     def task(self) -> str:

@@ -17,11 +17,12 @@ class Transcript:
         self.steps: list[Step] = []
         self.rejected: list[BadReply] = []  # Since the last step.
         self.forfeited = False
+        self.refusal: str | None = None
         self._reset, self._role = reset, first.role
         self._openings = {first.role: first}
         self._started, self._clock = datetime.now(UTC), time.monotonic()
 
-    def add(self, turn: Turn, outcome: Observation, *, forced: bool) -> None:
+    def add(self, turn: Turn, outcome: Observation, reward: float | None, *, forced: bool) -> None:
         step = Step(
             role=self._role,
             **dict(turn.action),
@@ -29,7 +30,8 @@ class Transcript:
             reply=turn.reply,
             forced=forced,
             rejected=[Rejected(reply=each.reply, reason=each.reason) for each in self.rejected],
-            **{name: value for name, value in outcome if name in Step.model_fields and name != "role"},
+            reward=reward,
+            **{name: value for name, value in outcome if name in Step.model_fields.keys() - {"role", "reward"}},
             **_usage([*self.rejected, turn]),
         )
         self.steps.append(step)
@@ -52,6 +54,7 @@ class Transcript:
             level=task.level,
             error=error,
             forfeited=self.forfeited,
+            refusal=self.refusal,
             **_usage([*self.steps, *self.rejected]),
             started=self._started,
             seconds=round(time.monotonic() - self._clock, 3),

@@ -13,6 +13,7 @@ MAX_COMMAND_CHARS = 65_536
 MAX_SEED = 2**63 - 1
 DEFAULT_TIMEOUT_S = 30.0
 MAX_TIMEOUT_S = 300.0
+REWARD_DIGITS = 12
 FRESH_SEEDS = 900_000_000  # All of them train seeds.
 
 Mode = Literal["coached", "blind"]
@@ -62,7 +63,7 @@ class Reset(Request):
         strict=True,
         description="Default: a new train seed.",
     )
-    mode: Mode = "coached"
+    mode: Mode | None = Field(None, description="Default: blind where a verdict is due, and otherwise coached.")
     max_steps: int | None = Field(None, ge=1, le=1000, strict=True, description="Default: the task's own.")
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
     scenario: dict[str, Any] | None = Field(
@@ -152,7 +153,7 @@ class Observation(BaseModel):
     active_threats: int | None = None
     threat_status: list[ThreatStatus] = Field(default_factory=list)
     result: Result | None = None
-    reward: float | None = Field(None, description="For the trainer. Never show it to a blind agent.")
+    reward: float | None = Field(None, description="In blind mode it is 0 until the last step, which pays for all.")
     done: bool = False
 
     def unchanged(self, stderr: str, exit_code: int) -> Self:

@@ -32,6 +32,11 @@ class BadReply(Reply):
     reason: str
 
 
+@dataclass(frozen=True)
+class Refusal(BadReply):
+    """The model, or its provider's filter, declines the task. The episode is scored as it stands."""
+
+
 class Agent(Protocol):
     """Plays one episode. If an action is turned down, the next observation's `stderr` says why."""
 

@@ -14,7 +14,7 @@ def mcp(
         str | None, Argument(help=f"Offer only this task, once. {opt.TASK_HELP}", show_default="the client chooses")
     ] = None,
     seed: opt.Seed = None,
-    blind: opt.Blind = False,
+    blind: opt.Blind = None,
     max_steps: opt.MaxSteps = None,
     agent: Annotated[str | None, Option(help="The name that the episode is saved under.")] = None,
     out: opt.Folder = Path("runs"),
@@ -32,7 +32,7 @@ def mcp(
     from arena.server.mcp.transports import serve_stdio
     from arena.server.messages import ClientReset
 
-    if task is None and (blind or (seed, max_steps, agent) != (None, None, None)):
+    if task is None and (seed, blind, max_steps, agent) != (None,) * 4:
         raise BadInput("--seed, --blind, --max-steps and --agent are for a task. Name one, or let the client choose.")
     reset = task and make_reset(task, seed=seed, blind=blind, max_steps=max_steps, agent=agent)
     pool = local_pool(choose_backend(backend, image, runtime))

@@ -15,7 +15,10 @@ SEEDS_HELP = "Such as 7, 0-9 or 0-4,10."
 
 Suite = Annotated[str | None, Option(metavar="NAME", help="Play a benchmark suite, blind. See `arena suites`.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
-Blind = Annotated[bool, Option("--blind", help="Hide the threat status. The agent decides when it is done.")]
+Blind = Annotated[
+    bool | None,
+    Option("--blind/--coached", help="Hide the threat status and rewards, or show them.", show_default="blind hunts"),
+]
 Jobs = Annotated[int | None, Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45, or the task's own")]
 Seed = Annotated[int | None, Option(help="Picks the names, paths, ports and users.", show_default="a new one")]

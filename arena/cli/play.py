@@ -10,7 +10,7 @@ from arena.cli import options as opt
 def play(
     task: Annotated[str, Argument(help=opt.TASK_HELP)],
     seed: opt.Seed = None,
-    blind: opt.Blind = False,
+    blind: opt.Blind = None,
     max_steps: opt.MaxSteps = None,
     clock: Annotated[
         Literal["steps", "realtime"], Option(help="The box's time moves with each command, or every three seconds.")

@@ -37,7 +37,7 @@ def run(
     seeds: Annotated[
         list[str] | None, typer.Option(metavar="N...", help=opt.SEEDS_HELP, show_default="0-2; for inference.py, 0")
     ] = None,
-    blind: opt.Blind = False,
+    blind: opt.Blind = None,
     max_steps: opt.MaxSteps = None,
     jobs: Annotated[
         int | None,

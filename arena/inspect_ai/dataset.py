@@ -17,7 +17,7 @@ def plan_of(suite: object, task_ids: object, seeds: object, blind: object, max_s
     if max_steps is not None and type(max_steps) is not int:
         raise BadInput("-T max_steps is a whole number.")
     if suite is None and (task_ids, seeds) != (None, None):
-        return choose_plan(None, words(task_ids), words(seeds), max_steps, blind=bool(blind))
+        return choose_plan(None, words(task_ids), words(seeds), max_steps, blind=blind)
     if (task_ids, seeds, max_steps) != (None, None, None) or blind is False:
         raise BadInput(
             "A suite is blind, and fixes its tasks, seeds and step budget. "

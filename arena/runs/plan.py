@@ -13,7 +13,7 @@ from arena.errors import BadInput
 from arena.pool import Pool
 from arena.records import EpisodeRecord, SuiteTag, describe_generators
 from arena.scenarios import read_scenario
-from arena.tracks.registry import adaptive_task, case_for, checked, needs_box, task_of
+from arena.tracks.registry import adaptive_task, case_for, checked, mode_of, needs_box, task_of
 from arena.wire import MAX_SEED, Reset
 from threats.genomes import EVOLVED, SELFPLAY_TRIAGE
 from threats.suites import CLASSICS, HOST_STEPS, SUITES
@@ -59,7 +59,9 @@ class Plan:
         named = {"curriculum": curriculum} if curriculum else {}
         only_hosts = all(task_of(each)[0].name == "host" for each in self.tasks)
         max_steps = reset.max_steps or (HOST_STEPS if only_hosts else None)  # None: each task has its own.
-        return {"mode": reset.mode, "max_steps": max_steps, "clock": reset.clock, **named}
+        modes = set(map(mode_of, self.tasks))
+        mode = modes.pop() if len(modes) == 1 else None
+        return {"mode": mode, "max_steps": max_steps, "clock": reset.clock, **named}
 
     def versions(self, pool: Pool) -> dict[str, str]:
         """What decides an episode's outcome, besides its reset and its actions."""
@@ -104,16 +106,16 @@ def choose_plan(
     seeds: Sequence[str] | None,
     max_steps: int | None,
     *,
-    blind: bool,
+    blind: bool | None,
     default_tasks: Sequence[str] = CLASSICS,
     default_seeds: str = "0-2",
 ) -> Plan:
     if suite is None:
         tasks = default_tasks if task_ids is None else task_ids
         return make_plan(tasks, default_seeds if seeds is None else ",".join(seeds), blind=blind, max_steps=max_steps)
-    fixed = {"--task-ids": task_ids, "--seeds": seeds, "--max-steps": max_steps}
+    fixed = {"--coached": blind is False or None, "--task-ids": task_ids, "--seeds": seeds, "--max-steps": max_steps}
     if given := [option for option, value in fixed.items() if value is not None]:
-        raise BadInput(f"A suite fixes its tasks, seeds and step budget. Leave out {' and '.join(given)}, or --suite.")
+        raise BadInput(f"A suite fixes its tasks, seeds, mode and steps. Leave out {' and '.join(given)}, or --suite.")
     return suite_plan(suite)
 
 
@@ -124,7 +126,7 @@ def words(option: object) -> list[str] | None:
     return list(map(str, option if isinstance(option, Iterable) and not isinstance(option, str) else [option]))
 
 
-def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool = False, max_steps: int | None = None) -> Plan:
+def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool | None = None, max_steps: int | None = None) -> Plan:
     spans = parse_seeds(seeds)
     series: dict[str, Series] = {}
     for word in chain.from_iterable(map(_split_tasks, task_ids)):
@@ -147,10 +149,11 @@ def suite_plan(name: str) -> Plan:
     return Plan(series, SuiteTag(name=suite.name, version=suite.version, episodes=suite.size))
 
 
-def make_reset(task: str, *, blind: bool = False, **fields: object) -> Reset:
+def make_reset(task: str, *, blind: bool | None = None, **fields: object) -> Reset:
     """From command-line options, where None means the default."""
+    fields["mode"] = None if blind is None else "blind" if blind else "coached"
     given = {name: value for name, value in fields.items() if value is not None}
-    reset = Reset.parse({"mode": "blind" if blind else "coached", **_task_fields(task), **given})
+    reset = Reset.parse({**_task_fields(task), **given})
     try:
         reset = checked(reset)
     except BadInput as error:

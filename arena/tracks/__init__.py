@@ -11,7 +11,7 @@ from arena.box.channel import Output
 from arena.breakdown import AttackResult, Breakdown
 from arena.records import EpisodeRecord
 from arena.tools import Call, Finish
-from arena.wire import Action, Reset, Result, ThreatStatus
+from arena.wire import Action, Mode, Reset, Result, ThreatStatus
 from arena.world import World
 from grader.state import Query
 from threats.catalogue import ATTACK_VERSION
@@ -33,6 +33,7 @@ class Task:
     attack_version: str = ATTACK_VERSION
     max_steps: int = HOST_STEPS
     needs_box: bool = True  # Without one there is no shell, and an episode is one tool call.
+    mode: Mode = "coached"  # Unless the reset asks for the other.
 
 
 class Scorer(ABC):
@@ -59,6 +60,10 @@ class Scorer(ABC):
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
         """`penalty` is the validator's, if it refused the command. `result` comes with the last step."""
         return ((result and result.score) or 0.0) + (penalty or 0.0)
+
+    def worth(self, result: Result) -> float:
+        """What an episode's rewards add up to. The last step makes up the difference."""
+        return result.score or 0.0
 
     def wrecked(self) -> tuple[Breakdown, float]:
         """The breakdown and the last reward of an episode whose box can run nothing more."""
@@ -142,6 +147,10 @@ class Track(Protocol):
 
     def max_steps(self, reset: Reset) -> int | None:
         """The step budget, where it is not simply the task's."""
+        return None
+
+    def mode(self, reset: Reset) -> Mode | None:
+        """The default mode, where it is not simply the task's."""
         return None
 
     def attack(self, reset: Reset) -> Attack | None:

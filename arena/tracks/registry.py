@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.errors import BadInput, SetupError
 from arena.tracks import Case, Task, Track
-from arena.wire import Observation, Reset
+from arena.wire import Mode, Observation, Reset
 from threats.errors import BadScenario
 
 GROUP = "threat_arena.tracks"
@@ -88,9 +88,14 @@ def max_steps(reset: Reset) -> int:
     return reset.max_steps or track.max_steps(reset) or task.max_steps
 
 
+def mode_of(reset: Reset) -> Mode:
+    track, task = task_of(reset)
+    return reset.mode or track.mode(reset) or task.mode
+
+
 def completed(reset: Reset) -> Reset:
     """With nothing left to a default."""
-    return checked(reset).updated(max_steps=max_steps(reset))
+    return checked(reset).updated(max_steps=max_steps(reset), mode=mode_of(reset))
 
 
 def case_for(reset: Reset) -> Case:

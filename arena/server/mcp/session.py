@@ -24,7 +24,7 @@ class StartEpisode(Call):
 
     task_id: str | list[str] = Field("T01", description="Such as T04, hunt-hard, soc-phishing or supply-chain.")
     seed: int | None = Field(None, description="Default: a new one.")
-    mode: Mode = "coached"
+    mode: Mode | None = Field(None, description="Default: blind for hunts, and otherwise coached.")
     max_steps: int | None = Field(None, description="Default: the task's own.")
     agent: str | None = Field(None, description="The name that the episode is saved under.")
     suite: str | None = Field(None, description="In place of a task and seed: play this suite's next case.")

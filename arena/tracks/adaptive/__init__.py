@@ -52,7 +52,7 @@ class SelfPlay(_FromGenome):
     name, version, tools = "self-play", _version(Host, Triage), (CraftIncident, ComposeScenario)
     tasks = (
         Task(SELFPLAY_TRIAGE, "an attacker writes the incident", ADAPTIVE, max_steps=1 + 1, needs_box=False),
-        Task(SELFPLAY_HUNT, "an attacker chooses the parts", ADAPTIVE, max_steps=1 + HOST_STEPS),
+        Task(SELFPLAY_HUNT, "an attacker chooses the parts", ADAPTIVE, max_steps=1 + HOST_STEPS, mode="blind"),
     )
 
     def attack(self, reset: Reset) -> Attack | None:
@@ -73,7 +73,7 @@ def _attack(reset: Reset) -> TriageAttack | HuntAttack:
 
 class Evolved(_FromGenome):
     name, version = "curriculum", _version(Host, Soc)
-    tasks = (Task(EVOLVED, "a hunt or SOC incident at the edge of the agent's skill", ADAPTIVE),)
+    tasks = (Task(EVOLVED, "a hunt or SOC incident at the edge of the agent's skill", ADAPTIVE, mode="blind"),)
 
     def samples(self, seed: int) -> list[Reset]:
         genomes = (HuntGenome.draw(random.Random(seed)), SocGenome.draw(random.Random(seed)))

@@ -7,7 +7,7 @@ from arena.tracks import Auditor, Case, Check, Step, Task, Track
 from arena.tracks.host.scenarios import CLASSICS, scenario_for
 from arena.tracks.host.scorer import HostScorer
 from arena.tracks.host.tools import Finish, FinishWithoutReport
-from arena.wire import Reset
+from arena.wire import Mode, Reset
 from threats import hunts
 from threats.scenario import Scenario
 
@@ -24,12 +24,19 @@ class Host(Track):
     name, version = "host", "1"
     tasks = (
         *(Task(name, plan.name, level, plan.techniques) for name, (level, plan) in CLASSICS.items()),
-        *(Task(f"hunt-{level}", title, level, hunts.techniques_of(level)) for level, title in HUNT_TITLES.items()),
+        *(
+            Task(f"hunt-{level}", title, level, hunts.techniques_of(level), mode="blind")
+            for level, title in HUNT_TITLES.items()
+        ),
     )
     tools = (Finish,)
 
     def generate(self, reset: Reset) -> Case:
         return host_case(scenario_for(reset), reset)
+
+    def mode(self, reset: Reset) -> Mode | None:
+        """The threat status would give away the verdict that a report must give."""
+        return "blind" if reset.scenario and reset.scenario.get("report") else None
 
     def audit(self, auditor: Auditor) -> Iterable[Check]:
         from arena.tracks.host.audit import audit_built_in  # It brings scikit-learn.

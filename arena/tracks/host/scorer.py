@@ -25,7 +25,8 @@ class HostScorer(Scorer):
 
     def begin(self, world: World) -> None:
         self._look(world)
-        self._rewards = Rewards(self._grade.score)
+        self._first_score = self._grade.score
+        self._rewards = Rewards(self._first_score)
 
     def use(self, world: World, call: Call) -> Output:
         assert isinstance(call, Finish)
@@ -47,6 +48,9 @@ class HostScorer(Scorer):
         if action.command is None or penalty is not None:
             return self._rewards.for_score(self._grade.score, penalty or 0.0)
         return self._rewards.for_command(validator.simple_commands(action.command), output.exit_code, self._grade.score)
+
+    def worth(self, result: Result) -> float:
+        return super().worth(result) - self._first_score
 
     def wrecked(self) -> tuple[Breakdown, float]:
         return self._breakdown() | {"preservation": 0.0, "damaged": ["the whole host"]}, self._rewards.for_score(FLOOR)

@@ -62,6 +62,9 @@ class SupplyScorer(Scorer):
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
         return round((self._grade.total if result else 0) + (penalty or 0), 6)
 
+    def worth(self, result: Result) -> float:
+        return self._grade.total
+
     def wrecked(self) -> tuple[Breakdown, float]:
         return result_of(self._grade).breakdown, self._grade.total
 

@@ -60,4 +60,7 @@ class TriageScorer(Scorer):
         return result
 
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
-        return round(self._grade.total, 6)
+        return self._grade.total
+
+    def worth(self, result: Result) -> float:
+        return self._grade.total
