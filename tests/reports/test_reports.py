@@ -6,6 +6,7 @@ from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header, Step
 from arena.reports import compare, read_results, summarise
 from arena.runs.plan import suite_plan
+from tests.records import REPORT, threat
 
 QUICK = suite_plan("quick")
 
@@ -13,12 +14,13 @@ QUICK = suite_plan("quick")
 def episode(task="hunt-easy", seed=0, score=0.5, threats=(("T1", False),), verdict=None, damaged=(), **fields):
     """Each threat is its techniques, with spaces between, and whether it was neutralised."""
     breakdown = {
-        "threats": [{"techniques": names.split(), "neutralised": gone} for names, gone in threats],
+        "threats": [threat(names.split(), gone) for names, gone in threats],
         "damaged": damaged,
-        "report": {} if task.startswith("hunt") else None,
+        "report": REPORT if task.startswith("hunt") else None,
     }
     usual = {
         "mode": "blind",
+        "max_steps": 45,
         "solved": score == 1,
         "stop_reason": "error" if score is None else "finished",
         "breakdown": breakdown,
@@ -95,12 +97,15 @@ def test_a_run_with_nothing_scored_has_no_figures():
     assert summarise(results(episode(score=None))).overall == {}
 
 
-@pytest.mark.parametrize(
-    ("records", "advice"), [([episode(), episode()], "twice"), ([episode(breakdown={"threats": 3})], "breakdown")]
-)
-def test_an_edited_file_is_explained(records, advice):
-    with pytest.raises(BadInput, match=advice):
-        results(*records)
+def test_an_edited_file_is_explained():
+    line = episode().model_dump_json().replace('"damaged":[]', '"damaged":3')
+    with pytest.raises(BadInput, match=r"line 2.*breakdown\.damaged"):
+        results(tail=f"{line}\n")
+
+
+def test_of_two_attempts_at_a_case_the_one_that_began_first_counts():
+    summary = summarise(results(episode(score=1, started="2026-01-02"), episode(score=0.25, started="2026-01-01")))
+    assert (means(summary.overall)["score"], summary.repeated) == ((0.25, 1), ["hunt-easy seed 0"])
 
 
 def test_pairing_finds_a_gain_that_the_separate_intervals_hide():

@@ -80,7 +80,9 @@ def test_no_file_is_overwritten(tmp_path):
     assert run.read_bytes() == before
 
 
-def test_conversations_read_the_same_as_windows_saves_them(triage_data, tmp_path):
+def test_conversations_read_the_same_as_windows_saves_them(tmp_path):
+    export(run := play(tmp_path, "--agent", "oracle", "--task-ids", "triage-1"))
+    triage_data = run.with_suffix(".chat")
     (saved := tmp_path / "saved.jsonl").write_bytes(
         b"\xef\xbb\xbf" + triage_data.read_bytes().replace(b"\n", b"\r\n\r\n")
     )

@@ -15,7 +15,7 @@ HEADER = Header(format=1, agent="idle", settings={"mode": "coached"}, versions={
 
 def record(seed, score=0.5):
     stop_reason = "error" if score is None else "finished"
-    outcome = {"score": score, "solved": False, "stop_reason": stop_reason, "breakdown": {}}
+    outcome = {"max_steps": 45, "score": score, "solved": False, "stop_reason": stop_reason, "breakdown": {}}
     return EpisodeRecord(task_id="T01", seed=seed, mode="coached", briefing="café\u2028", steps=[], **outcome)
 
 

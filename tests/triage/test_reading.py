@@ -1,7 +1,6 @@
 import pytest
 
-from arena.tracks.registry import case_for
-from arena.wire import Reset
+from tests.cases import generate
 from tests.triage.support import story
 from threats.triage.events import Event
 from threats.triage.reading import CLEARING, read_aloud, verdicts
@@ -24,7 +23,7 @@ def test_a_line_is_read_up_to_the_value_that_settles_it():
 @pytest.mark.parametrize("task", STAGES)
 def test_the_reading_leads_to_the_answer(task):
     for seed in range(100):
-        case = case_for(Reset(task_id=task, seed=seed))
+        case = generate(task, seed)
         [step] = case.solution
         readings = [reading.split() for reading in step.thought.split(", ")]
         assert all(words[-1] == "ok" for words in readings if words[-2] in CLEARING)

@@ -16,7 +16,7 @@ from threats.suites import TRIAGE
 from threats.triage.rules import RULES, truth_of
 from threats.triage.window import read_lines
 
-FROZEN = [case_for(reset) for reset in suite_plan("triage")]
+FROZEN = [case_for(reset).answers for reset in suite_plan("triage")]
 
 
 def test_the_suite_is_frozen_and_balanced():
@@ -53,12 +53,13 @@ def test_the_text_alone_gives_the_truth():
     ],
 )
 def test_rewards(truth, rewards):
-    reset = next(each for seed in range(5) if case_for(each := Reset(task_id="triage-2", seed=seed)).decision == truth)
+    seed, alert = next((seed, each) for seed in range(5) if (each := generate("triage-2", seed)).decision == truth)
+    reset = Reset(task_id="triage-2", seed=seed)
     decisions = ("dismiss", "monitor", "quarantine_host", "block_ip", "escalate")
     ends = [Episode(reset).step(submit(decision, "L99")) for decision in decisions]
     assert [end.reward for end in ends] == rewards
     assert [end.result.score for end in ends] == [0.909091 if each == 1 else 0.001 for each in rewards]
-    cited = Episode(reset).step(submit(f" {truth.upper()}", case_for(reset).deciding[0].lower()))
+    cited = Episode(reset).step(submit(f" {truth.upper()}", alert.deciding[0].lower()))
     assert (cited.reward, cited.result.score, ScoreRubric("triage-2")(None, cited)) == (1.1, 0.9999, 0.9999)
 
 

@@ -4,15 +4,16 @@ import json
 from pathlib import Path
 
 from arena.records import EpisodeRecord, Header, Step
+from tests.records import threat
 
 
 def episode(task="T02", seed=0, solved=True, **fields):
-    threat = {"label": "miner", "techniques": ["T1496"], "neutralised": solved, "left": [], "returned": []}
     usual = {
         "mode": "blind",
+        "max_steps": 45,
         "score": 0.9999 if solved else 0.001,
         "stop_reason": "finished",
-        "breakdown": {"threats": [threat], "damaged": [], "report": None},
+        "breakdown": {"threats": [threat(["T1496"], solved)], "damaged": [], "report": None},
         "steps": [Step(command="ps aux", stdout="PID", reward=0.05), Step(tool="finish", reward=float(solved))],
     }
     return EpisodeRecord(task_id=task, seed=seed, solved=solved, **usual | fields)
