@@ -83,7 +83,7 @@ def read_results(path: Path | str) -> Results:
     """Of one of our run files, or of another format that `open_source` knows."""
     source = open_source(Path(path))
     results = Results(source.header)
-    for position, record in source.episodes():
+    for position, record in source.episodes:
         if record is None:
             results.cut_short = True
         elif term := _disagreement(source.header, record):

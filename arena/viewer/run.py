@@ -104,7 +104,7 @@ class Run:
 
     def transcripts(self) -> Iterator[EpisodeRecord]:
         positions = {listing.position for listing in self.results.listing.values()}
-        return (record for at, record in open_source(self.path).episodes() if record and at in positions)
+        return (record for at, record in open_source(self.path).episodes if record and at in positions)
 
 
 def transcript_of(record: EpisodeRecord) -> Document:
