@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options as opt
-from arena.errors import ArenaError, BadInput
+from arena.errors import BadInput
 
 
 def evolve(
@@ -40,10 +40,7 @@ def evolve(
         from arena.curriculum.plot import draw_curricula
         from arena.files import write_whole
 
-        try:
-            write_whole(plot, [draw_curricula(curricula)])
-        except ArenaError as error:
-            raise ArenaError(f"{error} Choose another, with --show.") from None
+        write_whole(plot, [draw_curricula(curricula)], "Choose another, with --show.")
     if as_json:
         typer.echo(json.dumps([stats.model_dump() for stats in curricula], indent=2))
         return

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.console import err, out
 from arena.episode import Episode
-from arena.errors import ArenaError
+from arena.files import writing
 from arena.records import EpisodeRecord, Step
 from arena.runs.loop import Watcher
 from arena.text import one_line, quoted
@@ -82,11 +82,8 @@ def _error(step: Step) -> str:
 @contextmanager
 def log_to(path: Path) -> Iterator[None]:
     """Only the arena's own logger: those of HTTP libraries quote addresses, which can hold secrets."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with writing(path, "Start from a folder that you can write to."):
         handler = logging.FileHandler(path, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}. Start from a folder that you can write to.") from None
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logger = logging.getLogger("arena")
     logger.setLevel(logging.DEBUG)

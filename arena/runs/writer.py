@@ -10,7 +10,8 @@ from typing import BinaryIO
 
 from pydantic import BaseModel
 
-from arena.errors import ArenaError, BadInput
+from arena.errors import BadInput
+from arena.files import writing
 from arena.records import EpisodeRecord, Header
 from arena.runs.reader import read_episode_lines, read_header
 
@@ -23,10 +24,9 @@ def open_writer(path: Path, header: Header, planned: Planned) -> Iterator[Callab
     """Start the file or take it up again, as its only writer, and give the function that saves an episode."""
     path = path.resolve()
     with ExitStack() as files:
-        with _explained(path):
+        with writing(path):
             if path.exists() and not path.is_file():
                 raise BadInput(f"{path} is not a regular file. Give --out a name such as runs/first.jsonl.")
-            path.parent.mkdir(parents=True, exist_ok=True)
             file = files.enter_context(_locked(path))
             if file.tell() == 0:
                 _append(file, header)
@@ -38,7 +38,7 @@ def open_writer(path: Path, header: Header, planned: Planned) -> Iterator[Callab
                     file.write(b"\n")
 
         def save(record: EpisodeRecord) -> None:
-            with _explained(path):
+            with writing(path):
                 _append(file, record)
 
         yield save
@@ -46,13 +46,11 @@ def open_writer(path: Path, header: Header, planned: Planned) -> Iterator[Callab
 
 def append_record(path: Path, header: Header, record: EpisodeRecord) -> None:
     """Add one episode to a file that others may add to as well. It is read only if a crash has torn its last line."""
-    with _explained(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(path, wait=True) as file:
-            if file.seek(0, os.SEEK_END) == 0:
-                _append(file, header)
-            if _ends_a_line(file):
-                return _append(file, record)
+    with writing(path), _locked(path, wait=True) as file:
+        if file.seek(0, os.SEEK_END) == 0:
+            _append(file, header)
+        if _ends_a_line(file):
+            return _append(file, record)
     with open_writer(path, header, lambda record: False) as save:
         return save(record)
 
@@ -117,11 +115,3 @@ def _append(file: BinaryIO, line: BaseModel) -> None:
 def _sync(file: BinaryIO) -> None:
     file.flush()
     os.fsync(file.fileno())
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
