@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import audit, bench, doctor, evolve, export, mcp, play, replay, report, run, serve, suites, tasks, train
+from arena.cli import audit, bench, doctor, evolve, export, listings, mcp, play, replay, report, run, serve, train
 from arena.cli.command import Command
 
 
@@ -43,8 +43,8 @@ for command in (
     replay.replay,
     audit.audit,
     bench.bench,
-    tasks.tasks,
-    suites.suites,
+    listings.tasks,
+    listings.suites,
     doctor.doctor,
 ):
     app.command(cls=Command)(command)

@@ -26,15 +26,13 @@ def audit(
     runtime: opt.Runtime = None,
 ) -> None:
     """Check that the tasks are fair, that no shortcut solves them, and that scores repeat."""
-    from rich import box
-    from rich.table import Table
     from rich.text import Text
 
     from arena.audit import programme
     from arena.audit.auditor import PoolAuditor
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
-    from arena.console import err, out
+    from arena.console import err, out, plain_table
     from arena.pool import local_pool
     from arena.scenarios import read_scenario
     from arena.text import one_line
@@ -54,7 +52,7 @@ def audit(
     if as_json:
         typer.echo(json.dumps([asdict(check) for check in checks], indent=2))
     else:
-        table = Table("", "Check", "Measured", "Limit", box=box.SIMPLE_HEAD, pad_edge=False)
+        table = plain_table("", "Check", "Measured", "Limit")
         for check in checks:
             verdict = Text("ok" if check.limit else "", "green") if check.passed else Text("FAIL", "red")
             table.add_row(verdict, Text(check.name), Text(check.measured), check.limit)

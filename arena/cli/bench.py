@@ -64,21 +64,20 @@ def bench(
 
 
 def _print(benchmark: "Benchmark") -> None:
-    from rich import box
-    from rich.table import Column, Table
+    from rich.table import Column
     from rich.text import Text
 
-    from arena.console import out
+    from arena.console import out, plain_table
     from arena.text import one_line
 
     first, *others = benchmark.rows
     columns = {one_line(first.tasks): first} | ({"Docker": benchmark.baseline} if benchmark.baseline else {})
     columns |= {row.tasks: row for row in others}
     heads = [Column(Text(name.replace("hunt-", "hunt\n")), justify="right") for name in columns]
-    figures = Table("", *heads, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    figures = plain_table("", *heads, collapse_padding=True)
     for field, label in LABELS.items():
         figures.add_row(label, *(_number(getattr(row.figures, field)) for row in columns.values()))
-    targets = Table("", "Target", Column("Measured", justify="right"), "Limit", box=box.SIMPLE_HEAD, pad_edge=False)
+    targets = plain_table("", "Target", Column("Measured", justify="right"), "Limit")
     verdicts = {True: Text("met", "green"), False: Text("missed", "red"), None: Text("unknown")}
     for target in benchmark.targets:
         targets.add_row(verdicts[target.met], target.measure, _number(target.value), target.limit)

@@ -22,11 +22,9 @@ def evolve(
     as_json: opt.AsJson = False,
 ) -> None:
     """Start a curriculum, or breed its next generation now. To play it: arena run --task-ids evolved."""
-    from rich import box
-    from rich.table import Table
     from rich.text import Text
 
-    from arena.console import out
+    from arena.console import out, plain_table
     from arena.curriculum.population import DEFAULT_NAME, WINDOW
     from arena.curriculum.stats import read_stats, start_or_breed
     from arena.text import one_line
@@ -51,9 +49,7 @@ def evolve(
             f"Its {stats.population} genomes are rated {now.mean_rating:.0f}, "
             f"with {now.techniques} of {stats.possible_techniques} techniques and a diversity of {now.diversity:.2f}."
         )
-        table = Table(
-            "Agent", "Episodes", "Rating", f"Solved, of the last {WINDOW}", box=box.SIMPLE_HEAD, pad_edge=False
-        )
+        table = plain_table("Agent", "Episodes", "Rating", f"Solved, of the last {WINDOW}")
         for agent in stats.agents:
             table.add_row(
                 Text(one_line(agent.name)), str(agent.episodes), f"{agent.rating:.0f}", f"{agent.success:.0%}"

@@ -1,10 +1,9 @@
 """A report, in a terminal."""
 
-from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from arena.console import out
+from arena.console import out, plain_table
 from arena.records import Header
 from arena.reports import Comparison, Summary
 from arena.reports.classes import Classes
@@ -116,7 +115,7 @@ def _confusion(classes: Classes) -> Table:
 def new_table(first: str, *others: str) -> Table:
     # Folded in a narrow terminal, because a figure that is cut off would mislead.
     columns = [Column(first, overflow="fold"), *(Column(name, justify="right", overflow="fold") for name in others)]
-    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    return plain_table(*columns, collapse_padding=True)
 
 
 def cells(found: Estimate, measure: Measure, signed: bool) -> list[str]:
