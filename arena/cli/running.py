@@ -1,7 +1,6 @@
 """A run as the user sees it: the image, the episodes, the score table and the ranking."""
 
 import logging
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,17 +12,16 @@ from rich.console import Console
 from arena.agents.llm.options import LLMOptions
 from arena.backends.choice import BackendChoice
 from arena.backends.image import prepare_image
+from arena.cli.scores import show_scores
 from arena.console import err
-from arena.episode import TRIES_PER_STEP, Episode
+from arena.episode import Episode
 from arena.errors import BadInput
 from arena.live.board import Board
 from arena.pool import Pool, local_pool
 from arena.runs.loop import Watcher
 from arena.runs.plan import Plan
 from arena.runs.players import Player
-from arena.runs.reader import read_episodes
 from arena.runs.runner import open_run
-from arena.runs.scores import Scores
 from arena.text import one_line
 
 
@@ -84,38 +82,10 @@ def run_and_report(
         try:
             run.play(*watchers, jobs=jobs)
         finally:
-            complete = _report(plan, path, console)
+            complete = show_scores(plan, path, console)
     if not complete:
         raise typer.Exit(1)
     if plan.suite:
         from arena.cli.leaderboard import show_rivals
 
         show_rivals(path, console)
-
-
-def _report(plan: Plan, path: Path, console: Console) -> bool:
-    scores = Scores(record for record in read_episodes(path) if plan.includes(record))
-    total = scores.total
-    if total.scored:
-        console.print(scores.table(), soft_wrap=False)
-    if total.attacks:
-        mean = total.attacker_reward / total.attacks
-        console.print(f"The attacker earned {mean:.3f} on average. Cases that counted: {total.valid_attacks}.")
-    if total.prompt_tokens or total.completion_tokens:
-        console.print(f"Tokens: {total.prompt_tokens:,} in, {total.completion_tokens:,} out.")
-    if total.cost:
-        console.print(f"Cost: ${total.cost:,.4f}.")
-    if total.forfeited:
-        console.print(
-            f"Episodes scored early, after {TRIES_PER_STEP} unusable replies in a row: {total.forfeited}. "
-            "--json-schema or a higher --max-tokens may help."
-        )
-    if total.errors:
-        console.print(f"Episodes that ended in an error, and count in no score: {total.errors}.")
-    file = one_line(shlex.quote(str(path)))
-    if total.scored == plan.size:
-        console.print(f"Saved in {file}. For intervals: arena report {file}")
-    else:
-        again = f"run the same command with --out {file}"
-        console.print(f"{total.scored} of {plan.size} episodes are scored and saved. To play the rest, {again}")
-    return total.scored == plan.size

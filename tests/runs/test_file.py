@@ -1,11 +1,13 @@
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 
+from arena.cli.scores import show_scores
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header
+from arena.runs.plan import make_plan
 from arena.runs.reader import read_episodes, read_header
-from arena.runs.scores import Scores
 from arena.runs.writer import open_writer
 
 RUN = Path("run.jsonl")
@@ -95,7 +97,9 @@ def test_one_writer_at_a_time(score):
         write()
 
 
-def test_errors_enter_no_average():
-    total = Scores([record(0, 0.8), record(1, None), record(2, 0.4)]).total
-    assert (total.scored, total.errors, total.mean_score) == (2, 1, pytest.approx(0.6))
-    assert Scores([record(0, None)]).total.mean_score is None
+def test_errors_enter_no_average(capsys):
+    write(record(0, 0.8), record(1, None), record(2, 0.4))
+    assert not show_scores(make_plan(["T01"], "0-2"), RUN, Console())
+    assert "All 0/2 0.6000 0.0 0 1" in " ".join(capsys.readouterr().out.split())
+    show_scores(make_plan(["T01"], "1"), RUN, Console())
+    assert "All" not in capsys.readouterr().out

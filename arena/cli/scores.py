@@ -1,0 +1,92 @@
+"""The scores at the end of a run. An episode that ended in an error is counted apart and enters no average."""
+
+import shlex
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from arena.console import plain_table
+from arena.episode import TRIES_PER_STEP
+from arena.records import EpisodeRecord
+from arena.runs.plan import Plan
+from arena.runs.reader import read_episodes
+from arena.text import one_line
+from arena.tracks.registry import find_task
+
+
+def show_scores(plan: Plan, path: Path, console: Console) -> bool:
+    """Returns whether every episode of the plan is scored."""
+    total: Counter[str] = Counter()
+    by_task: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in filter(plan.includes, read_episodes(path)):
+        for tally in (total, by_task[record.task]):
+            tally.update(_figures(record))
+    if total["scored"]:
+        console.print(_table(by_task, total), soft_wrap=False)
+    if total["attacks"]:
+        mean = total["attacker_reward"] / total["attacks"]
+        console.print(f"The attacker earned {mean:.3f} on average. Cases that counted: {total['valid_attacks']}.")
+    if total["prompt_tokens"] or total["completion_tokens"]:
+        console.print(f"Tokens: {total['prompt_tokens']:,} in, {total['completion_tokens']:,} out.")
+    if total["cost"]:
+        console.print(f"Cost: ${total['cost']:,.4f}.")
+    if total["forfeited"]:
+        console.print(
+            f"Episodes scored early, after {TRIES_PER_STEP} unusable replies in a row: {total['forfeited']}. "
+            "--json-schema or a higher --max-tokens may help."
+        )
+    if total["errors"]:
+        console.print(f"Episodes that ended in an error, and count in no score: {total['errors']}.")
+    file = one_line(shlex.quote(str(path)))
+    if total["scored"] == plan.size:
+        console.print(f"Saved in {file}. For intervals: arena report {file}")
+    else:
+        again = f"run the same command with --out {file}"
+        console.print(f"{total['scored']} of {plan.size} episodes are scored and saved. To play the rest, {again}")
+    return total["scored"] == plan.size
+
+
+def _figures(record: EpisodeRecord) -> dict[str, float]:
+    usage = record.model_dump(include={"prompt_tokens", "completion_tokens", "cost"}, exclude_none=True)
+    if record.score is None:
+        return usage | {"errors": 1}
+    figures = usage | {
+        "scored": 1,
+        "solved": int(record.solved),
+        "score": record.score,
+        "steps": len(record.steps),
+        "violations": sum(bool(step.security_violation) for step in record.steps),
+        "forfeited": int(record.forfeited),
+    }
+    if attack := record.breakdown.get("attacker"):
+        valid = int(attack["standing"] == "valid")
+        figures |= {"attacks": 1, "valid_attacks": valid, "attacker_reward": attack["reward"]}
+    return figures
+
+
+def _table(by_task: dict[str, Counter[str]], total: Counter[str]) -> Table:
+    figures = [
+        Column(name, justify="right", no_wrap=True) for name in ("Solved", "Score", "Steps", "Refused", "Errors")
+    ]
+    table = plain_table(Column("Task", no_wrap=True), "Title", *figures, collapse_padding=True)
+    for name, tally in sorted(by_task.items()):
+        found = find_task(name)
+        table.add_row(Text(one_line(name)), Text(found[1].title if found else ""), *_cells(tally))
+    table.add_section()
+    table.add_row("All", "", *_cells(total), style="bold")
+    return table
+
+
+def _cells(tally: Counter[str]) -> list[str]:
+    if not (scored := tally["scored"]):
+        return ["-", "-", "-", "-", str(tally["errors"])]
+    return [
+        f"{tally['solved']}/{scored}",
+        f"{tally['score'] / scored:.4f}",
+        f"{tally['steps'] / scored:.1f}",
+        str(tally["violations"]),
+        str(tally["errors"]),
+    ]
