@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from arena.breakdown import Classification
 from arena.reports.intervals import Estimate, estimate
 from arena.reports.results import Row
 
@@ -23,16 +24,18 @@ class Classes(BaseModel):
 
 
 def classes_by_track(rows: Iterable[Row]) -> dict[str, Classes]:
-    calls: dict[str, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
+    calls = defaultdict(list)
     for row in rows:
-        if called := row.classification:
-            calls[row.track][called["truth"]].append((row.task, called["given"] or NO_ANSWER))
-    return {track: classes_of(by_truth) for track, by_truth in sorted(calls.items())}
+        if row.classification:
+            calls[row.track].append((row.task, row.classification))
+    return {track: classes_of(each) for track, each in sorted(calls.items())}
 
 
-def classes_of(by_truth: dict[str, list[tuple[str, str]]]) -> Classes:
+def classes_of(classified: Iterable[tuple[str, Classification]]) -> Classes:
     """From each episode's task, and the class that it gave."""
-    calls = dict(sorted(by_truth.items()))
+    calls = defaultdict(list)
+    for task, called in sorted(classified, key=lambda pair: pair[1]["truth"]):
+        calls[called["truth"]].append((task, called["given"] or NO_ANSWER))
     return Classes(
         accuracy={
             truth: estimate([(task, given == truth) for task, given in each], (0, 1)) for truth, each in calls.items()

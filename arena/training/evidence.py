@@ -1,7 +1,6 @@
 """What a training run leaves to show whether it worked."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -11,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.agents.hf.lineage import Lineage
 from arena.files import write_whole
-from arena.reports.classes import NO_ANSWER, Classes, classes_of
+from arena.reports.classes import Classes, classes_of
 from arena.runs.reader import read_lines
 from arena.training.plots import draw_training
 from arena.training.rollout import Rollout
@@ -63,13 +62,14 @@ class Evidence:
         """`state` is the trainer's."""
         scored = [each for each in self.rollouts if each.score is not None]
         last = latest(scored)
+        classified = [(each.task, each.classification) for each in last if each.classification]
         summary = Summary(
             training=self._lineage,
             steps=state.global_step,
             planned_steps=state.max_steps,
             first=_metrics(earliest(scored)),
             last=_metrics(last),
-            classes=_classes(last),
+            classes=classes_of(classified) if classified else None,
             warnings=list(warnings_for(self.rollouts)),
         )
         files = {
@@ -109,11 +109,3 @@ def _metrics(rollouts: Sequence[Rollout]) -> Metrics | None:
         name: round(fmean(getattr(each, name) for each in rollouts), 4) for name in ("reward", "score", "concluded")
     }
     return Metrics(tasks=sorted({each.task for each in rollouts}), episodes=len(rollouts), **means)
-
-
-def _classes(rollouts: Sequence[Rollout]) -> Classes | None:
-    calls = defaultdict(list)
-    for each in rollouts:
-        if called := each.classification:
-            calls[called["truth"]].append((each.task, called["given"] or NO_ANSWER))
-    return classes_of(calls) if calls else None
