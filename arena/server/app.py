@@ -16,7 +16,6 @@ from arena.runs.runner import RUNS
 from arena.server.about import PACKAGE, about_routes
 from arena.server.ahead import Ahead
 from arena.server.auth import Auth
-from arena.server.benchmarks import benchmark_routes
 from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
 from arena.server.evolution import evolution_routes
@@ -77,9 +76,8 @@ def create_app(
     app.include_router(about_routes(slots))
     app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
     app.include_router(dashboard_routes(board, slots))
-    app.include_router(benchmark_routes(Library([*runs, Path(out)])))
     app.router.routes.append(Route(transports.PATH, mcp))
-    add_pages(app, settings.idle_limit_s)
+    add_pages(app, settings.idle_limit_s, Library([*runs, Path(out)]))
     app.add_middleware(Auth, settings=settings)
     app.state.stopping = slots.stopping
     return app

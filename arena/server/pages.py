@@ -1,40 +1,47 @@
-"""The pages for people, and the files that they load."""
+"""The pages for people, and the files and documents that they load."""
 
 import secrets
+from typing import Annotated
 
-from fastapi import FastAPI, Request
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
+from arena.server.http import ExplainedRoute
+from arena.server.threads import in_thread
 from arena.tracks.registry import task_list
+from arena.viewer.documents import encode, find_document
+from arena.viewer.library import Library
 from arena.web.rendering import STATIC, content_policy, render_page, served
 
 
-def add_pages(app: FastAPI, idle_limit_s: float) -> None:
-    @app.get("/", include_in_schema=False)
+def add_pages(app: FastAPI, idle_limit_s: float, library: Library) -> None:
+    router = APIRouter(route_class=ExplainedRoute, include_in_schema=False)
+
+    @router.get("/")
     async def home() -> RedirectResponse:
         return RedirectResponse("/web")
 
-    @app.get("/web", include_in_schema=False)
+    @router.get("/web")
     async def web() -> HTMLResponse:
         return _page("web", tasks=task_list(), idle_limit_s=idle_limit_s)
 
-    @app.get("/dashboard", include_in_schema=False)
-    async def dashboard() -> HTMLResponse:
-        return _page("dashboard")
+    @router.get("/dashboard")
+    @router.get("/benchmarks")
+    @router.get("/demo")
+    async def by_path(request: Request) -> HTMLResponse:
+        return _page(request.url.path.rpartition("/")[2])
 
-    @app.get("/benchmarks", include_in_schema=False)
-    async def benchmarks() -> HTMLResponse:
-        return _page("benchmarks")
+    @router.get("/benchmarks/document")
+    async def document(name: Annotated[list[str], Query()]) -> Response:
+        content = await in_thread(lambda: encode(find_document(library, name)))
+        return Response(content, media_type="application/json")
 
-    @app.get("/demo", include_in_schema=False)
-    async def demo() -> HTMLResponse:
-        return _page("demo")
-
-    @app.get("/docs", include_in_schema=False)
+    @router.get("/docs")
     async def docs(request: Request) -> HTMLResponse:
         return _page("docs", api=app.openapi(), address=str(request.base_url).removesuffix("/"))
 
+    app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
 
 
