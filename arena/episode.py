@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from arena.agents.base import BadReply, Turn
 from arena.backends.choice import BackendChoice, choose_backend
@@ -29,7 +29,7 @@ class GameLink(Protocol):
     def __call__(self, method: Callable[Concatenate[Game, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T: ...
 
 
-class Episode:
+class Episode(contextlib.AbstractContextManager["Episode"]):
     """It keeps the transcript, counts bad replies and tells its listeners. Reading it never waits for the box."""
 
     def __init__(
@@ -107,9 +107,6 @@ class Episode:
         with self._turn:
             if was_open and not self.observation.done:
                 self._tell_listeners()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -22,7 +22,7 @@ _CHANGES = TypeAdapter(Changes)
 _LISTING = TypeAdapter(list[ListedProcess])
 
 
-class Box:
+class Box(contextlib.AbstractContextManager["Box"]):
     def __init__(self, backend: Backend, machine: Machine, query: Query, *, realtime: bool = False) -> None:
         """Start a box. `query` is what each `look` reports."""
         self._supervisor = backend.connect(machine.hostname)
@@ -79,9 +79,6 @@ class Box:
                 self._ask("stop", 10)
             self._asking.release()
         self._hang_up(BoxError("The box is closed."))
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

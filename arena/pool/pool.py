@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from arena.backends.choice import BackendChoice, choose_backend
 from arena.episode import Episode, GameLink
@@ -35,7 +35,7 @@ class _Slot:
     keys: set[int] = field(default_factory=set)  # Of its open games.
 
 
-class Pool:
+class Pool(contextlib.AbstractContextManager["Pool"]):
     """Safe to use from many threads. Each blocks only on its own episode."""
 
     def __init__(self, spawns: Sequence[Callable[[], WorkerLink]], backend: str | BackendChoice | None = None) -> None:
@@ -80,9 +80,6 @@ class Pool:
             self._changed.notify_all()
         for worker in workers:
             worker.stop()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -1,9 +1,10 @@
 """All that TRL's `GRPOTrainer` needs to train on real episodes: a dataset, environments and a reward."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property, lru_cache, partial
 from statistics import fmean
-from typing import Any, Self
+from typing import Any
 
 from datasets import Dataset
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
@@ -29,7 +30,7 @@ MALFORMED = MISSED + BAD_FORMAT
 GROUPS_REMEMBERED = 4_096
 
 
-class Groups:
+class Groups(AbstractContextManager["Groups"]):
     """Use it in a `with` block, because TRL never closes an environment."""
 
     def __init__(
@@ -94,9 +95,6 @@ class Groups:
     def close(self) -> None:
         while self._open:
             self._open.pop().close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
