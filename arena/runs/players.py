@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -58,10 +58,6 @@ class Player:
     @property
     def title(self) -> str:
         return self.model or self.name
-
-    def against(self, attacker: "Player") -> "Player":
-        described = {"name": attacker.name, "model": attacker.model, **attacker.settings}
-        return replace(self, settings=self.settings | {"attacker": described}, hear=attacker.hear, attacker=attacker)
 
     def name_in(self, reset: Reset) -> str:
         """The name for the curriculum. In selfplay-triage, that keeps track of the attacker."""
@@ -138,24 +134,20 @@ def facing(
     carry: Carry | None = None,
 ) -> Iterator[Player]:
     """The defender, against an attacker if the plan has self-play."""
-    if plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
-        with _open_attacker(attacker or "searching", options, carry) as opened:
-            yield player.against(opened)
-    elif attacker:
-        raise BadInput(f"--attacker is for self-play. Add {SELFPLAY_TRIAGE} or {SELFPLAY_HUNT} to --task-ids.")
-    else:
+    if not plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
+        if attacker:
+            raise BadInput(f"--attacker is for self-play. Add {SELFPLAY_TRIAGE} or {SELFPLAY_HUNT} to --task-ids.")
         yield player
+        return
+    with open_player(attacker, options, carry) if attacker == "llm" else nullcontext(_scripted(attacker)) as opened:
+        described = {"name": opened.name, "model": opened.model, **opened.settings}
+        yield replace(player, settings=player.settings | {"attacker": described}, hear=opened.hear, attacker=opened)
 
 
-@contextmanager
-def _open_attacker(name: str, options: LLMOptions | None, carry: Carry | None) -> Iterator[Player]:
-    if name == "llm":
-        with open_player(name, options, carry) as player:
-            yield player
-    elif name == "searching":
-        searcher = Searcher()
-        yield Player(name, searcher.make_agent, hear=searcher.hear)
-    elif name == "random":
-        yield Player(name, random_attacker)
-    else:
-        raise BadInput(f"There is no attacker {name[:40]!r}. Choose from searching, random and llm.")
+def _scripted(attacker: str | None) -> Player:
+    if attacker == "random":
+        return Player(attacker, random_attacker)
+    if attacker and attacker != "searching":
+        raise BadInput(f"There is no attacker {attacker[:40]!r}. Choose from searching, random and llm.")
+    searcher = Searcher()
+    return Player("searching", searcher.make_agent, hear=searcher.hear)
