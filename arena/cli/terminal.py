@@ -1,15 +1,17 @@
-"""An episode shown to a person."""
+"""An episode played by a person."""
 
 import json
+import readline  # noqa: F401  (importing it gives input() line editing and history)
+from collections.abc import Container
 
 import yaml
 
-from arena.cli.prompt import read_action
 from arena.console import out
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.text import printable
-from arena.wire import Observation, Result, ThreatStatus
+from arena.typed import action_of, is_unfinished
+from arena.wire import FINISH, Action, Observation, Result, ThreatStatus
 
 
 def play_in_terminal(episode: Episode) -> None:
@@ -17,7 +19,7 @@ def play_in_terminal(episode: Episode) -> None:
     while (result := episode.observation.result) is None:
         before = episode.observation
         try:
-            after = episode.step(read_action(before))
+            after = episode.step(_read_action(before))
         except BadInput as error:
             out.print(printable(str(error)), style="yellow")
             continue
@@ -69,3 +71,28 @@ def _show_result(result: Result) -> None:
     out.print(f"\n{verdict}. Score: {score} ({result.stop_reason})", style=style)
     breakdown = result.model_dump(mode="json")["breakdown"]
     out.print(printable(yaml.safe_dump(breakdown, sort_keys=False, allow_unicode=True)), end="")
+
+
+def _read_action(observation: Observation) -> Action:
+    """Over as many lines as it takes."""
+    tools = {tool.name for tool in observation.tools}
+    text = ""
+    while not text.strip():
+        try:
+            text = _read_lines(f"[{observation.steps_left} steps left] # ", tools)
+        except KeyboardInterrupt:
+            out.print("\nType finish, or press Ctrl-D, to end the episode.", style="dim")
+        except EOFError:
+            out.print()
+            return FINISH
+    return action_of(text, tools)
+
+
+def _read_lines(prompt: str, tools: Container[str]) -> str:
+    text = input(prompt)
+    while is_unfinished(text, tools):
+        try:
+            text += f"\n{input('> ')}"
+        except EOFError:
+            break
+    return text

@@ -1,6 +1,7 @@
 """What the viewer's script asks for, by name. A server makes each when asked, and an export holds them all."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from itertools import permutations
 
 from pydantic_core import to_json
@@ -9,11 +10,12 @@ from arena.errors import BadInput
 from arena.reports.comparison import compare, shared_cases
 from arena.viewer.leagues import form_leagues
 from arena.viewer.library import Contents, Library
-from arena.viewer.pairs import pairs_of
 from arena.viewer.run import Document, Run, solved_within, transcript_of
 from threats.catalogue import technique_titles
 
 Name = list[str]
+PAIRS_PER_PAGE = 50
+SHOWN: dict[str, Callable[[float], bool]] = {"better": lambda gain: gain > 0, "worse": lambda gain: gain < 0}
 
 
 def encode(document: object) -> bytes:
@@ -40,7 +42,7 @@ def find_document(library: Library, name: Name) -> object:
         case ["transcript", file, task, seed]:
             return transcript_of(run(file).episode(task, seed))
         case ["pairs", before, after, shown, page]:  # For /demo, which is never exported.
-            return pairs_of(run(before), run(after), shown, page)
+            return _pairs(run(before), run(after), shown, page)
     raise BadInput("The viewer has no such document.")
 
 
@@ -80,3 +82,24 @@ def _comparison(first: Run, second: Run) -> Document:
         "solved_within": [solved_within([run.results.rows[key] for key in shared]) for run in (first, second)],
         "left_out": [f"{seed} {task}" for task, seed in first.results.rows if (task, seed) not in shared],
     }
+
+
+def _pairs(before: Run, after: Run, shown: str, page: str) -> Document:
+    """The same cases in two runs, a page at a time. They go by seed, so that the first page is no flattering choice."""
+    is_shown = SHOWN.get(shown, lambda gain: True)
+    keys = [
+        key
+        for key in sorted(shared_cases(before.results, after.results), key=lambda key: (key[1], key[0]))
+        if is_shown(after.results.rows[key].values["score"] - before.results.rows[key].values["score"])
+    ]
+    pages = max(math.ceil(len(keys) / PAIRS_PER_PAGE), 1)
+    number = next((each for each in range(1, pages + 1) if str(each) == page), 1)
+    pairs = [
+        {
+            "task": task,
+            "seed": str(seed),
+            "sides": [transcript_of(run.episode(task, str(seed))) for run in (before, after)],
+        }
+        for task, seed in keys[(number - 1) * PAIRS_PER_PAGE : number * PAIRS_PER_PAGE]
+    ]
+    return {"total": len(keys), "page": number, "pages": pages, "pairs": pairs}

@@ -6,14 +6,13 @@ from typing import Any, cast
 import validator
 from arena.breakdown import Breakdown, ReportResult, ThreatResult
 from arena.tracks import Call, Output, Scorer, World
-from arena.tracks.host.debrief import write_debrief
 from arena.tracks.host.tools import Finish
 from arena.wire import Action, Result, ThreatStatus
 from grader.facts import query_for
 from grader.grading import FLOOR, ThreatGrade, grade
 from grader.report import Report
 from grader.rewards import Rewards
-from threats.scenario import Asset, Scenario
+from threats.scenario import Asset, Condition, FileHas, Scenario
 
 
 class HostScorer(Scorer):
@@ -52,7 +51,11 @@ class HostScorer(Scorer):
         return self._breakdown() | {"preservation": 0.0, "damaged": ["the whole host"]}, self._rewards.for_score(FLOOR)
 
     def debrief(self) -> dict[str, Any]:
-        return write_debrief(self._scenario, self._grade)
+        threats = [
+            {"story": each.threat.story, "parts": [_part(condition, each) for condition in each.threat.conditions]}
+            for each in self._grade.threats
+        ]
+        return {"threats": threats, "findings": self._scenario.findings and asdict(self._scenario.findings)}
 
     def _look(self, world: World) -> None:
         self._snapshot = world.console.look()
@@ -87,4 +90,12 @@ def _threat(graded: ThreatGrade) -> ThreatResult:
         "neutralised": graded.neutralised,
         "left": [condition.name for condition in graded.left],
         "returned": [condition.name for condition in graded.returned],
+    }
+
+
+def _part(condition: Condition, grade: ThreatGrade) -> dict[str, Any]:
+    return {
+        "goal": condition.name,
+        "paths": sorted({trace.path for trace in condition.traces if isinstance(trace, FileHas)}),
+        "fate": "missed" if condition in grade.left else "returned" if condition in grade.returned else "removed",
     }
