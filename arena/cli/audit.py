@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from arena.cli import options as opt
-from arena.cores import usable_cores
 from arena.errors import BadInput
 
 SHOWN_FAULTS = 5
@@ -44,7 +43,7 @@ def audit(
     pool = local_pool(choose_backend(backend, image, runtime))
     prepare_image(pool.backend)
     checks = []
-    with closing(PoolAuditor(pool, jobs or usable_cores(), full=full)) as auditor, err.status("Playing episodes"):
+    with closing(PoolAuditor(pool, jobs or pool.size, full=full)) as auditor, err.status("Playing episodes"):
         for check in programme.audit(auditor, track, own):
             checks.append(check)
             err.print(f"{check.name}: {check.measured}", style="dim" if check.passed else "red")

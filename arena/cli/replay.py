@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from arena.cli import options as opt
-from arena.cores import usable_cores
 
 
 def replay(
@@ -39,7 +38,7 @@ def replay(
     total = by_track.total()
     counts: Counter[str] = Counter()
     faults = []
-    with closing(check_episodes(read_episodes(file), jobs or usable_cores(), pool)) as checks:
+    with closing(check_episodes(read_episodes(file), jobs or pool.size, pool)) as checks:
         for check in track(checks, "Replaying", total, console=err, transient=True, disable=not err.is_interactive):
             counts[check.status] += 1
             if check.status != "confirmed":

@@ -3,7 +3,7 @@
 import json
 import random
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple
 from functools import lru_cache
@@ -137,7 +137,7 @@ class Curriculum:
         facts = (
             fmean(each.difficulty(traits) for each in self.members()),
             breeding.diversity(members),
-            len(_union(each.techniques for each in members)),
+            len({technique for each in members for technique in each.techniques}),
         )
         self.db.execute("INSERT INTO generations VALUES (?, ?, ?, ?, ?)", (self.generation, self.results, *facts))
 
@@ -156,7 +156,3 @@ class Curriculum:
 @lru_cache(maxsize=4096)
 def _read(genes: str) -> Bred:
     return _BRED.validate_json(genes)
-
-
-def _union(sets: Iterable[frozenset[str]]) -> frozenset[str]:
-    return frozenset[str]().union(*sets)

@@ -46,10 +46,7 @@ class WorkerProcess:
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
                 start_new_session=True,  # Ctrl-C is for the caller.
             )
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
+        self.pid = self._process.pid
 
     def call(self, method: Callable[..., Any], *arguments: object) -> Any:
         try:

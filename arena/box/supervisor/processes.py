@@ -6,6 +6,7 @@ import os
 import signal
 import time
 
+from arena.box.supervisor import pins
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.proc_folder import Entry, ProcFolder
 
@@ -70,11 +71,8 @@ class Processes:
             if self._supervisor_is_init:
                 os.kill(pid, number)
                 return
-            fd = os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)
-            try:
+            with pins.closing(os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)) as fd:
                 signal.pidfd_send_signal(fd, number)
-            finally:
-                os.close(fd)
 
     def arguments(self, pid: int) -> list[str]:
         return self.proc.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")
