@@ -44,7 +44,8 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
         self.reset = completed(match.reset)  # With all that was chosen for it, so that it can be played again.
         self.tries: int | None = None  # This many bad replies in a row forfeit the episode.
         self.running: Action | None = None
-        self.closed = False
+        self.closed = False  # It changes only while the turn is held, so that listeners hear of the end once.
+        self._closing = False
         # Each is called after every step, before the player hears of it, and once more if the episode is left open.
         self.listeners: list[Callable[[Episode], None]] = [lambda episode: match.report(episode.observation.result)]
         self._call = start(self.reset) if start else _link_to(Game(self.reset, choose_backend(backend)))
@@ -59,14 +60,14 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
     def step(self, move: Action | Turn | BadReply) -> Observation:
         """`BadInput` means that the move was turned down, and used no step."""
         with self._turn:
-            if self.closed:
+            if self.closed or self._closing:
                 raise BadInput(ENDED)
             if not isinstance(move, BadReply):
                 turn = Turn(move) if isinstance(move, Action) else move
                 try:
                     return self._take(turn)
                 except BadInput as problem:
-                    if self.closed:
+                    if self.closed or self._closing:
                         raise
                     move = _turned_down(turn, str(problem))
             self.transcript.rejected.append(move)
@@ -78,8 +79,8 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
 
     def settle(self) -> Result:
         """The result. An episode that is still open is first scored as it stands."""
-        while (result := self.observation.result) is None:
-            with self._turn:
+        with self._turn:
+            while (result := self.observation.result) is None:
                 self._take(Turn(FINISH), forced=True)
         return result
 
@@ -102,10 +103,11 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
 
     def close(self) -> None:
         """End the boxes, from any thread. A step that is under way is dropped."""
-        was_open, self.closed = not self.closed, True
+        self._closing = True
         self._close_game()
         with self._turn:
-            if was_open and not self.observation.done:
+            if not self.closed:
+                self.closed = True
                 self._tell_listeners()
 
     def __exit__(self, *_: object) -> None:
@@ -119,7 +121,7 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
             state = self.state.failed(str(error))
         finally:
             self.running = None
-        if self.closed:
+        if self._closing:
             raise BadInput(ENDED)
         self.state = state
         self.transcript.add(turn, self.observation, forced=forced)

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from arena.episode import Episode
@@ -73,3 +75,18 @@ def test_a_step_after_the_end_is_refused(open_case):
 def test_an_impossible_task_names_the_fix(task_id, message):
     with pytest.raises(BadInput, match=message):
         Episode(Reset(task_id=task_id))
+
+
+def test_an_episode_closed_as_its_step_ends_is_reported_once(open_case):
+    episode, ends = open_case("T02").episode, []
+    closer = threading.Thread(target=episode.close)
+
+    def close_meanwhile(_):
+        if closer.ident is None:
+            closer.start()
+            closer.join(0.5)  # It cannot end before this step has.
+
+    episode.listeners += [close_meanwhile, lambda episode: ends.append(episode.closed)]
+    episode.step(Action(command="true"))
+    closer.join()
+    assert ends == [False, True]
