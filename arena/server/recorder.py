@@ -39,6 +39,7 @@ class Recorder:
         self.stopping = False
         self._folder, self._pool = folder.absolute(), pool
         self._lock = threading.Lock()
+        self._saving = threading.Lock()  # Apart from the other, so that no reset waits for a slow disk.
         self._taken: dict[Path, set[tuple[str, int]]] = {}  # Of each suite's run, the cases played or under way.
 
     def book(self, asked: ClientReset, agent: str, policy: str) -> Booking:
@@ -85,7 +86,7 @@ class Recorder:
         cut_short = self.stopping and not episode.observation.done
         record = episode.record("The server stopped." if cut_short else None)
         try:
-            with self._lock:
+            with self._saving:
                 append_record(booking.path, booking.header, record)
         except ArenaError as error:  # The agent still gets its score.
             log.error("An episode was not saved. %s Choose another folder with --out.", error)

@@ -29,7 +29,7 @@ class Slots:
         self.capacity = capacity
         self._idle_limit_s = idle_limit_s
         self._open: set[Slot] = set()
-        # Slots whose slot is promised to an episode that is still starting.
+        # Those whose place is promised to an episode that is still starting.
         self._leaving: set[Slot | None] = set()
 
     @property
