@@ -40,6 +40,8 @@ def run(
     plan = choose_plan(suite, words(task_ids), words(seeds), max_steps, blind=blind)
     if jobs is not None and jobs < 1:
         raise BadInput(f"jobs must be 1 or more, not {jobs}.")
+    if name and isinstance(agent, str):
+        raise BadInput(f"{agent} is saved under that name. Leave out name, or give the class itself.")
     pool = local_pool(backend)
     with ExitStack() as stack:
         if isinstance(agent, str):
