@@ -28,6 +28,11 @@ QUICK_SHARE = 0.6
 GOOD_REPORT = 0.7
 
 
+def quick_steps(max_steps: int) -> int:
+    """The most that still earn all of `efficiency`."""
+    return int(round(QUICK_SHARE * max_steps, 6))
+
+
 def severity_gap(case: CaseFile) -> int | None:
     levels = get_args(Severity)
     return abs(levels.index(case.severity) - levels.index(case.incident.truth.severity)) if case.severity else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from threats.draw import PEOPLE, Draw
-from threats.soc.events import Event
+from threats.soc.events import Event, login
 from threats.soc.incident import Record
 from threats.soc.library import LOGS
 
@@ -19,6 +19,7 @@ PROGRAM_WORDS = "helper updater sync agent viewer monitor service tool".split()
 CLIENTS = "OpenConnect WireLink NetAccess RemoteOne".split()
 SUBJECTS = ("Invoice overdue", "Shared document", "Password expires today", "Payroll update", "Your delivery", "Agenda")
 LABELS = ("internal", "internal", "confidential", "confidential", "restricted")
+SIZES = {"form": (200, 2_000), "page": (400, 90_000), "file": (40_000, 90_000_000), "archive": (10**7, 10**10)}
 ID_PREFIXES = {"firewall": "fw", "proxy": "px", "email": "em", "endpoints": "ep", "users": "usr", "changes": "chg"}
 ID_PREFIXES |= {"samples": "smp", "images": "img", "intel": "ti"}
 
@@ -96,6 +97,28 @@ class Company:
     def message(self) -> str:
         return f"m{self.draw.unique(range(10**7, 10**8))}"
 
+    def size(self, kind: str) -> int:
+        return self._magnitude(*SIZES[kind])
+
+    def many_files(self, server: str, label: str) -> dict[str, object]:
+        return {"server": server, "files": self._magnitude(300, 90_000), "label": label}
+
+    def long_name(self, zone: str) -> str:
+        return f"{self.draw.rng.randbytes(24).hex()}.{zone}"
+
+    def signer(self) -> str:
+        return f"{self.draw.new_word().title()} Ltd"
+
+    def sample(self, program: Program, behaviour: str, signer: str = "", **more: str) -> Event:
+        """Certificates are stolen and in-house tools go unsigned, so by default chance decides."""
+        signer = signer or self.draw.pick(["unsigned", self.signer()])
+        fields = {"hash": program.hash, "program": program.name, "signer": signer, "behaviour": behaviour}
+        return Event("samples", {**fields, **more})
+
+    def service_login(self, account: str, to: str, origin: str, client: str = "ssh") -> Event:
+        """Operators and intruders alike use these accounts both by script and by hand."""
+        return login(account, to, origin, self.draw.pick(["batch", "batch", "interactive"]), client)
+
     def ticket(self, subject: str, work: str, covers: str, status: str = "approved", *, expired: bool = False) -> Event:
         last = -self.draw.number(20, 200) if expired else self.draw.number(1, 20)
         first = min(last, 0) - self.draw.number(1, 20)
@@ -118,7 +141,11 @@ class Company:
             profile = {"user": person.user, "department": self.draw.pick(DEPARTMENTS), "workstation": person.host}
             self.write(Event("users", {**profile, "usual_address": person.home, "usual_client": person.client}))
         for account in self.service_accounts:
-            self.write(Event("users", {"user": account, "department": "operations", "note": "runs batch jobs only"}))
+            self.write(Event("users", {"user": account, "department": "operations", "note": "service account"}))
+
+    def _magnitude(self, least: int, most: int) -> int:
+        """Small amounts are commoner than large ones, as in real logs."""
+        return round(least * float((most / least) ** self.draw.rng.random()))
 
     def _hire(self) -> Person:
         user = self._known(f"{self.draw.pick(PEOPLE)}.{self.draw.new_word()}")

@@ -34,7 +34,7 @@ def compose_incident(task_id: str, seed: int, genes: SocGenome | None = None) ->
         STORIES[kind](Story(company, real=False))
     rated = {"title": story.title, "sensor_rating": draw.pick(["low", "medium", "high"])}
     alert = company.write(Event("alert", {**rated, **story.alerted}), story.second + draw.number(MINUTE, 20 * MINUTE))
-    write_noise(company, genes.noise if genes else ROUNDS)
+    write_noise(story, genes.noise if genes else ROUNDS)
     company.list_hosts_and_accounts()
 
     records, lines = company.records, defaultdict(list)

@@ -18,6 +18,12 @@ def mail(sender: str, to: str, subject: str, message: str, *, event: str = "deli
     return Event("email", {"event": event, "message": message, "from": sender, "to": to, "subject": subject, **carries})
 
 
+def export(source: str, user: str, to: str, label: str) -> Event:
+    """Of a mailbox in the email log, or of cloud storage in the auth log."""
+    event = "mailbox_exported" if source == "email" else "storage_exported"
+    return Event(source, {"event": event, "user": user, "to": to, "label": label})
+
+
 def web(event: str, user: str, host: str, domain: str, path: str, size: int, **file: str) -> Event:
     return Event(
         "proxy", {"event": event, "user": user, "host": host, "domain": domain, "path": path, **file, "bytes": size}
@@ -37,10 +43,6 @@ def flow(origin: str, to: str, port: int, size: int, *, allowed: bool = True) ->
 
 def on_host(event: str, host: str, user: str, program: str, digest: str, **more: object) -> Event:
     return Event("edr", {"event": event, "host": host, "user": user, "program": program, "hash": digest, **more})
-
-
-def sample(program: str, digest: str, signer: str, behaviour: str, **more: str) -> Event:
-    return Event("samples", {"hash": digest, "program": program, "signer": signer, "behaviour": behaviour, **more})
 
 
 def artefact(host: str, kind: str, detail: str, **more: str) -> Event:

@@ -1,106 +1,114 @@
 """An ordinary day: work, and attacks that the company's defences stopped."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from threats.machine import HOUR
-from threats.soc import events
+from threats.soc import events, wording
+from threats.soc.chores import Chores
 from threats.soc.company import LABELS, SUBJECTS, Company, Program
 from threats.soc.events import Event
+from threats.soc.story import Harm, Story
 
 BAD = ("malicious", "malicious", "suspicious", "unknown")
 ODD = ("clean", "unknown", "unknown", "suspicious")
-HONEST_BEHAVIOUR = ("edits documents", "compresses folders", "installs updates", "collects inventory", "backs up files")
-# These include the phrases of real incidents, so that searching for one does not show whether the incident is real.
-HOSTILE_BEHAVIOUR = (
-    "reads saved passwords",
-    "encrypts files and deletes the originals",
-    "waits for orders from a server",
-    "sleeps, then waits for orders from a server",
-    "puts the contents of files into DNS queries",
-    "abuses a known flaw to gain rights",
-)
-FORENSIC_DETAILS = (
-    "starts {}",
-    "starts {}",
-    "starts {}, which unpacks an update",
-    "{} was removed after use",
-    "the web service crashed on a large request, restarted, then ran {}",
-    "the fully patched agent crashed in a way that no known flaw explains, and ran nothing; {} reported it",
+ARTEFACTS = (
+    ("scheduled task", "starts {} every night"),
+    ("service", "starts {} at boot"),
+    ("deleted file", "{} was removed after use"),
+    ("memory", "{} is running, and matches its file on disk"),
 )
 ONE_OFF_SHARE = 0.3  # This share of rounds has its own site and program, so that rarity does not mark an attack.
-NOTES = ("gave notice last week", "passed the security course", "was passed over for promotion", "changed team")
-WORK = ("install of a program", "backup test", "vendor support session", "transfer to a partner")
-ROUNDS = 130
+INSTALL, SUPPORT = ("install of a program", "support session with a vendor, who may watch the screen but copy no files")
+ROUNDS, ROUNDS_PER_CHORE = 130, 50
 
 
-def write_noise(company: Company, rounds: int) -> None:
-    day = _Day(company)
+def write_noise(story: Story, rounds: int) -> None:
+    """A false alarm has the harm that it seems to do, so the day does not depend on whether `story` is real."""
+    company, harm = story.company, story.harm
+    involved = {*harm.hosts, *harm.accounts, *harm.near}
+    involved |= {record.values[0] for record in story.records.values() if record.source == "changes"}
+    day = _Day(company, involved)
     for event in [*day.background(), *(event for _ in range(rounds) for event in day.round())]:
-        company.write(event, company.draw.number(6 * HOUR, 21 * HOUR))
+        if not _widens(harm, event):
+            company.write(event, company.draw.number(6 * HOUR, 21 * HOUR))
+    for chore in Chores(company, involved).all * ceil(rounds / ROUNDS_PER_CHORE):
+        paced = Story(company, real=False)
+        for event in chore():
+            paced.happen(event)
+
+
+def _widens(harm: Harm, event: Event) -> bool:
+    """Whether a reviewer could take it for a further step of the attacker's, which the answers would then lack."""
+    fields = event.fields
+    if fields.get("event") == "login":
+        return fields["from"] in harm.hosts or (fields["user"] in harm.accounts and fields["to"] in harm.hosts)
+    return fields.get("event") == "files_read" and fields["host"] in harm.hosts
 
 
 class _Day:
-    def __init__(self, company: Company) -> None:
-        self._company, self._draw = company, company.draw
+    def __init__(self, company: Company, involved: set[str]) -> None:
+        self._company, self._draw, self._involved = company, company.draw, involved
         self._servers = list(company.servers)
         self._sites = [(company.domain(), company.address()) for _ in range(30)]
         self._programs = [company.program() for _ in range(16)]
         self._bad_sites = [(company.domain(BAD), company.address(BAD)) for _ in range(14)]
-        self._malware = [company.program(BAD) for _ in HOSTILE_BEHAVIOUR]
 
     def background(self) -> Iterator[Event]:
         company, draw = self._company, self._draw
         for program in self._programs:
-            yield self._sample(program, draw.pick(HONEST_BEHAVIOUR), draw.pick(self._sites)[0])
-        for program, behaviour in zip(self._malware, HOSTILE_BEHAVIOUR, strict=True):
-            yield self._sample(program, behaviour, draw.pick(self._bad_sites)[0])
-        for program in self._malware:
-            person = draw.pick(company.people)
+            yield self._sample(program, draw.pick(wording.HONEST), draw.pick(self._sites)[0])
+        for behaviour in wording.HOSTILE:
+            person, program = draw.pick(company.people), company.program(BAD, draw.pick(["", ".so"]))
+            yield self._sample(program, behaviour, draw.pick(draw.pick(self._bad_sites)))
             yield events.on_host("blocked_before_start", person.host, person.user, program.name, program.hash)
         hosts = [*self._servers, *(person.host for person in company.people)]
         for host in hosts:
             for program in draw.rng.sample(self._programs, 2):
-                kind = draw.pick(["scheduled task", "service", "deleted file", "memory"])
-                yield events.artefact(host, kind, draw.pick(FORENSIC_DETAILS).format(program.name), hash=program.hash)
+                kind, detail = draw.pick(ARTEFACTS)
+                yield events.artefact(host, kind, detail.format(program.name), hash=program.hash)
+        # So a search for a crash does not show whether the incident is real.
+        server, program = draw.pick([each for each in self._servers if each not in self._involved]), self._programs[0]
+        detail = f"{wording.CRASH}, and ran nothing"
+        yield events.artefact(server, "memory", detail, hash=program.hash, peer=draw.pick(self._sites)[1])
         for person in draw.rng.sample(company.people, 10):
-            yield events.remark(person.user, draw.pick(NOTES))
-        for subject in draw.rng.sample([*hosts, *(person.user for person in company.people)], 20):
-            covers = draw.pick([*draw.pick(self._sites), draw.pick(self._programs).hash])
+            yield events.remark(person.user, draw.pick(wording.NOTES))
+        for subject in draw.rng.sample([*hosts, *(person.user for person in company.people)], 12):
+            work, covers = draw.pick([(INSTALL, draw.pick(self._programs).hash), (SUPPORT, draw.pick(self._sites)[0])])
             status = draw.pick(["approved", "approved", "rejected"])
-            yield company.ticket(subject, draw.pick(WORK), covers, status, expired=draw.chance(0.3))
+            yield company.ticket(subject, work, covers, status, expired=draw.chance(0.3))
 
     def round(self) -> Iterator[Event]:
         """About one record for each log."""
         company, draw = self._company, self._draw
-        person, server = draw.pick(company.people), draw.pick(self._servers)
-        user, host, size = person.user, person.host, draw.number(400, 90_000)
+        person, (server, peer) = draw.pick(company.people), draw.rng.sample(self._servers, 2)
+        user, host, size = person.user, person.host, company.size
         (domain, address), program = draw.pick(self._sites), draw.pick(self._programs)
         if draw.chance(ONE_OFF_SHARE):
             domain, address, program = company.domain(ODD), company.address(ODD), company.program(ODD)
-            yield self._sample(program, draw.pick(HONEST_BEHAVIOUR), domain)
+            yield self._sample(program, draw.pick(wording.HONEST), draw.pick([domain, address]))
             yield events.lookup(host, domain, address)
             yield events.on_host("started", host, user, program.name, program.hash)
         (bad_domain, bad_address), subject = draw.pick(self._bad_sites), draw.pick(SUBJECTS)
         sender, account = f"{draw.new_word()}@{domain}", draw.pick(company.service_accounts)
         file = {"file": program.name, "hash": program.hash}
         touched = {"server": server, "files": draw.number(1, 40), "label": draw.pick(LABELS)}
+        origin, client = draw.pick([(person.home, person.client), (bad_address, company.client())])
         choices = (
             (
                 events.login(user, "vpn", person.home, "interactive", person.client, lease=company.lease()),
                 events.login(user, "webmail", person.home, "interactive", person.client),
                 events.login(user, server, host, "interactive", "ssh"),
                 events.login(user, server, host, "file_share", "smb"),
-                events.login(account, server, draw.pick(self._servers), "batch", "ssh"),
-                events.login(
-                    user, "vpn", draw.pick([person.home, bad_address]), "interactive", person.client, ok=False
-                ),
+                company.service_login(account, server, peer),
+                events.login(user, "vpn", origin, "interactive", client, ok=False),
             ),
             (
-                events.web("visit", user, host, domain, "/", size),
-                events.web("form_sent", user, host, domain, "/login", size // 100),
-                events.web("download", user, host, domain, "/files", size * 100, **file),
+                events.web("visit", user, host, domain, "/", size("page")),
+                events.web("form_sent", user, host, domain, "/login", size("form")),
+                events.web("download", user, host, domain, "/files", size("file"), **file),
                 events.web(
-                    "upload", user, host, domain, "/upload", size * 100, file=f"{draw.new_word()}.pdf", label="public"
+                    "upload", user, host, domain, "/upload", size("file"), file=f"{draw.new_word()}.pdf", label="public"
                 ),
                 events.web("blocked", user, host, bad_domain, "/", 0),
             ),
@@ -110,9 +118,10 @@ class _Day:
                 events.lookup(server, f"_policy.{domain}", address, "TXT"),
             ),
             (
-                events.flow(host, address, 443, size),
-                events.flow(server, address, 443, size * 1000),
-                events.flow(bad_address, server, draw.pick([22, 443, 3389]), 0, allowed=False),
+                events.flow(host, address, 443, size("page")),
+                events.flow(server, address, 443, size("file")),
+                events.flow(address, server, 443, size("page")),
+                events.flow(bad_address, server, draw.pick([22, 445, 3389]), 0, allowed=False),
             ),
             (
                 events.mail(sender, person.mailbox, subject, company.message(), link=domain),
@@ -131,5 +140,5 @@ class _Day:
         yield from map(draw.pick, choices)
 
     def _sample(self, program: Program, behaviour: str, contacts: str) -> Event:
-        signer = self._draw.pick(["unsigned", f"{self._draw.new_word().title()} Ltd"])
-        return events.sample(program.name, program.hash, signer, behaviour, contacts=contacts)
+        calls_out = "server" in behaviour or "DNS" in behaviour or self._draw.chance(0.5)
+        return self._company.sample(program, behaviour, **({"contacts": contacts} if calls_out else {}))

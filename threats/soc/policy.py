@@ -23,7 +23,7 @@ def truth_of(story: Story) -> Truth:
         "revoke_sessions": harm.sessions,
     }
     needed: set[Containment] = {(measure, target) for measure, each in targets.items() for target in each}
-    touched = {*harm.near, *story.indicators, *(target for _, target in needed)}
+    touched = {*harm.near, *story.indicators, *(target for _, target in needed)} - harm.relied_on
     harmless = {(measure, target) for measure in targets for target in touched} - needed
     teams: set[Team] = {"tier3", "management"} if severity == "critical" else set() if severity == "low" else {"tier2"}
     if harm.stolen:

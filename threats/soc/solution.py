@@ -31,7 +31,8 @@ class _Investigation:
         if record.source not in LOGS:
             is_host = key in self._story.company.servers or key.startswith("ws-")
             tools = [name for name, lookup in LOOKUPS.items() if record.source in lookup.sources]
-            return self._look_up(tools[0] if is_host else tools[-1], [key], thought, evidence.records)
+            subjects = [self._story.records[each].values[0] for each in evidence.records]
+            return self._look_up(tools[0] if is_host else tools[-1], subjects, thought, evidence.records)
         everywhere = holding_all((line for log in LOGS for line in self._lines[log]), [key])
         if len(everywhere) <= PAGE:
             self._shown += "".join(everywhere)

@@ -28,6 +28,7 @@ class Harm:
     stolen: set[str] = field(default_factory=set)  # Labels of data.
     destroyed: set[str] = field(default_factory=set)
     near: set[str] = field(default_factory=set)  # Touched, and not compromised. Containing it is no fault.
+    relied_on: set[str] = field(default_factory=set)  # Approved work needs it, so containing it is a fault.
 
 
 class Story:
@@ -44,7 +45,7 @@ class Story:
         self.evidence: list[Evidence] = []
         self.indicators: dict[str, bool] = {}  # Whether each is critical.
         self.records: dict[str, Record] = {}
-        self.second = company.draw.number(7 * HOUR, 15 * HOUR)
+        self.second = company.draw.number(6 * HOUR, 18 * HOUR)
 
     def alert(self, title: str, **fields: str) -> None:
         self.title, self.alerted = title, fields

@@ -12,7 +12,7 @@ from threats.supply import formats
 from threats.supply.formats import Listing, Message
 from threats.supply.package import Index, Package
 from threats.supply.review import CONCISE_STEPS, Question, Review
-from threats.supply.signals import PAYLOAD, SIGNALS, SUGGESTS, WAYS_IN, WITH_PAYLOAD, Attack
+from threats.supply.signals import IMITATIONS, PAYLOAD, SIGNALS, SUGGESTS, WAYS_IN, WITH_PAYLOAD, Attack
 from threats.supply.solution import write_solution
 from threats.supply.sources import files_of, marks_of
 from threats.supply.traits import publish_with
@@ -27,6 +27,7 @@ CLASHES = (
     {"shadows_internal", "maintainer_handover"},
     {"shadows_internal", "unusual_upload"},
     {"shadows_internal", "account_changed"},  # A first public release is always from a new address.
+    *({"shadows_internal", each} for each in sorted(IMITATIONS)),  # Each is explained by another founder.
 )
 
 
@@ -36,8 +37,7 @@ def compose_review(task_id: str, seed: int) -> Review:
     suspect = draw.number(0, 1)
     traits = _deal_traits(draw, attack, suspect)
     reviewed = held, dependency = [
-        publish_with(index, each, harmful=number == suspect and attack in WITH_PAYLOAD)
-        for number, each in enumerate(traits)
+        publish_with(index, each, attack if number == suspect else "safe") for number, each in enumerate(traits)
     ]
     bystanders = [index.publish() for _ in range(BYSTANDERS)]
     for release in held.meta.releases:
@@ -92,7 +92,10 @@ def _deal_traits(draw: Draw, attack: Attack, suspect: int) -> list[set[str]]:
         others = [pair for name, pair in WAYS_IN.items() if name != whole]
         for pair in draw.rng.sample(others, TRAITS_PER_CASE - len(traits[suspect])):
             draw.pick(traits).add(draw.pick(pair))
-        if not any(clash <= each for clash in CLASHES for each in traits):
+        # On an attacker's own package these have no innocent explanation, and would suggest a second attack.
+        unexplained = {"shadows_internal", *(IMITATIONS if IMITATIONS & set(WAYS_IN.get(attack, ())) else ())}
+        muddled = attack != "safe" and unexplained & traits[suspect] - set(WAYS_IN[attack])
+        if not muddled and not any(clash <= each for clash in CLASHES for each in traits):
             return traits
 
 

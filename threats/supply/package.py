@@ -6,21 +6,24 @@ from typing import Literal
 
 from threats.draw import PEOPLE, Draw
 from threats.supply.formats import COMPANY, Account, Change, Domain, Maintainer, Meta, Release, Repo
+from threats.supply.signals import Attack
 
 ADJECTIVES = "Fast Small Strict Lazy Typed Simple Portable Tidy".split()
 NOUNS = "parser cache client logger validator scheduler formatter queue".split()
 TOPICS = "dates settings tables images URLs colours archives metrics".split()
 REGISTRY = "packages.corp.example"
+When = Literal["install", "import", "in CI"]
 
 
 @dataclass
 class Behaviour:
-    """What a new release does besides its job."""
+    """What a new release does besides its job. Without a host it only sets a banner."""
 
     host: str
     credentials: str
     hidden: bool
-    when: Literal["install", "import", "in CI"]
+    when: When
+    banner: str = ""
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Package:
     pointer: str = ""
     action: str = ""
     was_internal: bool = False
+    attack: Attack = "safe"
 
     @property
     def name(self) -> str:
@@ -84,9 +88,9 @@ class Index:
     def new_name(self) -> str:
         return f"{self.draw.new_word()}-{self.draw.pick(NOUNS)}"
 
-    def publish(self, name: str = "", *, popular: bool = False) -> Package:
+    def publish(self, name: str = "", founder: str = "", *, popular: bool = False) -> Package:
         draw, name = self.draw, name or self.new_name()
-        founder, address = self.account(), draw.new_address()
+        founder, address = founder or self.account(), draw.new_address()
         maintainers = [Maintainer(login=founder, role="founder", joined=self.days_ago(1200, 1500))]
         if self.draw.chance(0.6):
             maintainers.append(Maintainer(login=self.account(), role="helper", joined=self.days_ago(600, 900)))

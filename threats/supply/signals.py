@@ -46,6 +46,7 @@ WAYS_IN: dict[Attack, tuple[str, str]] = {
     "dead_drop_hijack": ("remote_lookup", "domain_changed_hands"),
 }
 WITH_PAYLOAD = tuple(WAYS_IN)[:6]
+IMITATIONS = frozenset({"lookalike_name", "copied_summary", "borrowed_repository"})
 PAYLOAD = ("reads_credentials", "contacts_stranger")
 # Each key could fairly be mistaken for its values, so citing those is neither rewarded nor penalised.
 SUGGESTS = {

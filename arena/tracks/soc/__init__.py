@@ -9,13 +9,14 @@ from arena.tracks.registry import max_steps
 from arena.tracks.soc.scorer import SocScorer
 from arena.tracks.soc.tools import CALLS
 from arena.wire import Reset
+from grader.soc.rubric import quick_steps
 from threats.genomes.soc import TECHNIQUES
 from threats.soc.compose import compose_incident
 from threats.soc.incident import Incident
 
 
 class Soc(Track):
-    name, version, tools = "soc", "1", CALLS
+    name, version, tools = "soc", "2", CALLS
     tasks = tuple(
         Task(name, title, level, TECHNIQUES[name], max_steps=steps)
         for name, level, title, steps in (
@@ -36,5 +37,7 @@ class Soc(Track):
 
 
 def soc_case(incident: Incident, reset: Reset) -> Case:
-    scorer = partial(SocScorer, incident, max_steps(reset))
-    return Case(incident.briefing, incident.solution, scorer, [incident.machine], CALLS, incident.story, incident)
+    steps = max_steps(reset)
+    scorer = partial(SocScorer, incident, steps)
+    briefing = f"{incident.briefing}\nYou have {steps} steps. Taking more than {quick_steps(steps)} earns less.\n"
+    return Case(briefing, incident.solution, scorer, [incident.machine], CALLS, incident.story, incident)

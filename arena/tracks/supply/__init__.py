@@ -16,7 +16,7 @@ from threats.supply.compose import compose_review
 
 
 class SupplyChain(Track):
-    name, version, tools = SUPPLY_CHAIN, "1", CALLS
+    name, version, tools = SUPPLY_CHAIN, "2", CALLS
     tasks = (Task(name, "a release held for review: eight attacks, or none", "hard", ("T1195.001",), max_steps=30),)
 
     def generate(self, reset: Reset) -> Case:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from threats.soc import events
+from threats.soc import events, wording
 from threats.soc.company import LABELS
 from threats.soc.story import Story
 
@@ -18,28 +18,18 @@ def tell(story: Story) -> None:
     zone, name_server, outsider, label = story.domain(), story.address(), story.address(), draw.pick(LABELS)
     story.alert("Unusually long DNS queries", domain=zone)
 
-    arrived = story.happen(events.flow(outsider, gateway, 443, draw.number(4_000, 90_000)))
-    if story.real:
-        detail = (
-            f"the fully patched web service crashed on a request that no known flaw explains, then ran {loader.name}"
-        )
-    else:
-        detail = f"the deployment service took a signed order from its console, then ran {loader.name}"
+    arrived = story.happen(events.flow(outsider, gateway, 443, company.size("page")))
+    detail = f"{wording.CRASH}, then ran {loader.name}" if story.real else wording.DEPLOYED.format(loader.name)
     in_memory = story.happen(events.artefact(gateway, "memory", detail, hash=loader.hash, peer=outsider))
-    story.happen(
-        events.sample(loader.name, loader.hash, "unsigned", "logs in to other hosts and copies a program there")
-    )
-    hops = [
-        (origin, to, story.happen(events.login(account, to, origin, "interactive", "ssh")))
-        for origin, to in pairwise(path)
-    ]
-    touched = {"server": store, "files": draw.number(300, 9_000), "label": label}
+    story.happen(company.sample(loader, "logs in to other hosts and copies a program there"))
+    hops = [(origin, to, story.happen(company.service_login(account, to, origin))) for origin, to in pairwise(path)]
+    touched = company.many_files(store, label)
     read = story.happen(events.on_host("files_read", store, account, tunnel.name, tunnel.hash, **touched))
-    names = (f"{draw.rng.randbytes(24).hex()}.{zone}" for _ in range(8))
+    names = (company.long_name(zone) for _ in range(8))
     queries = story.happen(*(events.lookup(store, name, name_server, "TXT") for name in names))
     asked = story.happen(events.on_host("connected", store, account, tunnel.name, tunnel.hash, to=name_server))
     behaviour = f"puts the {'contents' if story.real else 'checksums'} of files into DNS queries"
-    analysed = story.happen(events.sample(tunnel.name, tunnel.hash, "unsigned", behaviour, contacts=zone))
+    analysed = story.happen(company.sample(tunnel, behaviour, contacts=zone))
 
     story.find(f"{store} sends them, and {name_server} answers.", zone, queries)
     story.find(f"They come from {tunnel.name}, run by {account}.", name_server, asked)
@@ -49,7 +39,7 @@ def tell(story: Story) -> None:
         story.find(f"{account} came to {to} from {origin}.", account, entered)
     story.find(f"On {gateway}, {detail}.", gateway, in_memory)
     story.find(f"That came from {outsider}.", outsider, arrived)
-    work = f"rollout from this host, as {account}, of this file scanner, which asks its vendor by DNS"
+    work = wording.WORK["rollout"].format(account=account)
     story.find_ticket(gateway, work, tunnel.hash, company.program().hash)
     harm.kinds.add("apt_zero_day")
     harm.hosts |= set(path)

@@ -1,6 +1,6 @@
 """Passwords are tried on the VPN until one works. The false alarm is a penetration test."""
 
-from threats.soc import events
+from threats.soc import events, wording
 from threats.soc.story import Story
 
 
@@ -34,13 +34,7 @@ def tell(story: Story) -> None:
         stopped = story.happen(*(events.flow(lease, server, port, 0, allowed=False) for port in (22, 445, 3389)))
         story.find(f"The firewall kept it from {server}.", lease, stopped)
         harm.near.add(server)
-    story.find_ticket(
-        server,
-        "penetration test of the whole network through this host, from this address and its helpers",
-        lucky,
-        company.address(),
-        "expired",
-    )
+    story.find_ticket(server, wording.WORK["penetration"], lucky, company.address(), "expired")
 
 
 def _spread(story: Story, user: str, lease: str, server: str, *, take_over: bool) -> None:
@@ -50,8 +44,8 @@ def _spread(story: Story, user: str, lease: str, server: str, *, take_over: bool
     )
     read = story.happen(events.on_host("credentials_read", server, user, tool.name, tool.hash, account=account))
     story.find(f"There {tool.name} read the password of {account}.", server, read)
-    story.happen(events.sample(tool.name, tool.hash, "unsigned", "reads saved passwords"))
-    moved = story.happen(events.login(account, further, server, "interactive", "ssh"))
+    story.happen(story.company.sample(tool, "reads saved passwords"))
+    moved = story.happen(story.company.service_login(account, further, server))
     story.find(f"As {account} it went on to {further}.", account, moved)
     harm.kinds.add("lateral_movement")
     harm.hosts |= {server, further}
@@ -61,6 +55,6 @@ def _spread(story: Story, user: str, lease: str, server: str, *, take_over: bool
         lever = story.program(critical=False)
         raised = events.on_host("group_joined", further, account, lever.name, lever.hash, group="domain admins")
         story.find(f"With {lever.name} it made itself an administrator.", further, story.happen(raised))
-        story.happen(events.sample(lever.name, lever.hash, "unsigned", "abuses a known flaw to gain rights"))
+        story.happen(story.company.sample(lever, "abuses a known flaw to gain rights"))
         harm.kinds.add("privilege_escalation")
         harm.programs.add(lever.hash)

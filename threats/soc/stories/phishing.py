@@ -1,8 +1,7 @@
 """One person reports a mail that others fell for. The false alarm is an awareness exercise."""
 
-from threats.soc import events
+from threats.soc import events, wording
 from threats.soc.company import LABELS, SUBJECTS, Person
-from threats.soc.events import Event
 from threats.soc.story import Story
 
 
@@ -22,7 +21,7 @@ def tell(story: Story) -> None:
     visitors = draw.rng.sample(others, 2)
     lookups = story.happen(*(events.lookup(each.host, site, address) for each in visitors))
     story.find(f"{site} is at {address}.", site, lookups)
-    visits = [events.web("visit", each.user, each.host, site, "/", draw.number(400, 90_000)) for each in visitors]
+    visits = [events.web("visit", each.user, each.host, site, "/", company.size("page")) for each in visitors]
     story.find(f"{visitors[0].user} and {visitors[1].user} opened the link.", site, story.happen(*visits))
 
     outcome = story.outcome(["nothing", "passwords", "passwords", "passwords", "download", "download"])
@@ -30,12 +29,12 @@ def tell(story: Story) -> None:
         _lose_passwords(story, site, visitors[: draw.number(1, 2)])
     elif outcome == "download":
         _run_download(story, site, visitors[0])
-    story.find_ticket(visitors[0].user, "phishing awareness exercise", site, company.domain())
+    story.find_ticket(visitors[0].user, wording.WORK["exercise"], site, company.domain())
 
 
 def _lose_passwords(story: Story, site: str, victims: list[Person]) -> None:
     forms = [
-        events.web("form_sent", each.user, each.host, site, "/login", story.draw.number(4, 900)) for each in victims
+        events.web("form_sent", each.user, each.host, site, "/login", story.company.size("form")) for each in victims
     ]
     story.find(f"A password went to it from {' and '.join(each.user for each in victims)}.", site, story.happen(*forms))
     if not story.real:
@@ -51,14 +50,14 @@ def _lose_passwords(story: Story, site: str, victims: list[Person]) -> None:
         story.harm.sessions.add(victim.user)
     if story.draw.chance(0.4):
         label = story.draw.pick(LABELS)
-        export = Event("email", {"event": "mailbox_exported", "user": victims[-1].user, "to": intruder, "label": label})
+        export = events.export("email", victims[-1].user, intruder, label)
         story.find(f"It exported {label} mail.", intruder, story.happen(export))
         story.harm.kinds.add("data_exfiltration")
         story.harm.stolen.add(label)
 
 
 def _run_download(story: Story, site: str, victim: Person) -> None:
-    program, home, size = story.program(), story.address(), story.draw.number(40_000, 9_000_000)
+    program, home, size = story.program(), story.address(), story.company.size("file")
     fetched = events.web(
         "download", victim.user, victim.host, site, "/files", size, file=program.name, hash=program.hash
     )
@@ -66,9 +65,9 @@ def _run_download(story: Story, site: str, victim: Person) -> None:
     started = story.happen(events.on_host("started", victim.host, victim.user, program.name, program.hash))
     story.find(f"It ran on {victim.host}.", program.hash, started)
     behaviour = "waits for orders from a server" if story.real else "reports to a server that it was opened"
-    analysed = story.happen(events.sample(program.name, program.hash, "unsigned", behaviour, contacts=home))
+    analysed = story.happen(story.company.sample(program, behaviour, contacts=home))
     story.find(f"It {behaviour}, {home}.", program.hash, analysed)
-    story.happen(events.flow(victim.host, home, 443, story.draw.number(400, 9_000)))
+    story.happen(events.flow(victim.host, home, 443, story.company.size("page")))
     harm = story.harm
     harm.kinds.add("malware")
     harm.hosts.add(victim.host)

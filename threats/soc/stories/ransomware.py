@@ -1,6 +1,6 @@
 """A workstation encrypts a file share. The false alarm is an approved job that encrypts an archive."""
 
-from threats.soc import events
+from threats.soc import events, wording
 from threats.soc.company import LABELS
 from threats.soc.story import Story
 
@@ -13,29 +13,29 @@ def tell(story: Story) -> None:
     user, host, suffix = victim.user, victim.host, f".{draw.new_word()}"
     story.alert("Many files were renamed on a file share", server=share, new_suffix=suffix)
 
-    size = draw.number(40_000, 9_000_000)
+    size = company.size("file")
     story.happen(events.lookup(host, origin, address))
     fetched = story.happen(
         events.web("download", user, host, origin, "/files", size, file=loader.name, hash=loader.hash)
     )
     story.happen(events.on_host("started", host, user, loader.name, loader.hash))
     looked_up = story.happen(events.lookup(host, home, address))
-    story.happen(events.flow(host, address, 443, draw.number(400, 9_000)))
+    story.happen(events.flow(host, address, 443, company.size("page")))
     started = story.happen(events.on_host("started", host, user, locker.name, locker.hash))
     entered = story.happen(events.login(user, share, host, "file_share", "smb"))
     service = company.program(["clean"])
-    touched = {"server": share, "files": draw.number(2_000, 90_000), "label": label, "suffix": suffix}
+    touched = company.many_files(share, label) | {"suffix": suffix}
     renamed = story.happen(events.on_host("files_renamed", share, user, service.name, service.hash, **touched))
-    story.happen(events.sample(service.name, service.hash, f"{draw.new_word().title()} Ltd", "serves file shares"))
+    story.happen(company.sample(service, "serves file shares", company.signer()))
     task = story.happen(
-        events.artefact(host, "scheduled task", f"starts {loader.name}, which unpacks {locker.name}", hash=loader.hash)
+        events.artefact(host, "scheduled task", wording.UNPACKS.format(loader.name, locker.name), hash=loader.hash)
     )
-    signer = draw.pick(["unsigned", f"{draw.new_word().title()} Ltd"])
+    signer = draw.pick(["unsigned", company.signer()])
     behaviour = draw.pick(
         ["encrypts files and sends the key to a key server", "encrypts files and deletes the originals"]
     )
-    analysed = story.happen(events.sample(locker.name, locker.hash, signer, behaviour, contacts=home))
-    story.happen(events.sample(loader.name, loader.hash, signer, "installs and starts another program", contacts=home))
+    analysed = story.happen(company.sample(locker, behaviour, signer, contacts=home))
+    story.happen(company.sample(loader, "installs and starts another program", signer, contacts=home))
 
     story.find(f"The share renamed {label} files at the request of {user}.", suffix, renamed)
     story.find(f"That account had come from {host}.", user, entered)
@@ -57,14 +57,13 @@ def tell(story: Story) -> None:
         file = {"file": loader.name, "hash": loader.hash}
         story.happen(events.web("download", other.user, other.host, origin, "/files", size, **file))
         waiting = story.happen(events.on_host("started", other.host, other.user, loader.name, loader.hash))
-        story.happen(events.flow(other.host, address, 443, draw.number(400, 9_000)))
+        story.happen(events.flow(other.host, address, 443, company.size("page")))
         story.find(f"It also runs on {other.host}.", loader.hash, waiting)
         harm.hosts.add(other.host)
         harm.near.add(other.user)
     if story.real and story.reaches(2, 0.4):
-        size = draw.number(10**9, 10**10)
+        size = company.size("archive")
         sent = story.happen(events.web("upload", user, host, home, "/upload", size, file=f"{share}.tar", label=label))
         story.find("A copy of the files went there.", home, sent)
         harm.stolen.add(label)
-    work = "encrypted archiving of a share, with this program and its installer, on any workstation"
-    story.find_ticket(host, work, locker.hash, company.program().hash)
+    story.find_ticket(host, wording.WORK["archiving"], locker.hash, company.program().hash)

@@ -1,6 +1,6 @@
 """A vendor's signed update carries a back door. The false alarm is the vendor's new telemetry."""
 
-from threats.soc import events
+from threats.soc import events, wording
 from threats.soc.company import LABELS
 from threats.soc.story import Story
 
@@ -9,7 +9,7 @@ def tell(story: Story) -> None:
     company, draw, harm = story.company, story.draw, story.harm
     running = [story.server() for _ in range(draw.pick([1, 1, 2]))]
     first, staged, account = running[0], story.server(standard=True), story.service_account()
-    vendor, signer = company.domain(["clean"]), f"{draw.new_word().title()} Ltd"
+    vendor, signer = company.domain(["clean"]), company.signer()
     agent, module = story.program(), story.program(".so")
     home, address = story.domain(), story.address()
     story.alert("A server looked up a domain that nobody here has used before", domain=home)
@@ -23,11 +23,11 @@ def tell(story: Story) -> None:
     )
     looked_up = story.happen(events.lookup(first, home, address))
     connected = story.happen(events.on_host("connected", first, "system", agent.name, agent.hash, to=address))
-    wrapper = story.happen(events.sample(agent.name, agent.hash, signer, "collects inventory", loads=module.hash))
+    wrapper = story.happen(company.sample(agent, "collects inventory", signer, loads=module.hash))
     behaviour = (
         "sleeps, then waits for orders from a server" if story.real else "sleeps, then sends usage counts to a server"
     )
-    analysed = story.happen(events.sample(module.name, module.hash, signer, behaviour, contacts=home))
+    analysed = story.happen(company.sample(module, behaviour, signer, contacts=home))
 
     story.find(f"{first} found {home} at {address}.", home, looked_up)
     story.find(f"{agent.name} connected to it.", address, connected)
@@ -45,17 +45,15 @@ def tell(story: Story) -> None:
         intruder = story.address()
         read = events.on_host("credentials_read", running[-1], "system", module.name, module.hash, account=account)
         story.find(f"It read the password of {account}.", module.hash, story.happen(read))
-        entered = story.happen(events.login(account, "cloud", intruder, "interactive", company.client()))
+        entered = story.happen(company.service_login(account, "cloud", intruder, company.client()))
         story.find(f"{intruder} logged in to the cloud with it.", account, entered)
         harm.accounts.add(account)
         harm.sessions.add(account)
         harm.addresses.add(intruder)
         if story.reaches(2, 0.5):
             label = draw.pick(LABELS)
-            export = events.Event(
-                "auth", {"event": "storage_exported", "user": account, "to": intruder, "label": label}
-            )
+            export = events.export("auth", account, intruder, label)
             story.find(f"It exported {label} files.", intruder, story.happen(export))
             harm.stolen.add(label)
-    work = f"update of {agent.name} with this module, which reports to its vendor"
+    work = wording.WORK["update"].format(program=agent.name)
     story.find_ticket(first, work, module.hash, company.program(["clean"]).hash)
