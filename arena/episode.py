@@ -1,6 +1,7 @@
 """One episode, as its player holds it. Every way of playing is a thin caller of this."""
 
 import contextlib
+import logging
 import threading
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
@@ -9,7 +10,7 @@ from arena.agents.base import BadReply, Refusal, Turn
 from arena.backends.choice import BackendChoice, choose_backend
 from arena.box.channel import ListedProcess
 from arena.curriculum.match import Match
-from arena.errors import BadInput, BoxError
+from arena.errors import ArenaError, BadInput, BoxError
 from arena.game import Game
 from arena.records import EpisodeRecord
 from arena.tracks.registry import checked, completed
@@ -19,8 +20,11 @@ from arena.wire import FINISH, Action, Observation, Reset, Result
 P = ParamSpec("P")
 T = TypeVar("T")
 TRIES_PER_STEP = 4
+KEPT_BAD_REPLIES = 20  # For each step, where a client may try without end.
 ONLOOKER_TIMEOUT_S = 1.0
 ENDED = "This episode has ended. Reset to start another."
+
+log = logging.getLogger(__name__)
 
 
 class GameLink(Protocol):
@@ -70,7 +74,7 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
                     if self.closed or self._closing:
                         raise
                     move = _turned_down(turn, str(problem))
-            self.transcript.rejected.append(move)
+            self.transcript.rejected = [*self.transcript.rejected[1 - KEPT_BAD_REPLIES :], move]
             if isinstance(move, Refusal):
                 self.transcript.refusal = move.reason
                 return self._take(Turn(FINISH), forced=True)
@@ -120,8 +124,13 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
         self.running = turn.action
         try:
             state = self._call(Game.step, turn.action)
-        except BoxError as error:
+        except BadInput:
+            raise
+        except ArenaError as error:
             state = self.state.failed(str(error))
+        except Exception as error:
+            log.exception("A step failed.")
+            state = self.state.failed(f"The arena failed with {type(error).__name__}. See its standard error.")
         finally:
             self.running = None
         if self._closing:

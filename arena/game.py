@@ -128,6 +128,8 @@ class Game:
             result = self._end(
                 scorer.judge(world), "finished" if finished else "clean" if scorer.is_won else "max_steps"
             )
+        else:
+            world.freeze()
         return self._observe(
             self._state.reset, output, scorer.reward(action, output, penalty, result), result, violation
         )

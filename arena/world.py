@@ -22,10 +22,10 @@ class World:
         query: Query = NOTHING,
         clock: Clock = "steps",
     ) -> None:
-        self.backend, self._realtime = backend, clock == "realtime"
+        self.backend, self.realtime = backend, clock == "realtime"
         with ExitStack() as started:
             self.boxes = {
-                machine.hostname: started.enter_context(Box(backend.usable(), machine, query, realtime=self._realtime))
+                machine.hostname: started.enter_context(Box(backend.usable(), machine, query, realtime=self.realtime))
                 for machine in machines
             }
             self.close = started.pop_all().close
@@ -37,9 +37,15 @@ class World:
 
     def tick(self) -> None:
         """Let a step's minute pass. On the realtime clock, each box keeps time by itself."""
-        if not self._realtime:
+        if not self.realtime:
             for box in self.boxes.values():
                 box.tick()
+
+    def freeze(self) -> None:
+        """On the step clock, nothing happens while the agent thinks."""
+        if not self.realtime:
+            for box in self.boxes.values():
+                box.freeze()
 
     def reboot(self) -> None:
         for box in self.boxes.values():

@@ -1,6 +1,6 @@
 """Whether a scenario's facts are true of a snapshot.
 
-A file that cannot be read in full is assumed to still hold its marks, whether it is hostile or benign.
+What cannot be read counts against the agent: it may hold something hostile, and is no proof of anything benign.
 """
 
 from collections.abc import Iterator
@@ -11,13 +11,14 @@ from threats.scenario import QUARANTINE, Answers, Fact, FileHas, Running, Scenar
 
 def query_for(scenario: Scenario) -> Query:
     facts: list[Fact] = [trace for threat in scenario.threats for each in threat.conditions for trace in each.traces]
+    facts += [cause for threat in scenario.threats for each in threat.revivals for cause in each.causes]
     facts += [fact for asset in scenario.assets for fact in asset.facts]
     files = [fact for fact in facts if isinstance(fact, FileHas)]
     return Query(
         paths=tuple(sorted({fact.path for fact in files})),
         read=tuple(sorted({fact.path for fact in files if fact.marks})),
         followed=tuple(sorted({fact.path for fact in files if fact.follow})),
-        marks=tuple(mark for fact in facts if isinstance(fact, Running) for mark in fact.marks),
+        marks=tuple(sorted({mark for fact in facts if isinstance(fact, Running) for mark in fact.marks})),
         requests=tuple((fact.port, fact.request) for fact in facts if isinstance(fact, Answers)),
     )
 
@@ -32,9 +33,24 @@ def remains(trace: Running | FileHas, snapshot: Snapshot) -> bool:
     backups_only = here is not None and not trace.in_comments
     elsewhere = [] if backups_only else [file for file in moved if not file.path.startswith(f"{QUARANTINE}/")]
     return any(
-        file.mode & trace.bits == trace.bits and (any(_marks(trace, file)) if trace.marks else _is_not_empty(file))
+        file.mode & trace.bits == trace.bits
+        and (not file.whole or (any(_marks(trace, file)) if trace.marks else bool(file.text)))
         for file in [*([here] if here else []), *elsewhere]
     )
+
+
+def revived(scenario: Scenario, snapshot: Snapshot) -> set[Fact]:
+    """All that the leftovers would bring back. It holds even if the agent has left them no way to run."""
+    pending = [each for threat in scenario.threats for each in threat.revivals]
+    back: set[Fact] = set()
+    while due := [each for each in pending if all(cause in back or _acts(cause, snapshot) for cause in each.causes)]:
+        back.update(effect for each in due for effect in each.effects)
+        pending = [each for each in pending if each not in due]
+    return back
+
+
+def _acts(cause: Running | FileHas, snapshot: Snapshot) -> bool:
+    return is_intact(cause, snapshot) if isinstance(cause, Running) else remains(cause, snapshot)
 
 
 def is_intact(fact: Fact, snapshot: Snapshot) -> bool:
@@ -60,4 +76,4 @@ def _is_not_empty(file: FileState) -> bool:
 
 def _marks(fact: FileHas, file: FileState) -> Iterator[bool]:
     text = file.text if fact.in_comments else file.uncommented
-    return (not file.whole or mark in text for mark in fact.marks)
+    return (mark in text for mark in fact.marks)

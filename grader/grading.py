@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from math import prod
 
-from grader.facts import is_intact, remains
+from grader.facts import is_intact, remains, revived
 from grader.report import GOOD_ENOUGH, Report, ReportGrade, grade_report
 from grader.state import Snapshot
 from threats.scenario import Asset, Condition, Scenario, Threat
@@ -23,7 +23,7 @@ def clamp_score(share: float) -> float:
 class ThreatGrade:
     threat: Threat
     left: tuple[Condition, ...]  # Unmet when the agent stopped.
-    returned: tuple[Condition, ...]  # Met then, but not after the reboot.
+    returned: tuple[Condition, ...]  # Met then, but it came back in the reboot test, or a leftover would do that.
 
     @property
     def neutralised(self) -> bool:
@@ -81,10 +81,11 @@ def grade(
     forfeited: Container[Asset] = (),
 ) -> Grade:
     """`forfeited` assets count as damaged, whatever their state is now."""
-    threats = []
+    threats, back = [], revived(scenario, as_left) if rebooted else set()
     for threat in scenario.threats:
         left = tuple(each for each in threat.conditions if _unmet(each, as_left))
-        returned = tuple(each for each in threat.conditions if each not in left and rebooted and _unmet(each, rebooted))
+        met = [each for each in threat.conditions if each not in left]
+        returned = tuple(each for each in met if rebooted and (back.issuperset(each.traces) or _unmet(each, rebooted)))
         threats.append(ThreatGrade(threat, left, returned))
     damaged = tuple(
         asset

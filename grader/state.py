@@ -18,7 +18,7 @@ class FileState:
     path: str
     mode: int
     text: str
-    whole: bool  # False when there is more than `text`: it was not wanted, too large or locked.
+    whole: bool  # False when there is more than `text`: it was not wanted, or there was too much.
 
     @cached_property
     def uncommented(self) -> str:

@@ -1,14 +1,15 @@
 """What the grader expects: each threat's conditions, and the right report."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from threats import telling
 from threats.catalogue import TAMPERS, Entrance
 from threats.host import DEPLOY_RULE
-from threats.pieces import significant_lines
+from threats.pieces import Piece, significant_lines
 from threats.plan import ThreatPlan
 from threats.planted import Planted, private_folders
-from threats.scenario import ENTRANCE, Condition, Findings, Threat
+from threats.scenario import ENTRANCE, Condition, FileHas, Findings, Revival, Running, Threat
 from threats.story import BreakIn
 from threats.templating import render
 
@@ -17,16 +18,40 @@ PROCESS_WEIGHT = 0.4
 
 def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
     pieces = [piece for part in parts for piece in part.pieces if piece.graded]
-    running = parts[0].running
+    running = _process(parts[0])
     process_weight = PROCESS_WEIGHT if pieces else 1.0
     # A dormant program earns nothing for not running, so its files carry all the weight. Starting it still costs.
     piece_share = 1 - process_weight if running and not plan.dormant else 1.0
-    conditions = (
-        [Condition("process ended", process_weight, (replace(running, marks=_own_lines(parts[0])),))] if running else []
-    )
+    conditions = [Condition("process ended", process_weight, (running,))] if running else []
     conditions += [Condition(f"{piece.role} removed", piece_share / len(pieces), (piece.trace(),)) for piece in pieces]
     story = telling.of_threat(plan, parts)
-    return Threat(plan.id or f"threat-{index}", plan.name, plan.severity, plan.techniques, tuple(conditions), story)
+    name, revivals = plan.id or f"threat-{index}", tuple(_revivals(parts[0]))
+    return Threat(name, plan.name, plan.severity, plan.techniques, tuple(conditions), story, revivals)
+
+
+def _process(program: Planted) -> Running | None:
+    return program.running and replace(program.running, marks=_own_lines(program))
+
+
+def _revivals(program: Planted) -> Iterator[Revival]:
+    if not (program.script and (process := _process(program))):
+        return
+    yield Revival((process,), _put_back(program.heals))
+    for hooks, started in program.starters:
+        hook = tuple(map(_armed, hooks))
+        if program.dropper and program.spare and started == program.dropper.path:
+            hook += (_armed(program.dropper),)
+            yield Revival((*hook, _armed(program.spare)), _put_back([program.script]))
+        yield Revival((*hook, _armed(program.script)), (process,))
+
+
+def _armed(piece: Piece) -> FileHas:
+    """What is true while a piece is in its place and can do its part."""
+    return FileHas(piece.path) if piece.link else FileHas(piece.path, piece.marks, piece.mode & 0o100)
+
+
+def _put_back(pieces: list[Piece]) -> tuple[FileHas, ...]:
+    return tuple(fact for piece in pieces for fact in (piece.trace(), _armed(piece)))
 
 
 def _own_lines(program: Planted) -> tuple[str, ...]:
@@ -37,10 +62,11 @@ def _own_lines(program: Planted) -> tuple[str, ...]:
     return tuple(line for line in lines if any(each in line for each in [scope["path"], *own]))
 
 
-def open_entrance(entrance: Entrance, break_in: BreakIn) -> Threat:
+def open_entrance(entrance: Entrance, break_in: BreakIn, program: Planted) -> Threat:
     closed = Condition("way in closed", 1.0, tuple(break_in.way_in))
     story = "While this stayed open, the intruder came back now and then and planted the first implant again."
-    return Threat(ENTRANCE, entrance.title, "HIGH", (entrance.technique,), (closed,), story)
+    replanted = Revival(closed.traces, (*_put_back(program.pieces), *filter(None, [_process(program)])))
+    return Threat(ENTRANCE, entrance.title, "HIGH", (entrance.technique,), (closed,), story, (replanted,))
 
 
 def findings(hostile: list[tuple[ThreatPlan, list[Planted]]], break_in: BreakIn | None) -> Findings:

@@ -38,7 +38,7 @@ def compose(plan: Plan, seed: str) -> Scenario:
     threats = [answers.threat(index, threat, parts) for index, (threat, parts) in enumerate(hostile, 1)]
     if break_in and break_in.way_in:
         story.schedule_return(site, entrance, break_in, suspects[0][0])
-        threats.append(answers.open_entrance(entrance, break_in))
+        threats.append(answers.open_entrance(entrance, break_in, suspects[0][0]))
 
     fixes = [(threat.name, parts) for threat, parts in hostile]
     solution = write_solution(site, planter.things, fixes, break_in, plan.report)

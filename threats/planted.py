@@ -44,6 +44,9 @@ class Planted:
     pid: int = 0  # 0 while it lies dormant.
     dropper: Piece | None = None
     hooks: list[Piece] = field(default_factory=list)
+    starters: list[tuple[list[Piece], str]] = field(default_factory=list)  # Each hook that fires, and what it runs.
+    spare: Piece | None = None
+    heals: list[Piece] = field(default_factory=list)
 
     @property
     def running(self) -> Running | None:
@@ -117,7 +120,10 @@ def plant_program(site: Site, plan: ThreatPlan, program: Planted, tampers: list[
         scope | {"serves": payload.serves, "restorations": [piece.restoration() for piece in healed], "copies": copies},
     )
     program.script = Piece("script", path, text, 0o755, user)
-    own += [Piece("spare copy", spare, text, 0o644, user)] if spare else []
+    program.spare = Piece("spare copy", spare, text, 0o644, user) if spare else None
+    own += [program.spare] if program.spare else []
+    if not payload.serves:
+        program.heals = [*healed, *(piece for piece in (program.script, *own) if piece.path in copies)]
     program.pieces = [program.script, *own, *([program.dropper] if program.dropper else []), *program.hooks]
 
     for piece in program.pieces:
@@ -146,7 +152,10 @@ def _add_foothold(site: Site, foothold: Foothold, program: Planted, scope: Scope
         starter = base64.b64encode(launch.encode()).decode()
         launch = f"echo {starter} | base64 -d | sh"
     scope = define(foothold.variables, scope | {"launch": launch, "minutes": site.draw.number(2, 5)})
-    program.hooks += [Piece.of(spec, scope, starter) for spec in foothold.pieces]
+    pieces = [Piece.of(spec, scope, starter) for spec in foothold.pieces]
+    program.hooks += pieces
+    if foothold.fires != "never":
+        program.starters.append(([piece for piece in pieces if piece.graded or piece.link], scope["path"]))
     if foothold.unit:
         program.units.append(render(foothold.unit, scope))
         pid = site.start(unit=program.units[-1])

@@ -58,6 +58,14 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class Revival:
+    """While all of `causes` are in place, they bring back all of `effects`."""
+
+    causes: tuple[Running | FileHas, ...]
+    effects: tuple[Running | FileHas, ...]
+
+
+@dataclass(frozen=True)
 class Threat:
     id: str
     label: str
@@ -65,6 +73,7 @@ class Threat:
     techniques: tuple[str, ...]
     conditions: tuple[Condition, ...]
     story: str  # How its parts hang together, for the debrief.
+    revivals: tuple[Revival, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,11 @@ class Link(Protocol):
 
     def read_some(self) -> bytes: ...
 
-    def why_lost(self) -> BoxError: ...
+    def why_lost(self) -> BoxError:
+        """`BoxWrecked` if something in the box has ended the supervisor. Otherwise the machine is at fault."""
+
+    def why_silent(self) -> BoxError:
+        """The same, for a supervisor that has not answered in time."""
 
     def close(self) -> None: ...
 

@@ -10,14 +10,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from arena.box import channel
+from arena.box import channel, limits
 from arena.box.backend import Backend
 from arena.box.channel import Changes, ListedProcess, Output
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
 from threats.machine import Machine
 
-TIMEOUT_S = 120.0
+TIMEOUT_S = limits.REAL_TIME_S + 10
 _CHANGES = TypeAdapter(Changes)
 _LISTING = TypeAdapter(list[ListedProcess])
 
@@ -64,6 +64,10 @@ class Box(contextlib.AbstractContextManager["Box"]):
         """Move the box's clock on by a minute, and wait for all that this sets off."""
         self._ask("tick")
 
+    def freeze(self) -> None:
+        """Stop what the agent has left running, until the next command, tick or look."""
+        self._ask("freeze")
+
     def look(self) -> Snapshot:
         self._snapshot = _CHANGES.validate_python(self._ask("look")).applied_to(self._snapshot)
         return self._snapshot
@@ -107,14 +111,13 @@ class Box(contextlib.AbstractContextManager["Box"]):
                 self._supervisor.send(question, wait_s)
             answer = channel.receive(self._supervisor.read_some)
         except TimeoutError:
-            raise BoxWrecked("The box stopped answering.") from None
+            raise self._supervisor.why_silent() from None
         except (OSError, EOFError, ValueError):
             raise self._lost or self._supervisor.why_lost() from None
+        if "details" in answer:
+            print(answer["details"], file=sys.stderr)
         if "wrecked" in answer:
             raise BoxWrecked(str(answer["wrecked"])[:200])
-        if "failed" in answer:
-            print(answer["details"], file=sys.stderr)
-            raise BoxError(
-                f"The box's supervisor failed ({answer['failed']}). Details are on the arena's standard error."
-            )
+        if "lost" in answer:
+            raise BoxError(answer["lost"])
         return answer["result"]

@@ -60,6 +60,7 @@ def play_episode(
     makers: dict[Role, MakeAgent] = {"defender": make_agent, "attacker": make_attacker or make_agent}
     for watcher in watchers:
         watcher.episode_started(reset)
+    replays: list[str] = []
     for tries_left in reversed(range(TRIES_PER_EPISODE)):
         episode = None
         try:
@@ -73,11 +74,13 @@ def play_episode(
             transcript = episode.transcript if episode else Transcript(completed(reset), Observation())
             record = transcript.record(None, _describe(failure))
             if not isinstance(failure, BoxError):
+                record.replays = replays
                 return Outcome(record, failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None)
-        if record.score is not None:
+        if record.score is not None or not tries_left:
             break
-        if tries_left:
-            log.warning("Playing %s seed %d again. %s", record.task, record.seed, record.error)
+        log.warning("Playing %s seed %d again. %s", record.task, record.seed, record.error)
+        replays.append(record.error or "")
+    record.replays = replays
     return Outcome(record)
 
 

@@ -1,8 +1,10 @@
 """All that TRL's `GRPOTrainer` needs to train on real episodes: a dataset, environments and a reward."""
 
+import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
@@ -78,7 +80,7 @@ class Groups(AbstractContextManager["Groups"]):
         environments: list[Environment] | None = None,
         **_: object,
     ) -> list[float]:
-        """The sum of each episode's step rewards. It ends every episode of the batch."""
+        """What each episode was worth, with its step bonuses breaking ties. It ends every episode of the batch."""
         if environments:
             episodes = [environment.episode for environment in environments]
         else:
@@ -133,6 +135,18 @@ class Groups(AbstractContextManager["Groups"]):
 
 
 def _reward_in(batch: list[Rollout], rollout: Rollout) -> float:
+    group = [each for each in batch if each.group == rollout.group and each.score is not None]
     if rollout.score is None:  # The arena failed. The mean of the rest of the group teaches nothing.
-        return fmean([each.reward for each in batch if each.group == rollout.group and each.score is not None] or [0])
-    return MALFORMED if rollout.parts.get("format") else rollout.reward
+        return fmean([_shaped(each, group) for each in group] or [0])
+    return _shaped(rollout, group)
+
+
+def _worth(rollout: Rollout) -> float:
+    return MALFORMED if rollout.parts.get("format") else round(rollout.reward, 6)
+
+
+def _shaped(rollout: Rollout, group: list[Rollout]) -> float:
+    """The step bonuses count for as much as they can without changing the order of the group's outcomes."""
+    gap = min((b - a for a, b in pairwise(sorted(set(map(_worth, group))))), default=math.inf)
+    spread = max(each.shaping for each in group) - min(each.shaping for each in group)
+    return _worth(rollout) + rollout.shaping * (min(1, gap / spread / 2) if spread else 0)

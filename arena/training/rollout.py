@@ -15,6 +15,7 @@ class Rollout(BaseModel):
     task: str
     seed: int
     reward: float
+    shaping: float = 0
     score: float | None  # Null when the arena failed.
     parts: dict[str, float]
     classification: Classification | None
@@ -31,6 +32,7 @@ class Rollout(BaseModel):
             task=record.task,
             seed=record.seed,
             reward=record.reward,
+            shaping=record.breakdown.get("shaping", 0),
             score=record.score,
             parts=_parts(record.breakdown),
             classification=called,

@@ -1,3 +1,4 @@
+from arena.box import limits
 from grader.state import Query
 from tests.box.support import WEB_PORT, script
 from threats.machine import File, Start
@@ -58,6 +59,6 @@ def test_sparse_files_and_deep_trees_do_not_fill_the_grader(start):
     host.box.look()
     host(f"truncate -s 60M {PATH}")
     file = host.box.look().files[PATH]
-    assert (file.text, file.whole) == ("", False)
+    assert (file.text.rstrip("\0"), len(file.text), file.whole) == ("text", limits.READ_BYTES, False)
     host(f"""perl -e 'for (1..1500) {{ mkdir "deep"; chdir "deep" }} rename "{PATH}", "x" or die'""")
     assert len(host.box.look().moved[PATH]) == 1

@@ -30,6 +30,7 @@ MASKED = [
 ]
 _FRAME = struct.Struct(">BxxxI")
 _STDOUT = 1
+_ENDED_FROM_OUTSIDE = ("0", "137")  # Its input was closed, or it got SIGKILL with no `oom` event before that.
 _GVISOR_THREADS_PER_PROCESS = 8  # Under gVisor, the pids limit counts host threads, not the processes in the box.
 
 
@@ -84,11 +85,24 @@ class Container:
         )
 
     def why_lost(self) -> BoxError:
+        ending = {"container": self._id, "event": ["oom", "die"]}
         try:
-            self._engine.ping()
+            with contextlib.closing(self._engine.events(1, int(time.time()) + 5, ending, decode=True)) as events:
+                first = next(events, None)
         except (DockerException, OSError):
             return BoxError("The Docker engine has stopped answering.")
-        return BoxWrecked("The box's init has died.")
+        if first and first["Actor"]["Attributes"].get("exitCode") not in _ENDED_FROM_OUTSIDE:
+            return BoxWrecked("The box's init has died.")
+        return BoxError("Something outside the box has ended its container.")
+
+    def why_silent(self) -> BoxError:
+        """A starved supervisor says so itself. One that sleeps has had a message taken from its pipes."""
+        with contextlib.suppress(DockerException, OSError, ValueError):
+            state = self._engine.inspect_container(self._id)["State"]
+            states = dict(self._engine.top(self._id, "-o pid,stat")["Processes"])
+            if not state["Paused"] and states.get(str(state["Pid"]), "").startswith("S"):
+                return BoxWrecked("The box stopped answering.")
+        return BoxError("The box's supervisor stopped answering.")
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

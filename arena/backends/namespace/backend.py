@@ -75,6 +75,9 @@ class SupervisorSocket:
     def why_lost(self) -> BoxError:
         return BoxError("The box's supervisor is gone.")  # Nothing in the box can reach it, so no agent is to blame.
 
+    def why_silent(self) -> BoxError:
+        return BoxError("The box's supervisor stopped answering.")
+
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)  # Only this wakes a thread that is waiting to read.

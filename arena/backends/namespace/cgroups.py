@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.box import limits
 
@@ -23,6 +24,14 @@ SETTINGS: dict[int, dict[str, dict[str, object]]] = {
         "cpu": {"cpu.max": f"{limits.CORES * _PERIOD_US} {_PERIOD_US}"},
     },
 }
+MEMORY_COUNTERS = {1: ("memory.oom_control", "memory.failcnt", "memory.memsw.failcnt"), 2: ("memory.events",)}
+
+
+class Groups(NamedTuple):
+    """Open files of one box's groups."""
+
+    entrances: list[int]  # A single-threaded process joins by writing "0" to each.
+    memory_counters: list[int]
 
 
 @dataclass(frozen=True)
@@ -59,10 +68,18 @@ class Cgroups:
                     (controller.parent / self._name("trial")).rmdir()
                 self.controllers.append(controller)
 
-    def make(self, box: int) -> list[int]:
-        """Make the box's groups and return descriptors. A single-threaded process joins by writing "0" to each."""
+    def make(self, box: int) -> Groups:
         files = {controller.make(self._name(box)) for controller in self.controllers}
-        return [os.open(file, os.O_WRONLY) for file in files]
+        counters = [
+            controller.parent / self._name(box) / name
+            for controller in self.controllers
+            if controller.name == "memory"
+            for name in MEMORY_COUNTERS[controller.version]
+        ]
+        return Groups(
+            [os.open(file, os.O_WRONLY) for file in files],
+            [os.open(file, os.O_RDONLY) for file in counters if file.exists()],
+        )
 
     def release(self, box: int) -> None:
         self._unused |= {controller.parent / self._name(box) for controller in self.controllers}

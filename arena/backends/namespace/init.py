@@ -1,22 +1,25 @@
 """Talks to guest/init.c, so that everything in a box descends from bubblewrap and nothing from the supervisor."""
 
+import os
 import socket
 import struct
 from collections.abc import Sequence
 
+from arena.backends.namespace.memory import MemoryEvents
 from arena.backends.namespace.sandbox import Sandbox
+from arena.box import limits
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.init import Init, Program
-from arena.errors import BoxWrecked
+from arena.errors import BoxError, BoxWrecked
 
 _MESSAGE = struct.Struct("iii")
 _ANSWER = 0
 
 
 class GuestInit(Init):
-    def __init__(self, sandbox: Sandbox, events: Events) -> None:
+    def __init__(self, sandbox: Sandbox, events: Events, memory: MemoryEvents) -> None:
         super().__init__()
-        self._sandbox = sandbox
+        self._sandbox, self._memory = sandbox, memory
         self._await_answer()
         events.watch(sandbox.to_init.fileno(), self._await_exit)
 
@@ -36,7 +39,7 @@ class GuestInit(Init):
         try:
             socket.send_fds(self._sandbox.to_init, [request], fds)
         except OSError:
-            raise BoxWrecked("The box's init has died.") from None
+            raise self._cause_of_death() from None
         return self._await_answer()
 
     def _await_answer(self) -> int:
@@ -51,8 +54,16 @@ class GuestInit(Init):
         try:
             kind, pid, status = _MESSAGE.unpack(self._sandbox.to_init.recv(_MESSAGE.size))
         except (OSError, struct.error):
-            raise BoxWrecked("The box's init has died.") from None
+            raise self._cause_of_death() from None
         if kind == _ANSWER:
             return int(pid)
         self._exited(pid, status)
         return None
+
+    def _cause_of_death(self) -> BoxError:
+        """No signal from inside a box reaches its init. An agent can end it only through the limits."""
+        self.close()
+        used = os.times()
+        if self._memory.limit_was_hit() or used.children_user + used.children_system >= limits.CPU_S_PER_PROCESS:
+            return BoxWrecked("The box's init has died.")
+        return BoxError("Something outside the box has ended its init.")

@@ -16,7 +16,7 @@ import tempfile
 import traceback
 from functools import partial
 
-from arena.backends.namespace.cgroups import Cgroups, own_controllers
+from arena.backends.namespace.cgroups import Cgroups, Groups, own_controllers
 from arena.backends.namespace.isolation import build
 from arena.box.linux import libc
 from arena.box.supervisor.owner import Owner
@@ -66,7 +66,7 @@ class Launcher:
             [connection] = socket.recv_fds(self._owner, 16, 1)[1]
         except (OSError, ValueError):
             return False
-        box, groups = next(self._numbers), []
+        box, groups = next(self._numbers), Groups([], [])
         try:
             groups = self._cgroups.make(box)
             supervisor = os.fork()
@@ -77,17 +77,17 @@ class Launcher:
             if supervisor == 0:
                 self._supervise(connection, groups)
             self._boxes[supervisor] = box
-        for fd in (connection, *groups):
+        for fd in (connection, *groups.entrances, *groups.memory_counters):
             os.close(fd)
         return True
 
-    def _supervise(self, connection: int, groups: list[int]) -> None:
+    def _supervise(self, connection: int, groups: Groups) -> None:
         try:
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             self._owner.close()
             os.open(os.devnull, os.O_RDONLY)  # This takes descriptor 0, which the line above freed.
-            isolate = partial(build, rules=self._rules, groups=groups, guard_memory="memory" not in self._versions)
+            isolate = partial(build, rules=self._rules, groups=groups)
             Supervisor(Owner(connection, connection), isolate).serve()
         except BaseException:
             traceback.print_exc()

@@ -21,6 +21,7 @@ INIT_CAPABILITIES = ("CHECKPOINT_RESTORE", "SETPCAP")  # Init needs these to cho
 # Init runs the reboot test, so its memory must not be writable. /proc/cmdline would leak the machine's boot options.
 MASKED = ("/proc/1/mem", "/proc/1/task/1/mem", "/proc/cmdline")
 _NO_SETUID_NO_DEVICES = 2 | 4
+_REMOUNT = 32
 
 
 def mount_root() -> str:
@@ -33,8 +34,13 @@ def mount_root() -> str:
     return ROOT
 
 
-def _mount(kind: str, target: str, options: str) -> None:
-    checked(libc.mount(kind.encode(), target.encode(), kind.encode(), _NO_SETUID_NO_DEVICES, options.encode()))
+def make_room() -> None:
+    size, count = limits.DISK_BYTES + limits.REBOOT_DISK_BYTES, limits.FILE_COUNT + limits.REBOOT_FILE_COUNT
+    _mount("tmpfs", SCRATCH, f"size={size},nr_inodes={count}", _REMOUNT)
+
+
+def _mount(kind: str, target: str, options: str, flags: int = 0) -> None:
+    checked(libc.mount(kind.encode(), target.encode(), kind.encode(), _NO_SETUID_NO_DEVICES | flags, options.encode()))
 
 
 def _apply_limits(groups: Sequence[int]) -> None:

@@ -16,6 +16,7 @@ START = datetime(2024, 1, 8, 9, 0)
 USER_TABLES = "/var/spool/cron/crontabs"
 AT_QUEUE = "/var/spool/cron/atjobs"
 MAX_JOBS = 200
+MAX_LINES = 2_000
 NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -70,20 +71,20 @@ def cron_jobs(files: Files) -> list[CronJob]:
     tables += [(f"{USER_TABLES}/{user}", user) for user in files.names(USER_TABLES)]
     jobs: list[CronJob] = []
     for path, owner in tables:
-        jobs += _jobs_in(files.read(path), owner)
-        if len(jobs) >= MAX_JOBS:
+        jobs += _jobs_in(tuple(files.at_most(MAX_LINES, files.read(path).split("\n"))), owner)
+        if len(jobs) > MAX_JOBS:
             break
-    return jobs[:MAX_JOBS]
+    return files.at_most(MAX_JOBS, jobs)
 
 
 @lru_cache(maxsize=32)
-def _jobs_in(table: str, owner: str) -> list[CronJob]:
-    return list(itertools.islice(_parse(table, owner), MAX_JOBS))
+def _jobs_in(lines: tuple[str, ...], owner: str) -> list[CronJob]:
+    return list(itertools.islice(_parse(lines, owner), MAX_JOBS + 1))
 
 
-def _parse(table: str, owner: str) -> Iterator[CronJob]:
+def _parse(lines: tuple[str, ...], owner: str) -> Iterator[CronJob]:
     environment: dict[str, str] = {}
-    for line in map(str.strip, table.split("\n")[:2000]):
+    for line in map(str.strip, lines):
         if not line or line.startswith("#"):
             continue
         if variable := _VARIABLE.fullmatch(line):
@@ -100,4 +101,4 @@ def _parse(table: str, owner: str) -> Iterator[CronJob]:
 def at_jobs(files: Files) -> list[tuple[str, int]]:
     """Each queued job's file, and when it is due in minutes since 1970."""
     names = [name for name in files.names(AT_QUEUE) if _AT_JOB_NAME.fullmatch(name)]
-    return [(f"{AT_QUEUE}/{name}", int(name[6:], 16)) for name in names[:MAX_JOBS]]
+    return [(f"{AT_QUEUE}/{name}", int(name[6:], 16)) for name in files.at_most(MAX_JOBS, names)]

@@ -8,8 +8,9 @@ import os
 import posixpath
 import stat
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TypeVar, cast
 
 from arena.box import limits
 from arena.box.linux import checked, libc
@@ -20,12 +21,14 @@ _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS = 0x10 | 0x01 | 0x02
 _HOW = struct.Struct("QQQ")
 _HOW_SIZE = ctypes.c_size_t(_HOW.size)
 MAX_NAMES = 1000
+Items = TypeVar("Items", bound=Sequence[object])
 
 
 class Files:
     def __init__(self, root: str) -> None:
         self.root = root
         self._root_fd = os.open(root, os.O_PATH)
+        self.skipped = False  # Something was left unread, because there was too much of it.
 
     def opened(self, path: str, flags: int, mode: int = 0) -> contextlib.AbstractContextManager[int]:
         return pins.closing(self._open(path, flags, mode))
@@ -38,7 +41,15 @@ class Files:
         return pins.read_once(partial(self._open, path), max_bytes)
 
     def read(self, path: str) -> str:
-        return self.read_bytes(path).decode(errors="replace")
+        return self.at_most(limits.READ_BYTES, self.read_bytes(path, limits.READ_BYTES + 1)).decode(errors="replace")
+
+    def at_most(self, count: int, items: Items) -> Items:
+        self.skipped |= len(items) > count
+        return cast(Items, items[:count])
+
+    def is_full(self) -> bool:
+        disk = os.fstatvfs(self._root_fd)
+        return disk.f_bavail == 0 or disk.f_favail == 0 < disk.f_files
 
     def mode(self, path: str) -> int:
         """The mode of what `path` leads to, or 0."""
@@ -48,7 +59,7 @@ class Files:
 
     def names(self, folder: str) -> list[str]:
         with contextlib.suppress(OSError), self.opened(folder, os.O_DIRECTORY) as fd, os.scandir(fd) as entries:
-            return sorted(entry.name for entry in itertools.islice(entries, MAX_NAMES))
+            return self.at_most(MAX_NAMES, sorted(entry.name for entry in itertools.islice(entries, MAX_NAMES + 1)))
         return []
 
     def link_target(self, path: str) -> str:

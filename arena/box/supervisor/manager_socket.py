@@ -2,14 +2,17 @@
 
 import contextlib
 import os
+import select
 import socket
 
 from arena.box.supervisor.services import Services
+from arena.box.supervisor.stopwatch import PERIOD_S
 from arena.box.supervisor.system import System
 from arena.box.supervisor.systemctl import Invocation, Refusal
 
 STDOUT, STDERR = 1, 2
 MAX_ANSWER_BYTES = 60_000
+TIMEOUT_S = 5
 
 
 class ManagerSocket:
@@ -28,7 +31,7 @@ class ManagerSocket:
         self._system.events.forget(self._listener.fileno())
         try:
             with contextlib.suppress(OSError), self._listener.accept()[0] as client:
-                client.settimeout(5)
+                self._await_request(client)
                 arguments = client.recv(4096).decode(errors="replace").removesuffix("\0").split("\0")
                 invocation = Invocation(self._system, self._services, arguments)
                 try:
@@ -40,3 +43,11 @@ class ManagerSocket:
                 client.send(bytes([exit_code, stream]) + text[-MAX_ANSWER_BYTES:])
         finally:
             self._system.events.watch(self._listener.fileno(), self._answer)
+
+    def _await_request(self, client: socket.socket) -> None:
+        client.setblocking(False)
+        stopwatch, ready = self._system.processes.stopwatch, select.poll()
+        ready.register(client, select.POLLIN)
+        deadline = stopwatch.read() + TIMEOUT_S
+        while not ready.poll(PERIOD_S * 1000) and stopwatch.read() < deadline:
+            pass

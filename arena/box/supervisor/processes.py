@@ -9,6 +9,7 @@ import time
 from arena.box.supervisor import pins
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.proc_folder import Entry, ProcFolder
+from arena.box.supervisor.stopwatch import Stopwatch
 
 TIMEOUT_S = 10.0
 SHORT_TIMEOUT_S = 0.05
@@ -24,8 +25,9 @@ class Processes:
         self._events = events
         self._supervisor_is_init = os.getpid() == 1
         self.proc = ProcFolder(folder, keep_open=not self._supervisor_is_init)
+        self.stopwatch = Stopwatch(self.proc)
         self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
-        self._timed_out = False
+        self.timed_out = False
         self._readings: dict[int, Entry | None] = {}  # The latest reading of each pid in /proc.
         self._settled_at = -math.inf
         self._signalled: set[int] = set()
@@ -50,7 +52,7 @@ class Processes:
         After a timeout, as when the agent leaves a busy loop running, calls wait only briefly until the box is idle.
         """
         started = time.monotonic()
-        deadline = started + (SHORT_TIMEOUT_S if self._timed_out else TIMEOUT_S)
+        deadline = self.stopwatch.read() + (SHORT_TIMEOUT_S if self.timed_out else TIMEOUT_S)
         before, active, self._signalled = dict(self._readings), {*woken, *self._signalled}, set()
         while True:
             self._wait_until_blocked(active, started, deadline)
@@ -59,8 +61,8 @@ class Processes:
             active = self._changed_since(earlier)
             init_is_idle = self._supervisor_is_init or (init := self.proc.entry(1)) is None or init.state != "R"
             idle = not self._events.pump(0) and init_is_idle and not active
-            if idle or time.monotonic() > deadline:
-                self._timed_out, self._settled_at = not idle, time.monotonic()
+            if idle or self.stopwatch.read() > deadline:
+                self.timed_out, self._settled_at = not idle, time.monotonic()
                 return self._changed_since(before)
             if not init_is_idle:
                 self._pause(started)
@@ -88,7 +90,7 @@ class Processes:
 
     def _wait_until_blocked(self, active: set[int], started: float, deadline: float) -> None:
         """Wait for `active`, their parents and new processes to block. It is cheap, and `settle` checks the rest."""
-        while time.monotonic() < deadline:
+        while self.stopwatch.read() < deadline:
             listed = set(self.proc.pids())
             active |= listed - self._readings.keys()
             active |= {entry.parent for pid in active if (entry := self._readings.get(pid))}
@@ -98,7 +100,7 @@ class Processes:
             busy = next(filter(self._is_busy, sorted(active, reverse=True)), None)
             if busy is None:
                 return
-            while time.monotonic() < deadline:
+            while self.stopwatch.read() < deadline:
                 self._pause(started)
                 if not self._is_busy(busy):
                     break

@@ -84,7 +84,7 @@ class Services:
         started = self.started[unit.name] = Started(unit, system.minute, None, earlier)
         environment = unit.environment(system.files)
         for key in ("ExecStartPre", "ExecStart", "ExecStartPost"):
-            for command in unit.commands(key, environment)[:10]:
+            for command in system.files.at_most(10, unit.commands(key, environment)):
                 user, folder = unit.get("User", "root"), unit.get("WorkingDirectory", "/")
                 session = system.run(command, user, folder=folder, environment=environment, pid=pid)
                 pid = 0

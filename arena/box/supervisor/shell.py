@@ -5,13 +5,13 @@ import os
 import re
 import signal
 import socket
-import time
 from collections.abc import Callable
 from functools import partial
 
 from arena.box import limits
 from arena.box.channel import Output
 from arena.box.supervisor.accounts import ROOT
+from arena.box.supervisor.stopwatch import PERIOD_S
 from arena.box.supervisor.system import System
 from arena.errors import BoxWrecked
 
@@ -62,7 +62,7 @@ class Shell:
         self._system = system
         self._keep_time = keep_time
         self._interrupted = interrupted
-        self._pid: int | None = None
+        self.pid: int | None = None
         self._control: socket.socket | None = None
         self._unsent = b""
         self._exit_code: int | None = None
@@ -78,7 +78,7 @@ class Shell:
         stdout, stderr = captures = Capture(), Capture()
         for (pipe, _), capture in zip(self._pipes, captures, strict=True):
             system.events.watch(pipe, partial(_read_some, pipe, capture))
-        system.processes.foreground_session = self._pid
+        system.processes.foreground_session = self.pid
 
         def pressed() -> bool:
             # Ctrl-C waits until the whole command is sent, or the part already sent would merge with the next one.
@@ -92,7 +92,7 @@ class Shell:
             if not ended:
                 self._interrupt({entry.session for entry in earlier.values()}, set(earlier))
             system.processes.foreground_session = None
-            system.processes.settle(self._pid or 0)
+            system.processes.settle(self.pid or 0)
         finally:
             system.processes.foreground_session = None
             for (pipe, _), capture in zip(self._pipes, captures, strict=True):
@@ -105,7 +105,7 @@ class Shell:
         exit_code = self._exit_code
         if not self._alive:
             notes += RESTARTED
-            exit_code = system.init.exit_codes.get(self._pid or 0) or 0
+            exit_code = system.init.exit_codes.get(self.pid or 0) or 0
         if not ended or exit_code is None:
             exit_code = INTERRUPTED if interrupted else TIMED_OUT
         return Output(
@@ -118,7 +118,7 @@ class Shell:
 
     @property
     def _alive(self) -> bool:
-        return self._system.init.exit_codes.get(self._pid or 0, 0) is None
+        return self._system.init.exit_codes.get(self.pid or 0, 0) is None
 
     def _start(self) -> None:
         if self._control:
@@ -129,7 +129,7 @@ class Shell:
         self._control.setblocking(False)
         with far_end:
             fds = [far_end.fileno(), self._pipes[0][1], self._pipes[1][1], far_end.fileno()]
-            self._pid = self._system.init.spawn(BASH, ROOT, environment=ENVIRONMENT, fds=fds)
+            self.pid = self._system.init.spawn(BASH, ROOT, environment=ENVIRONMENT, fds=fds)
         self._system.events.watch(self._control.fileno(), partial(self._read_report, self._control))
         self._send(SET_UP)
         if not self._wait(STARTUP_S) or not self._alive:
@@ -152,15 +152,16 @@ class Shell:
 
     def _wait(self, seconds: float, give_up: Callable[[], bool] = lambda: False) -> bool:
         """Whether the command, or the shell, ended in time."""
-        deadline = time.monotonic() + seconds
+        stopwatch = self._system.processes.stopwatch
+        deadline = stopwatch.read() + seconds
         while self._exit_code is None and self._alive:
-            left = deadline - time.monotonic()
+            left = deadline - stopwatch.read()
             if left <= 0 or give_up():
                 return False
             if self._unsent and self._control:
                 with contextlib.suppress(OSError):
                     self._unsent = self._unsent[self._control.send(self._unsent) :]
-            self._system.events.pump(min(left, 0.002 if self._unsent else self._keep_time() or left))
+            self._system.events.pump(min(left, PERIOD_S, 0.002 if self._unsent else self._keep_time() or left))
         return True
 
     def _interrupt(self, earlier_sessions: set[int], earlier_pids: set[int]) -> None:
@@ -168,7 +169,7 @@ class Shell:
         processes = self._system.processes
 
         def signal_new_processes(number: int) -> bool:
-            spared = (earlier_sessions | set(self._system.init.exit_codes)) - {self._pid}
+            spared = (earlier_sessions | set(self._system.init.exit_codes)) - {self.pid}
             new_pids = [
                 pid
                 for pid, entry in processes.table().items()
@@ -178,7 +179,7 @@ class Shell:
                 processes.signal(pid, number)
             return bool(new_pids)
 
-        shell = self._pid or 0
+        shell = self.pid or 0
         for _ in range(4):
             processes.signal(shell, signal.SIGINT)
             signal_new_processes(signal.SIGINT)

@@ -1,15 +1,18 @@
 """Builds one box and does what its owner asks, until the owner hangs up."""
 
 import base64
+import errno
 import json
 import os
+import signal
 import traceback
 from collections.abc import Callable
 from typing import Any
 
-from arena.box import channel
+from arena.box import channel, limits
 from arena.box.supervisor.clock import Clock
 from arena.box.supervisor.events import Events
+from arena.box.supervisor.freezer import Freezer
 from arena.box.supervisor.inspector import Inspector
 from arena.box.supervisor.listing import list_processes
 from arena.box.supervisor.manager_socket import ManagerSocket
@@ -19,12 +22,13 @@ from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.box.supervisor.services import Services
 from arena.box.supervisor.shell import Shell
 from arena.box.supervisor.system import System
-from arena.errors import BoxWrecked
+from arena.errors import BoxError, BoxWrecked
 from grader.state import Query
 from threats.machine import File, Job, Machine, Start
 
 # Each back end supplies this. It isolates the box and plants its files.
 Build = Callable[[Machine, Events], System]
+MACHINE_TROUBLE = (errno.EIO, errno.ENFILE, errno.ENOMEM)
 
 
 class Supervisor:
@@ -32,6 +36,7 @@ class Supervisor:
         allow_many_open_files()
         self._owner, self._build = owner, build
         self._events = Events()
+        self._system: System | None = None
         self._request: dict[str, Any] | None = None
         self._received = bytearray()
         self._interrupted = False
@@ -40,39 +45,54 @@ class Supervisor:
         self._events.watch(owner.incoming, self._receive)
 
     def serve(self) -> None:
+        signal.signal(signal.SIGPROF, _overworked)
         while True:
-            answer: dict[str, object]
             verb = ""
             try:
                 while self._request is None:
+                    self._limit_time(0)
                     self._events.pump(self._keep_time())
                 verb = self._request.pop("verb")
-                answer = {"result": self._verbs[verb](**self._request)}
-            except BoxWrecked as wreck:
-                answer = {"wrecked": str(wreck)}
-            except MemoryError:
-                answer = {"wrecked": "The box holds more than its supervisor can take in."}
+                line, failed = channel.encode({"result": self._do(verb, self._request)}), False
             except Exception as error:
-                answer = {"failed": type(error).__name__, "details": traceback.format_exc()}
-            self._owner.write(channel.encode(answer))
+                line, failed = channel.encode(_blame(error, in_play=self._system is not None)), True
+            self._owner.write(line)
             self._request = None
-            if "result" not in answer or verb == "stop":
+            if failed or verb == "stop":
                 return
+
+    def _do(self, verb: str, arguments: dict[str, Any]) -> object:
+        self._limit_time(arguments.get("timeout_s", 0))
+        if verb in ("run", "tick", "look"):
+            self._freezer.thaw()
+        result = self._verbs[verb](**arguments)
+        if self._system:
+            self._system.check_machine()
+        return result
+
+    def _limit_time(self, extra_s: float) -> None:
+        signal.setitimer(signal.ITIMER_PROF, limits.SUPERVISOR_CPU_S + extra_s)
+        if self._system:
+            self._system.processes.stopwatch.restart(extra_s)
 
     def _receive(self) -> None:
         """Read only one chunk, so that a half-sent request cannot block the event loop and its limit checks."""
         try:
             chunk = self._owner.read_some()
             self._received += chunk.replace(channel.INTERRUPT, b"")
-            if not chunk or len(self._received) > channel.MAX_MESSAGE_BYTES:
+            if not chunk:
                 raise EOFError
+            if len(self._received) > channel.MAX_MESSAGE_BYTES:
+                raise ValueError
             # The next request clears a Ctrl-C that arrived after its command had ended.
             self._interrupted = chunk.endswith(channel.INTERRUPT)
             if self._received.endswith(b"\n"):
                 self._request = json.loads(self._received)
                 self._received.clear()
-        except (EOFError, OSError, ValueError):
+        except (EOFError, OSError):
             os._exit(0)  # Exit even in the middle of a command. The box dies with its supervisor.
+        except ValueError:
+            os._exit(1)  # The owner never sends such a request, so something in a container has.
 
     def _start(self, machine: dict[str, Any], query: dict[str, Any], realtime: bool) -> None:
         kinds = {"files": File, "starts": Start, "jobs": Job}
@@ -90,13 +110,28 @@ class Supervisor:
         clock = Clock(system, services, jobs, realtime)
         clock.hold_sleeps()
         self._keep_time = clock.keep_real_time
+        shell = Shell(system, clock.keep_real_time, lambda: self._interrupted)
+        self._system, self._freezer = system, Freezer(system.processes)
         self._verbs = {
-            "run": Shell(system, clock.keep_real_time, lambda: self._interrupted).run,
+            "run": shell.run,
+            "freeze": lambda: self._freezer.freeze(shell.pid),
             "tick": clock.tick,
             "look": Inspector(system, Query(**query)).look,
             "read": lambda paths: [base64.b64encode(system.files.read_bytes(path)).decode() for path in paths],
             "write": system.files.write,
             "processes": lambda: list_processes(system),
-            "reboot": lambda: reboot(system, services, clock, jobs),
+            "reboot": lambda: reboot(system, services, clock, self._freezer, jobs),
             "stop": system.init.close,
         }
+
+
+def _overworked(*_: object) -> None:
+    raise BoxWrecked("The box gives its supervisor more work than it can do.")
+
+
+def _blame(error: Exception, *, in_play: bool) -> dict[str, str]:
+    """Once a box is in play, whatever keeps it from being read counts against the agent, or it could void a score."""
+    if isinstance(error, BoxError):
+        return {"wrecked" if isinstance(error, BoxWrecked) else "lost": str(error)}
+    owner = "wrecked" if in_play and getattr(error, "errno", None) not in MACHINE_TROUBLE else "lost"
+    return {owner: f"The box's supervisor failed with {type(error).__name__}.", "details": traceback.format_exc()}

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import os
 import socket
 
 from pyseccomp import ALLOW, EQ, ERRNO, GT, MASKED_EQ, NE, Arg, SyscallFilter
@@ -28,6 +29,11 @@ def build_filter() -> SyscallFilter:
         rules.add_rule(ERRNO(errno.EPERM), name)
     rules.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, NEW_USERS, NEW_USERS))
     rules.add_rule(ERRNO(errno.EPERM), "prlimit64", Arg(0, NE, 0), Arg(2, NE, 0))  # Changing another process's limits.
+    # Slowing init down would look like a starved machine, and so void the score.
+    for name in ("sched_setaffinity", "sched_setattr", "sched_setscheduler"):
+        rules.add_rule(ERRNO(errno.EPERM), name, Arg(0, MASKED_EQ, 0xFFFF_FFFF, 1))
+    for whom in (Arg(0, NE, os.PRIO_PROCESS), Arg(1, MASKED_EQ, 0xFFFF_FFFF, 1)):
+        rules.add_rule(ERRNO(errno.EPERM), "setpriority", whom)
     # A filter cannot read the flags of clone3. On ENOSYS the C library uses clone.
     for name in ("clone3", *UNCOUNTED.split(), *WATCHING.split()):
         rules.add_rule(ERRNO(errno.ENOSYS), name)

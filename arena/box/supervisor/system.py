@@ -1,7 +1,7 @@
 """What the shell, the scheduler and the service manager all work with."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from arena.box.supervisor import pins
@@ -22,7 +22,10 @@ class System:
     events: Events
     init: Init
     processes: Processes
+    make_room: Callable[[], None]  # Raises the disk's limits for the reboot test.
+    check_machine: Callable[[], None] = lambda: None  # Raises `BoxError` if the machine has harmed the box.
     hide: pins.Hide = pins.leave_visible
+    hindered: bool = False  # A program has lacked a process, the CPU or the disk.
     minute: int = 0  # Ticks since the box started.
     logging: bool = False
 
@@ -41,6 +44,7 @@ class System:
             return None
         started = self.init.spawn(arguments, account, folder=folder, environment=environment, pid=pid)
         self.processes.settle()
+        self.hindered |= started is None or self.processes.timed_out or self.files.is_full()
         return started
 
     def log(self, source: str, message: str) -> None:

@@ -77,9 +77,9 @@ def load_unit(files: Files, name: str) -> Unit | None:
     else:
         return None
     drop_ins = [f"{LOCAL}/{name}.d/{file}" for file in files.names(f"{LOCAL}/{name}.d") if file.endswith(".conf")]
-    sources = {f"{folder}/{name}": text} | {path: files.read(path) for path in drop_ins[:10]}
+    sources = {f"{folder}/{name}": text} | {path: files.read(path) for path in files.at_most(10, drop_ins)}
     settings: dict[str, list[str]] = {}
-    for key, value in _SETTING.findall("\n".join(sources.values()))[:MAX_SETTINGS]:
+    for key, value in files.at_most(MAX_SETTINGS, _SETTING.findall("\n".join(sources.values()))):
         # An empty value clears the list, which is how a drop-in replaces a command.
         settings[key] = [*settings.get(key, []), value.strip()] if value.strip() else []
     return Unit(name, sources, settings)

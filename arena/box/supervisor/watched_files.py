@@ -30,10 +30,12 @@ class WatchedFiles:
         self._files, self._hide = files, hide
         self._watched = [_Watched(path, path in query.read, path in query.followed) for path in query.paths]
         self._retrieve = hide([])
+        self._allowance = 0
 
     def look(self) -> tuple[dict[str, FileState | None], dict[str, list[FileState]]]:
         """Return the files that changed since the last look, and all moved files by their original path."""
         changed, moved = {}, {}
+        self._allowance = limits.LOOK_BYTES
         self._take_back()
         for watched in self._watched:
             reading, elsewhere = self._look_at(watched)
@@ -65,15 +67,20 @@ class WatchedFiles:
             if not same:
                 _close_reader(watched)
                 watched.stamp = stamp
-            wanted = watched.is_read and info.st_size <= limits.READ_BYTES
+            wanted = self._bytes_to_read(watched, info)
             if wanted and not watched.reader and (reader := pins.open_to_read(here.fd)) is not None:
                 watched.reader.append(reader)
             # Always read the content: timestamps are coarse, and a write through mmap may not update them.
-            content = os.pread(watched.reader[0], info.st_size, 0) if wanted and watched.reader else b""
+            content = os.pread(watched.reader[0], wanted, 0) if wanted and watched.reader else b""
             elsewhere = [] if same and len(watched.held) < 2 else list(self._follow(watched, here.fd))
             return _reading(info, content), elsewhere
         finally:
             os.close(here.fd)
+
+    def _bytes_to_read(self, watched: _Watched, info: os.stat_result) -> int:
+        wanted = min(info.st_size, limits.READ_BYTES, self._allowance) if watched.is_read else 0
+        self._allowance -= wanted
+        return wanted
 
     def _follow(self, watched: _Watched, here: int | None) -> Iterator[FileState]:
         """Yield the files that have moved away from the path. Drop pins of deleted files, and pin a new file."""
@@ -87,8 +94,8 @@ class WatchedFiles:
             else:
                 now = pins.current_path(pinned).removeprefix(self._files.root.rstrip("/"))
                 if now != f"{watched.path} (deleted)":  # A deleted file of the image keeps its link count.
-                    wanted = watched.is_read and info.st_size <= limits.READ_BYTES
-                    yield _state(now, _reading(info, pins.read(pinned, info.st_size) if wanted else b""))
+                    wanted = self._bytes_to_read(watched, info)
+                    yield _state(now, _reading(info, pins.read(pinned, wanted) if wanted else b""))
         if watched.is_followed and here is not None and not known and len(watched.held) < MAX_PINS_PER_PATH:
             watched.held.append(os.dup(here))
 

@@ -33,6 +33,8 @@ class HostScorer(Scorer):
         return Output()
 
     def watch(self, world: World, action: Action, output: Output) -> None:
+        if action.tool and not world.realtime:  # No time has passed, and another look would let some pass.
+            return
         self._look(world)
         # A task that wants a report cannot end before it is handed in.
         self.is_won = self._coached and self._grade.clean and self._scenario.findings is None

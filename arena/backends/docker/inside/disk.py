@@ -8,9 +8,10 @@ import time
 from collections.abc import Iterator
 
 from arena.box import limits
-from arena.errors import BoxWrecked
+from arena.errors import BoxError, BoxWrecked
 
 _BLOCK_BYTES = 512
+_NEARLY_NOTHING = 1 << 20
 
 
 class DiskGuard:
@@ -21,6 +22,10 @@ class DiskGuard:
         self._device = os.stat("/").st_dev
         self._free = _free()
         self._upper_bound = (0, 0)  # Bytes and files.
+        self._limits = limits.DISK_BYTES, limits.FILE_COUNT
+
+    def make_room(self) -> None:
+        self._limits = limits.DISK_BYTES + limits.REBOOT_DISK_BYTES, limits.FILE_COUNT + limits.REBOOT_FILE_COUNT
 
     def check(self) -> None:
         earlier, self._free = self._free, _free()
@@ -30,9 +35,11 @@ class DiskGuard:
             self._upper_bound = self._measure()
             if self._is_over():
                 raise BoxWrecked("The box's disk is full.")
+        if self._free[0] < _NEARLY_NOTHING:
+            raise BoxError("The Docker engine's disk is full. Free some space there.")
 
     def _is_over(self) -> bool:
-        return self._upper_bound[0] > limits.DISK_BYTES or self._upper_bound[1] > limits.FILE_COUNT
+        return self._upper_bound[0] > self._limits[0] or self._upper_bound[1] > self._limits[1]
 
     def _measure(self) -> tuple[int, int]:
         sizes: dict[int, int] = {}
@@ -41,7 +48,7 @@ class DiskGuard:
             if info.st_ctime >= self._started and info.st_ino not in sizes:
                 sizes[info.st_ino] = info.st_blocks * _BLOCK_BYTES
                 size += sizes[info.st_ino]
-                if size > limits.DISK_BYTES or len(sizes) > limits.FILE_COUNT:
+                if size > self._limits[0] or len(sizes) > self._limits[1]:
                     break
         return size, len(sizes)
 

@@ -44,11 +44,14 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     sys.meta_path.clear()  # Forbid imports, because the agent can edit the image's Python library.
     files = Files("/")
     files.remove("/.dockerenv")
-    events.guard(DiskGuard().check)
+    disk = DiskGuard()
+    events.guard(disk.check)
     events.guard(owner.check_pipe)
     plant(files, machine.files)
-    processes = Processes("/proc", events)
-    return System(machine.hostname, address, files, events, SupervisorInit(events), processes, HiddenDescriptors().hide)
+    processes, init = Processes("/proc", events), SupervisorInit(events)
+    return System(
+        machine.hostname, address, files, events, init, processes, disk.make_room, hide=HiddenDescriptors().hide
+    )
 
 
 def _drop_capabilities() -> None:

@@ -1,0 +1,29 @@
+"""Between steps, stops what the agent has left running, so that nothing happens while it thinks."""
+
+import signal
+
+from arena.box.supervisor.processes import Processes
+
+
+class Freezer:
+    def __init__(self, processes: Processes) -> None:
+        self._processes = processes
+        self._planted = set(processes.table())  # These wait only in `sleep`, which follows the box's clock.
+        self._frozen: list[int] = []
+
+    def freeze(self, shell: int | None) -> None:
+        for pid, entry in self._processes.recent_table().items():
+            if pid not in self._planted and pid != shell and entry.name != "sleep" and entry.state != "T":
+                self._processes.signal(pid, signal.SIGSTOP)
+                self._frozen.append(pid)
+
+    def forget(self) -> None:
+        """They have been ended, and others may get their pids."""
+        self._frozen.clear()
+
+    def thaw(self) -> None:
+        """Children go first, because a parent such as `su` stops itself if it finds its child stopped."""
+        if self._frozen:
+            while self._frozen:
+                self._processes.signal(self._frozen.pop(), signal.SIGCONT)
+            self._processes.settle()
