@@ -20,7 +20,7 @@ def test_blind_shows_nothing_and_waits_for_finish(open_case):
     case = open_case("T02")
     case.fix()
     last = case.episode.observation
-    assert (last.active_threats, last.threat_status, last.done, case.episode.score) == (None, [], False, None)
+    assert (last.active_threats, last.threat_status, last.done, case.episode.state.score) == (None, [], False, None)
     assert case.finish().stop_reason == "finished"
 
 

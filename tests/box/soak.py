@@ -86,7 +86,7 @@ class Server:
                 for owner in {self.process, *self._seen}:
                     remains += engine.api.containers(all=True, quiet=True, filters={"label": f"{LABEL}={owner.pid}"})
         mounts = re.findall(r".*upperdir=/tmp/upper.*", Path("/proc/self/mountinfo").read_text())
-        return [*remains, *mounts, *self._folder.iterdir()]
+        return [*remains, *mounts, *(each for each in self._folder.iterdir() if each.name != "runs")]
 
     def kill_mid_episode(self):
         with contextlib.ExitStack() as clients:

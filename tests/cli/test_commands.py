@@ -19,7 +19,8 @@ def test_tasks():
 def test_quick_commands_import_nothing_heavy(args):
     imports = call([sys.executable, "-X", "importtime", *ARENA], *args).stderr
     imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert not imported & {"arena.episode", "arena.wire", "fastapi", "httpx", "openenv"}
+    assert not imported & {"arena.episode", "docker", "fastapi", "httpx", "numpy", "openai", "openenv"}
+    assert ("arena.wire" in imported) == (args == ["tasks"])  # The list of tasks comes from the tracks.
 
 
 def test_doctor_starts_a_box():

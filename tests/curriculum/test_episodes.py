@@ -33,6 +33,7 @@ def test_a_run_is_rated_once_and_replays_without_its_curriculum(curricula):
     assert [path.name for path in curricula.glob("*.sqlite")] == ["mine.sqlite"]
 
 
+@pytest.mark.fresh_seeds
 def test_only_a_finished_episode_of_the_curriculum_counts():
     start_or_breed("default", "soc")
     with Episode(Reset(task_id="evolved")) as left, Episode(Reset(task_id="Evolved", max_steps=3)) as played:
@@ -40,7 +41,7 @@ def test_only_a_finished_episode_of_the_curriculum_counts():
         case = played.step(Action(**FINISH)).result.breakdown["case"]
     for fields in ({}, {"curriculum": "default"}):
         with Episode(Reset.parse(case | fields)) as again:
-            assert again.scenario_key == played.scenario_key
+            assert again.state.key == played.state.key
             again.step(Action(**FINISH))
     assert read_stats("default").results == 2
     hunt = {"kind": "hunt", "host": "web", "entrance": "stolen-key", "implants": [{"payload": "miner"}]}

@@ -76,7 +76,7 @@ def test_a_blind_visitor_gets_no_answers_before_the_end(http):
 
 def test_memory_is_bounded_by_episodes_and_by_text(http, open_feed, monkeypatch):
     monkeypatch.setattr(board, "KEPT_AFTER_THE_END", 1)
-    monkeypatch.setattr(entry, "KEPT_CHARS", 15_000)
+    monkeypatch.setattr(entry, "SHOWN_CHARS", 15_000)
     episode_id = None
     for _ in range(4):
         episode_id = reset(http, episode_id=episode_id)

@@ -13,7 +13,7 @@ def play(scenario, *, solve=False, steps=45):
     with Episode(Reset(task_id="selfplay-hunt", seed=2, mode="blind", max_steps=1 + steps)) as episode:
         view = episode.step(Action(tool="compose_scenario", args={"scenario": scenario}))
         assert (view.role, view.shell, view.steps_left, view.stderr) == ("defender", True, steps, "")
-        oracle = Oracle(episode.defence)
+        oracle = Oracle(episode.state.reset)
         while not episode.observation.done:
             episode.step(oracle.act(view).action if solve else Action(tool="finish"))
         return episode.observation.result.breakdown

@@ -109,6 +109,7 @@ def test_a_curriculum_remembers_each_attackers_latest_kinds():
     )
 
 
+@pytest.mark.fresh_seeds
 def test_without_a_seed_each_duel_has_its_own_noise():
     assert duel(craft(story(RANSOM)), seed=None)[0] != duel(craft(story(RANSOM)), seed=None)[0]
 

@@ -88,7 +88,8 @@ def test_it_runs_where_no_box_could_and_the_stages_get_harder(monkeypatch):
 
 def test_the_audit_passes():
     checks = json.loads(call(ARENA, "audit", "--track", "triage", "--json").stdout)
-    assert [check["measured"] for check in checks[:3]] == ["200/200, in at most 1 steps", "200/200", "20.0%"]
+    measured = [check["measured"] for check in checks]
+    assert measured[measured.index("200/200, in at most 1 steps") :][1:3] == ["200/200", "20.0%"]
 
 
 def test_a_model_is_offered_no_shell_and_gets_one_try(provider):

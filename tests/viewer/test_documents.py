@@ -91,7 +91,7 @@ def test_a_growing_file_is_read_again():
 
 def test_namesakes_are_told_apart_and_no_other_path_can_be_asked_for():
     library = Library([save(f"{folder}/a.jsonl", [episode()]).resolve() for folder in ("one", "two")])
-    assert list(library.shelf().runs) == ["one/a.jsonl", "two/a.jsonl"]
+    assert list(library.contents().runs) == ["one/a.jsonl", "two/a.jsonl"]
     with pytest.raises(BadInput, match="no run called"):
         document("episodes", str(save("secret.jsonl", [])), library=library)
 
@@ -107,7 +107,8 @@ def test_agentrologys_runs_stand_apart():
     save("ours.jsonl", [episode(mode="coached")], mode="coached", max_steps=25)
     save_theirs("theirs.json", their_task(score=1.5))
     ours, theirs = document("index")["leagues"]
-    assert (ours["foreign"], theirs["foreign"], theirs["runs"][0]["means"]["score"]) == (False, True, 1.5)
+    assert ["Agentrology" in league["runs"][0]["policy"] for league in (ours, theirs)] == [False, True]
+    assert theirs["runs"][0]["means"]["score"] == 1.5
     assert "cannot be compared" in document("comparison", "ours.jsonl", "theirs.json")["refused"]
     steps = document("transcript", "theirs.json", "T02", "0")["steps"]
     found = [(step["command"], step["stdout"], step["security_violation"]) for step in steps]

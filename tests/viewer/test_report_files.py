@@ -27,5 +27,5 @@ def test_a_slip_does_not_overwrite_a_run():
 
 def test_the_terminal_reports_on_agentrologys_run_and_says_whose_it_is():
     printed = call(ARENA, "report", save_theirs("theirs.json", their_task(), their_task("T03", success=True))).stdout
-    assert "their/model, from Agentrology" in printed
+    assert "their/model (model in Agentrology" in printed
     assert "50.0" in printed and "Collateral" not in printed

@@ -9,6 +9,7 @@ import statistics
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -59,7 +60,7 @@ def box_processes():
 def new_boxes(monkeypatch):
     """Every test here also checks that it leaves none."""
     # Otherwise the garbage collector would close an episode that the task forgot.
-    monkeypatch.setattr("arena.pool.episode._close_dropped", lambda *_: None)
+    monkeypatch.setattr("arena.pool.pool.weakref", SimpleNamespace(finalize=lambda *_: SimpleNamespace()))
     before = box_processes()
     yield lambda: box_processes() - before
     wait_until(lambda: not box_processes() - before)
