@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options as opt
-from arena.errors import ArenaError, BadInput
+from arena.errors import BadInput
 
 
 def evolve(
@@ -22,11 +22,9 @@ def evolve(
     as_json: opt.AsJson = False,
 ) -> None:
     """Start a curriculum, or breed its next generation now. To play it: arena run --task-ids evolved."""
-    from rich import box
-    from rich.table import Table
     from rich.text import Text
 
-    from arena.console import out
+    from arena.console import out, plain_table
     from arena.curriculum.population import DEFAULT_NAME, WINDOW
     from arena.curriculum.stats import read_stats, start_or_breed
     from arena.text import one_line
@@ -40,10 +38,7 @@ def evolve(
         from arena.curriculum.plot import draw_curricula
         from arena.files import write_whole
 
-        try:
-            write_whole(plot, [draw_curricula(curricula)])
-        except ArenaError as error:
-            raise ArenaError(f"{error} Choose another, with --show.") from None
+        write_whole(plot, [draw_curricula(curricula)], "Choose another, with --show.")
     if as_json:
         typer.echo(json.dumps([stats.model_dump() for stats in curricula], indent=2))
         return
@@ -54,9 +49,7 @@ def evolve(
             f"Its {stats.population} genomes are rated {now.mean_rating:.0f}, "
             f"with {now.techniques} of {stats.possible_techniques} techniques and a diversity of {now.diversity:.2f}."
         )
-        table = Table(
-            "Agent", "Episodes", "Rating", f"Solved, of the last {WINDOW}", box=box.SIMPLE_HEAD, pad_edge=False
-        )
+        table = plain_table("Agent", "Episodes", "Rating", f"Solved, of the last {WINDOW}")
         for agent in stats.agents:
             table.add_row(
                 Text(one_line(agent.name)), str(agent.episodes), f"{agent.rating:.0f}", f"{agent.success:.0%}"
