@@ -101,7 +101,7 @@ def test_what_was_picked_out_of_a_dump_counts_once_it_is_reported(desk):
 
 def test_closing_a_real_incident_costs_and_a_lucky_close_earns_little(open_desk, desk):
     assert desk.call("close_as_false_positive", reason="Noise.").reward == -0.2 - 0.05
-    assert desk.episode.score == 0.001
+    assert desk.episode.state.score == 0.001
     result = open_desk(TASK, FALSE_ALARM).call("close_as_false_positive", reason="Noise.").result
     assert (result.score, result.solved) == (0.18, False)
 
@@ -113,7 +113,8 @@ def test_running_out_of_steps_costs(open_desk):
 
 def test_nothing_shows_how_a_running_case_is_going(desk):
     desk.follow_oracle_until("submit_report")
-    assert (desk.episode.score, desk.episode.observation.active_threats, desk.episode.debrief()) == (None, None, None)
+    state = desk.episode.state
+    assert (state.score, state.observation.active_threats, state.debrief) == (None, None, None)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ from tests.extras.inspect_ai.helpers import (
     shell,
 )
 from tests.llm.provider import Raw
+from tests.waiting import eventually
 
 T01 = Reset(task_id="T01", seed=0)
 BEST = 0.9999
@@ -63,14 +64,7 @@ def new_boxes(monkeypatch):
     monkeypatch.setattr("arena.pool.pool.weakref", SimpleNamespace(finalize=lambda *_: SimpleNamespace()))
     before = box_processes()
     yield lambda: box_processes() - before
-    wait_until(lambda: not box_processes() - before)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    eventually(lambda: not box_processes() - before)
 
 
 def start(task_ids="T01", seeds=0, **options):
@@ -147,7 +141,7 @@ def test_ctrl_c_does_not_wait_for_a_command(provider, new_boxes):
             return any(process.cmdline() == ["sleep", "299"] for process in new_boxes())
 
     def press_ctrl_c():
-        wait_until(sleeping)
+        eventually(sleeping)
         os.kill(os.getpid(), signal.SIGINT)
 
     provider.script = [SLEEP]

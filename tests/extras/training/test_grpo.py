@@ -188,7 +188,7 @@ def test_the_model_is_offered_exactly_its_episodes_tools(tiny, script, episodes)
 def test_an_evolved_group_shares_a_genome_and_reports_to_its_curriculum(tiny, episodes):
     on_boxes(tiny, "--curriculum", "mine", "--max-tokens", 4)
     assert episodes[0].reset.genome
-    assert episodes[0].scenario_key == episodes[1].scenario_key
+    assert episodes[0].state.key == episodes[1].state.key
     assert [(agent.name, agent.episodes) for agent in read_stats("mine").agents] == [("out", 2)]
 
 
