@@ -4,6 +4,8 @@ Each public name is imported when it is first used, so that the command line and
 """
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -35,6 +37,20 @@ _MODULES = {
     "wire": ("Action", "Observation", "Reset", "Result"),
 }
 __all__ = [name for names in _MODULES.values() for name in names]
+
+# The packages that come with this one, each with a file that a user's namesake will not have.
+_SIBLINGS = {"grader": "casework.py", "threats": "catalogue.py", "validator": "verdict.py"}
+
+
+def _check_siblings() -> None:
+    """Python looks beside the user's script first, and would fail later with a message that names no cause."""
+    for name, mark in _SIBLINGS.items():
+        origin = spec.origin if (spec := find_spec(name)) else None
+        if origin and not Path(origin).with_name(mark).exists():
+            raise ImportError(f"{origin} hides the arena's own package {name}. Rename yours, such as to my_{name}.")
+
+
+_check_siblings()
 
 
 def __getattr__(name: str) -> object:

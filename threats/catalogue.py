@@ -6,19 +6,24 @@ Every string in a part is a Jinja template. Another package adds parts by naming
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from functools import cache, cached_property
 from importlib import metadata, resources
 from importlib.resources.abc import Traversable
-from typing import Generic, Literal, TypeVar
+from types import MappingProxyType
+from typing import Any, Generic, Literal, Self, TypeVar, cast
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from threats.errors import BadScenario, explain
+from threats.templating import in_blocks
+from threats.yaml_file import parse_yaml, read_bounded
 
 ATTACK_VERSION = "19"
-_FRONT_MATTER = re.compile(r"\s*\{#(.*?)#\}\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(?:#![^\n]*\n)?\s*\{#(.*?)#\}[ \t]*\n", re.DOTALL)
+_FILE_NAME = re.compile(r"([^.]+)\.(?:yaml|yml|sh|sh\.j2)")
+HOST_VARIABLES = ("service", "service_user", "service_port", "service_log", "data")
 
 
 class Spec(BaseModel):
@@ -85,6 +90,7 @@ class Disguise(Part):
 class Tamper(Part):
     """A change to the host's configuration, as opposed to a running program."""
 
+    pieces: list[PieceSpec] = Field(min_length=1)
     approval: str
     finding: str = ""  # How a report names it. By default, the first piece's path.
     common: bool = False
@@ -97,7 +103,7 @@ class Entrance(Part):
 
     needs: Literal["", "http"] = ""
     account: str
-    logs: dict[str, str]  # Path and lines of the break-in.
+    logs: dict[str, str] = Field(min_length=1)  # Path and lines of the break-in.
     traceless: bool = False  # Its logs look ordinary, so no report need name it, and it is never left open.
     return_log: str = ""  # The line that each later visit adds to the last of those logs.
     closed_record: str
@@ -107,61 +113,104 @@ class Entrance(Part):
 
 
 class Host(Part):
-    hostnames: list[str]
+    hostnames: list[str] = Field(min_length=1)
     http: bool
     command: str
     request: str
     jobs: list[str]
     history: list[str]
-    traffic: list[str]
+    traffic: list[str] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_a_service(self) -> Self:
+        if lacking := [name for name in HOST_VARIABLES if name not in self.variables]:
+            raise ValueError(f"variables: a host also needs {', '.join(lacking)}")
+        return self
 
 
 P = TypeVar("P", bound=Part)
 
 
+# The parts that the scenario being composed carries, by `Catalogue.key`. See own_parts.py.
+CARRIED: ContextVar[Mapping[str, Part]] = ContextVar("carried", default=MappingProxyType({}))
+
+
 class Catalogue(Generic[P]):
     def __init__(self, kind: str, model: type[P]) -> None:
-        self.kind = kind
-        self._model = model
+        self.kind, self.folder, self.model = kind, f"{kind}s", model
 
     @cached_property
     def built_in(self) -> dict[str, P]:
         """Generated tasks draw on these alone, so that installing a package cannot change them."""
-        return dict(self._read(resources.files("threats") / "parts"))
-
-    @cached_property
-    def all(self) -> dict[str, P]:
-        return {name: part for folder in _added_folders() for name, part in self._read(folder)} | self.built_in
+        return {name: self._read(file) for name, file in self._files([resources.files("threats") / "parts"])}
 
     def __getitem__(self, name: str) -> P:
-        if part := self.built_in.get(name) or self.all.get(name):
-            return part
-        close = difflib.get_close_matches(name[:100], self.all, n=1)
+        if part := self.built_in.get(name) or CARRIED.get().get(self.key(name)) or self.installed(name):
+            return cast(P, part)
+        names = [*self.built_in, *(name for name, _ in self._files(_added_folders()))]
+        close = difflib.get_close_matches(name[:100], names, n=1)
         hint = f"Did you mean {close[0]}? " if close else ""
-        raise BadScenario(f"there is no {self.kind} {name[:60]!r}. {hint}Choose from: {', '.join(self.all)}")
+        raise BadScenario(f"there is no {self.kind} {name[:60]!r}. {hint}Choose from: {', '.join(names)}")
 
-    def _read(self, root: Traversable) -> Iterator[tuple[str, P]]:
-        folder = root / f"{self.kind}s"
-        for file in sorted(folder.iterdir(), key=lambda file: file.name) if folder.is_dir() else []:
-            if file.name.endswith((".yaml", ".sh.j2")):
-                yield file.name.partition(".")[0], self._parse(file)
+    def key(self, name: str) -> str:
+        return f"{self.folder}/{name}"
 
-    def _parse(self, file: Traversable) -> P:
-        text = file.read_text(encoding="utf-8-sig")
+    def is_built_in(self, name: str) -> bool:
+        """It refuses a name that a user's part has too, since that part would be passed over in silence."""
+        return name in self.built_in and not self.installed(name)
+
+    def installed(self, name: str) -> P | None:
+        """Another package's part, as its file now stands."""
+        files = [file for each, file in self._files(_added_folders()) if each == name]
+        if len(files) + (name in self.built_in) > 1:
+            raise BadScenario(f"{files[-1]}: another {self.kind} is called {name} too; rename the file")
+        return self._read(files[0], own=True) if files else None
+
+    def _files(self, roots: Iterable[Traversable]) -> Iterator[tuple[str, Traversable]]:
+        for folder in (root / self.folder for root in roots):
+            for file in sorted(folder.iterdir(), key=lambda file: file.name) if folder.is_dir() else []:
+                if named := _FILE_NAME.fullmatch(file.name.lower()):
+                    yield named[1], file
+
+    def _read(self, file: Traversable, *, own: bool = False) -> P:
         try:
-            if not file.name.endswith(".yaml") and (front := _FRONT_MATTER.match(text)):
-                fields = yaml.load(front[1], yaml.CSafeLoader)
-                return self._model.model_validate({**fields, "script": text[front.end() :]})
-            return self._model.model_validate(yaml.load(text, yaml.CSafeLoader))
+            content = read_bounded(file)
+            fields = parse_yaml(content) if file.name.lower().endswith((".yaml", ".yml")) else _script_fields(content)
+            if not isinstance(fields, dict):
+                raise BadScenario("a part is a mapping of fields, such as `title: my part`")
+            part = self.model.model_validate(fields)
+            if own and isinstance(part, Payload):  # Ours are in blocks already, and checking would slow every start.
+                blocks = ("setup",) if part.serves else ("setup", "loop")
+                return part.model_copy(update={"script": in_blocks(part.script, blocks)})
+            return part
         except ValidationError as error:
             raise BadScenario(f"{file}: {explain(error)}") from None
-        except (yaml.YAMLError, TypeError) as error:
-            raise BadScenario(f"{file}: not a YAML mapping: {error}") from None
+        except BadScenario as error:
+            raise BadScenario(f"{file}: {error}") from None
+
+
+def _script_fields(content: bytes) -> object:
+    try:
+        text = content.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise BadScenario(f"not text at byte {error.start}; save it as UTF-8") from None
+    if not (front := _FRONT_MATTER.match(text)):
+        raise BadScenario("a script starts with its fields between {# and #}, such as `title: my payload`")
+    fields, script = parse_yaml(front[1]), text[front.end() :]
+    if any(re.match(r"#!(?!.*\b(ba|da)?sh\b)", each) for each in (text, script.lstrip())):
+        raise BadScenario("bash runs every payload; call another interpreter from it, as in `python3 - <<'END'`")
+    return fields | {"script": script} if isinstance(fields, dict) else fields
 
 
 @cache
 def _added_folders() -> list[Traversable]:
-    return [resources.files(entry.value) for entry in metadata.entry_points(group="threat_arena.parts")]
+    folders = {}
+    for entry in metadata.entry_points(group="threat_arena.parts"):
+        try:
+            folders[entry.value] = resources.files(entry.value)
+        except Exception as error:
+            raise BadScenario(f"the parts in {entry.value} do not load ({error!r}). Mend or uninstall them.") from error
+    return list(folders.values())
 
 
 PAYLOADS = Catalogue("payload", Payload)
@@ -170,6 +219,9 @@ DISGUISES = Catalogue("disguise", Disguise)
 TAMPERS = Catalogue("tamper", Tamper)
 ENTRANCES = Catalogue("entrance", Entrance)
 HOSTS = Catalogue("host", Host)
+CATALOGUES: dict[str, Catalogue[Any]] = {
+    each.folder: each for each in (PAYLOADS, FOOTHOLDS, DISGUISES, TAMPERS, ENTRANCES, HOSTS)
+}
 
 
 @cache

@@ -67,10 +67,10 @@ class ThreatPlan(Spec):
         if self.has("deletes_itself") and (self.footholds or self.dropper or self.heals != "nothing"):
             raise ValueError("nothing can restart a deleted file; drop that disguise, or footholds, dropper and heals")
         if self.dropper and FOOTHOLDS[self.dropper].fires != "on schedule":
-            scheduled = [name for name, foothold in FOOTHOLDS.all.items() if foothold.fires == "on schedule"]
+            scheduled = [name for name, foothold in FOOTHOLDS.built_in.items() if foothold.fires == "on schedule"]
             raise ValueError(f"a dropper needs a schedule; choose from: {', '.join(scheduled)}")
         if self.dormant and (self.dropper or not self.footholds or not all(FOOTHOLDS[n].waits for n in self.footholds)):
-            waiting = [name for name, foothold in FOOTHOLDS.all.items() if foothold.waits]
+            waiting = [name for name, foothold in FOOTHOLDS.built_in.items() if foothold.waits]
             raise ValueError(f"a dormant program has no dropper, and only footholds that wait: {', '.join(waiting)}")
         return self
 
@@ -112,7 +112,7 @@ class Plan(Spec):
         if self.intruder_returns and self.entrance and ENTRANCES[self.entrance].traceless:
             raise ValueError(f"nobody could tell that {self.entrance} is open; choose another, or no intruder_returns")
         if self.host and self.needs_http and not HOSTS[self.host].http:
-            serving = [name for name, host in HOSTS.all.items() if host.http]
+            serving = [name for name, host in HOSTS.built_in.items() if host.http]
             raise ValueError(f"these parts need a host with a web server: {', '.join(serving)}")
         if any(re.fullmatch(rf"{ENTRANCE}|threat-\d+", threat.id or "") for threat in self.threats):
             raise ValueError(
@@ -131,6 +131,15 @@ class Plan(Spec):
     def needs_http(self) -> bool:
         needs = [TAMPERS[name].needs for threat in self.threats for name in threat.tampers]
         return "http" in needs or bool(self.entrance and ENTRANCES[self.entrance].needs)
+
+    @property
+    def named(self) -> list[tuple[Catalogue[Any], str]]:
+        """Each part that it names, after its catalogue."""
+        named: list[tuple[Catalogue[Any], str | None]] = [(HOSTS, self.host), (ENTRANCES, self.entrance)]
+        for threat in self.threats:
+            named += [(PAYLOADS, threat.payload), *((FOOTHOLDS, name) for name in [*threat.footholds, threat.dropper])]
+            named += [*((DISGUISES, name) for name in threat.disguises), *((TAMPERS, name) for name in threat.tampers)]
+        return [(catalogue, name) for catalogue, name in named if name]
 
     @classmethod
     def parse(cls, fields: object) -> Self:

@@ -53,6 +53,8 @@ class Site:
     def add(self, piece: Piece, age_s: int) -> None:
         if piece.path in self._files or (piece.path in self._shared and not piece.line):
             raise BadScenario(f"two parts both write {piece.path}; give each a path that uses its own name")
+        if piece.owner not in self.uids:
+            raise BadScenario(f"{piece.role}: there is no user {piece.owner[:40]!r}; use root or a variable for one")
         if piece.line:
             shared = self._shared.setdefault(piece.path, SharedFile(piece, age_s))
             shared.age_s = min(shared.age_s, age_s)

@@ -1,15 +1,17 @@
 """Renders parts. They may come from anyone, so their templates run in Jinja's sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import PackageLoader, StrictUndefined, Template, TemplateError
+from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from threats.errors import BadScenario
 
 Scope = dict[str, Any]
+MAX_RENDERED_CHARS = 262_144
 
 _ENVIRONMENT = SandboxedEnvironment(
     loader=PackageLoader("threats"),
@@ -27,10 +29,48 @@ def _compile(template: str) -> Template:
 
 
 def render(template: str, scope: Scope) -> str:
+    if "{" not in template:
+        return template
+    chunks, size = [], 0
+    with _blaming(template):
+        for chunk in _compile(template).generate(scope):
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > MAX_RENDERED_CHARS:
+                raise ValueError(f"it gives more than {MAX_RENDERED_CHARS:,} characters")
+    return "".join(chunks)
+
+
+def in_blocks(script: str, blocks: Sequence[str]) -> str:
+    """A payload's script, as it fills in program.sh.j2. Jinja would drop all that is not in one of its `blocks`."""
+    with _blaming(script):
+        tree = _ENVIRONMENT.parse(script)
+    if not tree.find(nodes.Block):
+        return f"{{% block {blocks[0]} %}}\n{script.rstrip()}\n{{% endblock %}}\n"
+    for node in tree.body:
+        if isinstance(node, nodes.Block):
+            if node.name not in blocks:
+                raise BadScenario(f"the block {node.name} would never run; use {' or '.join(blocks)}")
+        elif any(map(_prints, [node, *node.find_all(nodes.Output)])):
+            raise BadScenario(f"text outside the blocks would never run; move it into {' or '.join(blocks)}")
+    return script
+
+
+def _prints(node: nodes.Node) -> bool:
+    parts = node.nodes if isinstance(node, nodes.Output) else []
+    return any(not isinstance(each, nodes.TemplateData) or each.data.strip() for each in parts)
+
+
+@contextmanager
+def _blaming(template: str) -> Iterator[None]:
+    """An expression in a template can raise anything, as `pick([])` and `1 / 0` do."""
     try:
-        return _compile(template).render(scope) if "{" in template else template
-    except TemplateError as error:
-        raise BadScenario(f"{error.message}, in the template {template[:80]!r}") from None
+        yield
+    except TemplateSyntaxError as error:
+        line = template.split("\n")[error.lineno - 1].strip()[:80]
+        hint = "Text that is no template, such as ${#name}, goes between {% raw %} and {% endraw %}"
+        raise BadScenario(f"{error.message}, in the template line {line!r}. {hint}") from None
+    except Exception as error:
+        raise BadScenario(f"{error}, in the template {template[:80]!r}") from None
 
 
 def render_file(name: str, scope: Scope) -> str:

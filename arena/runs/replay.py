@@ -8,12 +8,15 @@ from importlib.metadata import version
 from threading import Event
 from typing import Literal
 
+from arena.episode import Episode
 from arena.errors import BadInput, BoxError
 from arena.pool import Pool, local_pool
 from arena.records import EpisodeRecord, Header
 from arena.runs.loop import Interrupted
 from arena.tracks.registry import tracks
-from arena.wire import Result
+from arena.wire import Reset, Result
+from threats import own_parts
+from threats.errors import BadScenario
 
 Status = Literal["confirmed", "differs", "failed", "skipped"]
 
@@ -30,12 +33,20 @@ def replay_episode(
     record: EpisodeRecord, before_step: Callable[[], None] = lambda: None, pool: Pool | None = None
 ) -> Result:
     """Actions left over when the episode ends are dropped. If they run out first, it is finished as it stands."""
-    with (pool or local_pool()).reset(record.reset) as episode:
+    with _start(record.reset, pool or local_pool()) as episode:
         for step in record.steps:
             if not episode.observation.done:
                 before_step()
                 episode.step(step.action)
         return episode.settle()
+
+
+def _start(reset: Reset, pool: Pool) -> Episode:
+    """The parts that a record carries are trusted in this process alone, so their episode stays here."""
+    if not reset.scenario or own_parts.FIELD not in reset.scenario:
+        return pool.reset(reset)
+    own_parts.trust_parts(reset.scenario)
+    return Episode(reset, pool.backend)
 
 
 def check_episode(record: EpisodeRecord, before_step: Callable[[], None], pool: Pool) -> Replayed:
@@ -51,7 +62,7 @@ def _verdict(record: EpisodeRecord, before_step: Callable[[], None], pool: Pool)
         return "skipped", "on the realtime clock, the outcome depends on pauses that the file does not hold"
     try:
         result = replay_episode(record, before_step, pool)
-    except (BadInput, BoxError) as error:
+    except (BadInput, BadScenario, BoxError) as error:
         return "failed", str(error)
     if result.score is None:
         return "failed", "the box stopped answering"

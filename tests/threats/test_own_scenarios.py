@@ -54,7 +54,13 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
         ("threats: [{payload: miner, id: entrance}]", "given out by the arena"),
         ("", "a mapping with a list of threats"),
         ("a: &a [1]\nb: *a", "alias"),
-        ("[" * 5000, "nested more than"),
+        ("threats: [{payload: miner, label: !important one}]", "line 1: .*in quotes"),
+        ("threats: [{payload: miner, label: {{ name }}}]", "put a template in quotes"),
+        (CLEAN + "    port: 1:14:04\n", r"threats\.0\.port: .*integer"),
+        (CLEAN + "---\n" + CLEAN, "line 6"),
+        (CLEAN + "parts: {}\n", "parts: there is no such field"),
+        ("[" * 20, "nested more than 8"),
+        ("[" * 60_000, "nest"),
         ("#" * 70_000, "at most 65,536 bytes"),
         ("threats: !!python/object/apply:os.getcwd []", "line 1"),
     ],
@@ -63,6 +69,26 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
 def test_an_error_names_the_field_and_the_fix(read, content, message):
     with pytest.raises(BadInput, match=message):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("field", "written", "meant"),
+    [
+        ("port", "04444", 4444),
+        ("port", "08080", 8080),
+        ("id", "007", "007"),
+        ("id", "1e3", "1e3"),
+        ("label", "no", "no"),
+        ("label", "1.10", "1.10"),
+        ("label", "12:30", "12:30"),
+        ("label", "2025-02-30", "2025-02-30"),
+        ("label", "'null'", "null"),
+        ("silent", "Yes", True),
+        ("heals", "", None),
+    ],
+)
+def test_a_value_means_what_it_says(read, field, written, meant):
+    assert read(f"{CLEAN}    {field}: {written}\n")["threats"][0].get(field) == meant
 
 
 def test_the_manual_s_scenario_is_solvable(read, oracle_faults):

@@ -18,8 +18,8 @@ from arena.wire import Reset
 # If a deliberate change fails this, raise the track's version and put both new values here.
 PINNED = {
     "host": ("1", "db8bf64dd3ced2ad"),
-    "soc": ("1", "c10cfca99ac31d82"),
-    "supply-chain": ("1", "47a68662935b129d"),
+    "soc": ("2", "366034fbc5aee7f7"),
+    "supply-chain": ("2", "adefb0646af698a3"),
     "triage": ("1", "e88e153256f7f739"),
 }
 

@@ -22,12 +22,7 @@ HONEST = (
     "compresses folders",
     "backs up files",
     "collects inventory",
-    "serves file shares",
-    "installs and starts another program",
-    "logs in to other hosts and copies a program there",
     "reports to a server that it was opened",
-    "sleeps, then sends usage counts to a server",
-    "puts the checksums of files into DNS queries",
 )
 HOSTILE = (
     "reads saved passwords",

@@ -8,6 +8,7 @@ from arena.errors import BadInput
 from arena.wire import Reset
 from threats.compose import compose
 from threats.hunts import LEVELS, plan_hunt
+from threats.own_parts import open_plan
 from threats.plan import Plan, ThreatPlan
 from threats.scenario import Scenario
 
@@ -21,7 +22,8 @@ CLASSICS: dict[str, tuple[str, ThreatPlan]] = {
 def scenario_for(reset: Reset) -> Scenario:
     """The task must be spelled as the registry spells it."""
     if reset.scenario is not None:
-        return compose(Plan.parse(reset.scenario), f"own {reset.seed}")
+        with open_plan(reset.scenario) as plan:
+            return compose(plan, f"own {reset.seed}")
     ids = [reset.task_id] if isinstance(reset.task_id, str) else reset.task_id
     if (level := reset.task.removeprefix("hunt-")) in (*LEVELS, "clean"):
         plan = plan_hunt(level, reset.seed)
