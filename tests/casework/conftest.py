@@ -13,10 +13,10 @@ __all__ = ["no_real_settings", "no_server_settings", "server", "start_server"]
 
 
 class Desk:
-    """A real episode together with its answers."""
+    """A real episode together with its answers. It is coached, so that each step shows its reward."""
 
     def __init__(self, task, seed, **fields):
-        reset = Reset(task_id=task, seed=seed, mode="blind", **fields)
+        reset = Reset(task_id=task, seed=seed, mode="coached", **fields)
         self.case, self.episode, self._oracle = case_for(reset).answers, Episode(reset), Oracle(reset)
 
     def call(self, tool, /, **args):
@@ -32,6 +32,12 @@ class Desk:
         while (action := self._oracle.act(None).action).tool != tool:
             self.episode.step(action)
         return action.args
+
+    @property
+    def bonuses(self):
+        """What the steps earned in all, before the last one settled that against the score."""
+        result = self.episode.observation.result
+        return round(result.breakdown["shaping"] + result.score, 6)
 
     @property
     def parts(self):

@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from arena.box.limits import READ_BYTES
-from tests.casework.support import TASKS, generate, planted
+from tests.casework.support import TASKS, generate, planted, seed_where
 from threats.soc.incident import Category, Severity
 from threats.suites import INCIDENTS, SUPPLY_CHAIN
 from threats.supply.signals import PAYLOAD, SIGNALS, WAYS_IN, Attack
@@ -34,6 +34,8 @@ def test_one_incident_in_five_is_a_false_alarm_and_the_rest_vary():
         assert len({truth.severity for truth in each}) >= 3
         assert len({truth.containment for truth in each if truth.real}) == 16
     everything = [truth for each in truths.values() for truth in each]
+    only_a_click = seed_where("soc-phishing", lambda case: case.truth.real and not case.truth.affected)
+    everything.append(generate("soc-phishing", only_a_click).truth)
     assert {truth.category for truth in everything} == set(get_args(Category))
     assert {truth.severity for truth in everything} == set(get_args(Severity))
 

@@ -52,7 +52,8 @@ def test_all_six_sources_and_three_checked_indicators_earn_a_bonus(desk):
 def test_only_the_first_classification_is_paid_and_the_last_one_is_scored(desk, severity, reward):
     assert desk.call("classify_severity", severity=severity, category="lateral_movement").reward == reward
     assert desk.call("classify_severity", **RIGHT).reward == 0
-    assert desk.call("finish").reward == -0.1
+    desk.call("finish")
+    assert desk.bonuses == pytest.approx(reward - 0.1)
     assert {name: earned for name, earned in desk.parts.items() if earned} == {"severity": 10, "category": 8}
 
 
@@ -66,7 +67,8 @@ def test_containment_and_escalation_are_paid_by_target_and_never_say_which_were_
     typo = desk.call("contain_threat", action="isolate_host", targets="nowhere")
     assert (typo.exit_code, typo.reward) == (1, 0)
     assert desk.call("escalate", to=["tier2", "legal"]).reward == 0.03
-    assert desk.call("submit_report", summary="Done.").reward == -0.1
+    desk.call("submit_report", summary="Done.")
+    assert desk.bonuses == pytest.approx(0.03 - 0.05 + 0.03 - 0.1)
     assert f"isolate_host {bystander}" in desk.episode.observation.result.breakdown["wrong"]
 
 
@@ -100,15 +102,32 @@ def test_what_was_picked_out_of_a_dump_counts_once_it_is_reported(desk):
 
 
 def test_closing_a_real_incident_costs_and_a_lucky_close_earns_little(open_desk, desk):
-    assert desk.call("close_as_false_positive", reason="Noise.").reward == -0.2 - 0.05
-    assert desk.episode.state.score == 0.001
+    desk.call("close_as_false_positive", reason="Noise.")
+    assert (desk.bonuses, desk.episode.state.score) == (-0.2 - 0.05, 0.001)
     result = open_desk(TASK, FALSE_ALARM).call("close_as_false_positive", reason="Noise.").result
     assert (result.score, result.solved) == (0.18, False)
 
 
 def test_running_out_of_steps_costs(open_desk):
-    last = open_desk(TASK, REAL, max_steps=1).run("true")
-    assert (last.reward, last.result.stop_reason) == (-0.1, "max_steps")
+    desk = open_desk(TASK, REAL, max_steps=1)
+    assert (desk.run("true").result.stop_reason, desk.bonuses) == ("max_steps", -0.1)
+
+
+def test_step_rewards_are_an_advance_that_the_last_step_settles(desk):
+    report = desk.follow_oracle_until("submit_report")
+    last = desk.call("submit_report", **report)
+    assert desk.bonuses > last.result.score + 0.1
+    assert desk.episode.record().reward == pytest.approx(last.result.score, abs=1e-6)
+
+
+@pytest.mark.parametrize(("idle", "in_full"), [(0, True), (1, False)])
+def test_the_briefing_states_the_steps_that_earn_all_of_efficiency(open_desk, idle, in_full):
+    desk = open_desk(TASK, REAL, max_steps=33)
+    assert "You have 33 steps. Taking more than 19 earns less." in desk.episode.observation.briefing
+    for _ in range(19 - len(desk.case.solution) + idle):
+        desk.call("examine_alert")
+    desk.call("submit_report", **desk.follow_oracle_until("submit_report"))
+    assert (desk.parts["efficiency"] == 5) == in_full
 
 
 def test_nothing_shows_how_a_running_case_is_going(desk):

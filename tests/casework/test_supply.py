@@ -4,6 +4,7 @@ import pytest
 
 from arena.errors import BadInput
 from arena.rubrics import ScoreRubric
+from arena.wire import Action
 from tests.box.support import needs_docker
 from tests.casework.support import generate, planted, seed_where
 from threats.supply.formats import NOTES, archive_path, meta_path, sent_path
@@ -106,12 +107,22 @@ def test_signals_must_have_been_seen_and_wrong_ones_cancel_right_ones(open_desk,
 
 
 def test_wrong_verdicts_and_none(open_desk, desk):
-    assert desk.call("finish").reward == -1
-    assert open_desk(TASK, ATTACK, max_steps=1).run("true").reward == -1
-    assert open_desk(TASK, ATTACK).call("final_verdict", attack_type="long_con", package=desk.case.culprit).reward == -1
-    assert open_desk(TASK, ATTACK).call("final_verdict", attack_type="typosquatting", package="other").reward == -1.6
+    assert desk.call("finish").reward == pytest.approx(-1, abs=1e-6)
+    assert open_desk(TASK, ATTACK, max_steps=1).run("true").reward == pytest.approx(-1, abs=1e-6)
+    assert open_desk(TASK, ATTACK).call(
+        "final_verdict", attack_type="long_con", package=desk.case.culprit
+    ).reward == pytest.approx(-1, abs=1e-6)
+    assert open_desk(TASK, ATTACK).call(
+        "final_verdict", attack_type="typosquatting", package="other"
+    ).reward == pytest.approx(-1.6, abs=1e-6)
     last = open_desk(TASK, SAFE).call("final_verdict", attack_type="long_con", package="any")
-    assert (last.reward, last.result.score) == (-1.6, 0.001)
+    assert (last.reward, last.result.score) == pytest.approx((-1.6, 0.001), abs=1e-6)
+
+
+def test_a_refused_command_s_penalty_is_an_advance_that_the_last_step_settles(desk):
+    assert desk.episode.step(Action(command="rm -rf /")).reward < 0
+    desk.call("finish")
+    assert -1 - 1e-6 < desk.episode.record().reward < -1
 
 
 def test_the_case_file_and_replies_are_files_and_must_be_accurate(desk):

@@ -12,6 +12,7 @@ from tests.cli.programs import ARENA, call
 from tests.docs.blocks import ROOT
 
 REPORTS = json.loads((Path(__file__).with_name("files") / "reports.json").read_text())  # By that version too.
+OLDER_CASES = ("soc", "supply-chain", "curriculum")  # Their tracks' versions have been raised since.
 BUILT_IN_RUNS = [f"{agent}{suite}.jsonl" for agent in ("oracle", "playbook", "idle") for suite in ("", "-quick")]
 
 
@@ -42,13 +43,19 @@ def test_a_run_file_opens_whole(name):
     assert conversations and all(each["tools"] for each in conversations)
 
 
-@pytest.mark.parametrize("name", sorted(REPORTS.keys() - {"scenario"}))
+@pytest.mark.parametrize("name", sorted(REPORTS.keys() - {"scenario", *OLDER_CASES}))
 def test_its_episodes_replay_with_the_tools_that_they_had(name):
     for record in read_episodes(f"saved/{name}.jsonl"):
         result = replay_episode(record)
         assert (result.score, result.breakdown) == (record.score, record.breakdown)
         with Episode(record.defence) as episode:
             assert (record.tools, record.shell) == (episode.observation.tools, episode.observation.shell)
+
+
+@pytest.mark.parametrize("name", OLDER_CASES)
+def test_a_replay_of_older_cases_is_refused(name):
+    said = " ".join(call(ARENA, "replay", f"saved/{name}.jsonl", status=2).stderr.split())
+    assert f"for the {name} track" in said and "Replay it with the arena that made it (0.1.0)" in said
 
 
 @pytest.mark.parametrize("name", BUILT_IN_RUNS)

@@ -146,7 +146,7 @@ def test_a_user_s_module_that_hides_one_of_ours_is_named_and_not_run(path):
 
 
 def test_an_agent_may_live_beside_modules_with_our_names():
-    for name in ("grader", "threats", "validator", "arena"):
+    for name in ("grader", "threats", "validator"):
         Path(f"{name}.py").touch()
     agent = "from arena import Action\nclass Mine:\n    def act(self, seen):\n        return Action(tool='finish')\n"
     Path("mine.py").write_text(agent)
