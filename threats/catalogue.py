@@ -191,7 +191,7 @@ class Catalogue(Generic[P]):
 
 def _script_fields(content: bytes) -> object:
     try:
-        text = content.decode("utf-8-sig").replace("\r\n", "\n")
+        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).rstrip() + "\n"
     except UnicodeDecodeError as error:
         raise BadScenario(f"not text at byte {error.start}; save it as UTF-8") from None
     if not (front := _FRONT_MATTER.match(text)):

@@ -56,7 +56,8 @@ def check_honest(meta, code, files):
             yield "imitates"
     for path in re.findall(r'open\("(.*?/credentials)"', code):
         assert f"/{name}/" in path and {owners[host] for host in hosts} <= team
-        assert latest["address"] == meta["releases"][0]["address"] and code.index(path) < code.index("HERE =")
+        assert latest["address"] == meta["releases"][0]["address"]
+        assert path not in re.search(r'HERE =.*print\("installed', code, re.DOTALL)[0]  # Not at install.
         yield "credentials"
     if "exec(" in code:
         assert not hosts and "credentials" not in code and "b64decode(open" not in code
