@@ -11,13 +11,13 @@ from arena.errors import BadInput
 from arena.runs.reader import read_header
 from arena.text import one_line
 from arena.viewer.leagues import League, form_leagues
-from arena.viewer.library import USUAL_FOLDERS, Library
+from arena.viewer.library import RANKED_FOLDERS, Library
 
 
 def show_rivals(path: Path, console: Console) -> None:
     """The league of this run of a suite, if it has others. Only files of that suite are read past their first line."""
     suite, files = read_header(path).suite, [path]
-    for other in (file for folder in (*USUAL_FOLDERS, path.parent) for file in sorted(folder.glob("*.jsonl"))):
+    for other in (file for folder in (*RANKED_FOLDERS, path.parent) for file in sorted(folder.glob("*.jsonl"))):
         with suppress(BadInput):
             files += [other] if other.is_file() and read_header(other).suite == suite else []
     for league in form_leagues(Library(files).contents().runs.values()):

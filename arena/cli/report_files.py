@@ -10,7 +10,7 @@ from arena.files import write_whole
 from arena.text import one_line
 from arena.viewer.export import export_html
 from arena.viewer.leagues import form_leagues
-from arena.viewer.library import USUAL_FOLDERS, Library
+from arena.viewer.library import RANKED_FOLDERS, USUAL_FOLDERS, Library
 
 
 def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> None:
@@ -21,7 +21,7 @@ def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> 
         raise BadInput(f"--plots takes the folder to write into, such as figures, not the file {plots}.")
     if absent := [place for place in places if not place.exists()]:
         raise BadInput(f"There is no file or folder {absent[0]}.")
-    contents = Library(places or USUAL_FOLDERS).contents()
+    contents = Library(places or (USUAL_FOLDERS if html or plots else RANKED_FOLDERS)).contents()
     for reason in contents.skipped.values():
         err.print(f"Skipped: {reason}", style="yellow")
     if not contents.runs:

@@ -11,8 +11,9 @@ from arena.errors import BadInput
 from arena.text import one_line
 from arena.viewer.run import Run
 
-# In a checkout, the first has the built-in agents' runs.
-USUAL_FOLDERS = (Path(__file__).parents[2] / "benchmarks", Path("benchmarks"), Path("runs"))
+USUAL_FOLDERS = (Path("benchmarks"), Path("runs"))
+# A leaderboard also has the built-in agents' runs, if this is a checkout.
+RANKED_FOLDERS = (Path(__file__).parents[2] / "benchmarks", *USUAL_FOLDERS)
 SUFFIXES = (".jsonl", ".json")
 
 

@@ -94,7 +94,8 @@ def test_agentrologys_runs_and_odd_files_open_in_every_view(open_viewer):
     save_theirs("theirs.json", their_task())
     save("just-begun.jsonl", [])
     page = open_viewer()
-    expect(page.locator(".league h2")).to_have_text(["No episodes", "Agentrology: 1 episode of T02"])
+    expect(page.locator(".league h2")).to_have_text(["1 episode of T02", "No episodes"])
+    expect(page.locator(".league").first).to_contain_text("model in Agentrology")
     for view in ("Tasks", "Techniques", "Compare", "Episodes"):
         follow(page, view)
         expect(page.locator("#views [aria-current]")).to_have_text(view)
