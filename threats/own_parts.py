@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from threats.catalogue import CARRIED, CATALOGUES, Part
+from threats.catalogue import CARRIED, CATALOGUES, Catalogue, Part
 from threats.errors import BadScenario, explain
 from threats.plan import Plan
 
@@ -48,7 +48,8 @@ def _carried(scenario: Mapping[str, Any]) -> dict[str, Any]:
 
 def _admit(key: str, definition: object) -> Part:
     folder, _, name = key.partition("/")
-    if (catalogue := CATALOGUES.get(folder)) is None:
+    catalogue: Catalogue[Part] | None = CATALOGUES.get(folder)
+    if catalogue is None:
         raise BadScenario(f"{FIELD}: {key[:60]!r} must start with one of {', '.join(CATALOGUES)}")
     if json.dumps((key, definition)) in _trusted:
         try:

@@ -45,7 +45,7 @@ def _check_shape(content: bytes | str) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
             raise BadScenario(f"nested more than {MAX_DEPTH} deep; a scenario needs only 4")
-        if getattr(event, "anchor", None) or getattr(event, "tag", None):
+        if event.start_mark and (getattr(event, "anchor", None) or getattr(event, "tag", None)):
             problem = "YAML takes a first &, * or ! for an anchor, an alias or a tag"
             raise BadScenario(f"line {event.start_mark.line + 1}: {problem}; write the value out, in quotes")
 

@@ -18,12 +18,12 @@ from arena.wire import Reset
 from grader.grading import FLOOR
 
 T = TypeVar("T")
-MOST_UNEARNED_REWARD = 0.2
+MOST_UNEARNED_REWARD = 1e-6  # Step bonuses may break a tie, and no more.
 KEPT_RECORDS = 100
 
 
 def unearned_reward(record: EpisodeRecord) -> float:
-    return round(record.reward - ((record.score or FLOOR) - FLOOR), 4)
+    return record.reward - ((record.score or FLOOR) - FLOOR)
 
 
 class PoolAuditor:
@@ -64,9 +64,9 @@ class PoolAuditor:
 
     def check_rewards(self) -> Iterator[Check]:
         if self._unearned:
-            over = tuple(f"{name} gained {gain:.3f}" for gain, name in self._unearned if gain > MOST_UNEARNED_REWARD)
-            measured = f"{max(self._unearned)[0]:.3f} at most, in {len(self._unearned)} episodes"
-            yield Check("reward beyond the score", measured, f"at most {MOST_UNEARNED_REWARD}", not over, over)
+            over = tuple(f"{name} gained {gain:.7f}" for gain, name in self._unearned if gain > MOST_UNEARNED_REWARD)
+            measured = f"{max(self._unearned)[0]:.7f} at most, in {len(self._unearned)} episodes"
+            yield Check("reward beyond the score", measured, f"at most {MOST_UNEARNED_REWARD:f}", not over, over)
 
     def close(self) -> None:
         self._stop.set()

@@ -70,7 +70,7 @@ def test_levels_that_are_alike_and_easy_fail(auditor):
 
 
 def test_reward_beyond_the_score_is_counted(record):
-    assert 0.15 <= unearned_reward(record) <= 0.2
+    assert unearned_reward(record) == pytest.approx(0, abs=1e-6)
     farmed = record.model_copy(update={"steps": [*record.steps, Played(command="ls", reward=0.3)]})
     assert unearned_reward(farmed) == pytest.approx(unearned_reward(record) + 0.3)
 
