@@ -40,7 +40,7 @@ def test_the_last_step_is_graded_with_the_reboot(open_case):
 
 
 def test_a_refused_command_does_not_run_and_is_counted(open_case):
-    case = open_case("T02")
+    case = open_case("T02", "coached")
     refused = case.episode.step(Action(command="touch /tmp/ran; vim /etc/passwd"))
     assert (refused.reward, refused.steps_left) == (-0.1, 44)
     assert "vim" in refused.security_violation
@@ -90,3 +90,50 @@ def test_an_episode_closed_as_its_step_ends_is_reported_once(open_case):
     episode.step(Action(command="true"))
     closer.join()
     assert ends == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("fields", "mode"),
+    [
+        ({"task_id": "hunt-clean"}, "blind"),
+        ({"scenario": {"threats": [{"payload": "miner"}], "report": True}}, "blind"),
+        ({"task_id": "hunt-clean", "mode": "coached"}, "coached"),
+        ({"task_id": "T01"}, "coached"),
+    ],
+)
+def test_a_case_that_wants_a_verdict_is_blind_unless_coaching_is_asked_for(fields, mode):
+    with Episode(Reset(**fields)) as episode:
+        assert (episode.reset.mode, episode.observation.active_threats is None) == (mode, mode == "blind")
+
+
+@pytest.mark.fresh_seeds
+def test_a_reset_with_no_seed_is_a_fresh_train_case_that_the_record_keeps():
+    seeds = {Episode(Reset(task_id="triage-1")).record().seed for _ in range(3)}
+    assert len(seeds) == 3 and max(seeds) < 10**9
+
+
+def test_a_blind_agent_sees_no_reward_until_the_end(open_case):
+    case = open_case("T02")
+    assert [case.run(command).reward for command in ("ps aux", case.kill)] == [0, 0]
+    case.finish()
+    record = case.episode.record()
+    assert [step.reward for step in record.steps[:2]] == [0.05, pytest.approx(0.399)]
+    assert case.episode.observation.reward == record.reward == pytest.approx(record.score - 0.001, abs=1e-6)
+
+
+def test_bonuses_break_ties_and_never_outrank_a_better_outcome(open_case):
+    def reward(*commands, verdict):
+        case = open_case("hunt-easy")
+        case.run(*(command or case.kill for command in commands))
+        case.finish(verdict=verdict, findings=[case.path("script")])
+        return case.episode.record().reward
+
+    reads = ("ps aux", "ss -l", "ls", "id", "df", "w")
+    better = reward(None, f"ls; ls; chmod -x {open_case('hunt-easy').path('script')}", verdict="compromised")
+    assert better > reward(*reads, verdict="clean") > reward("false", verdict="clean")
+
+
+def test_a_fault_of_the_arena_is_an_error_and_not_the_agents(open_case, monkeypatch):
+    case = open_case("T02")
+    monkeypatch.setattr("arena.tracks.host.scorer.grade", None)
+    assert (case.run("true").result.stop_reason, case.episode.record().score) == ("error", None)
