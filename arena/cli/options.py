@@ -40,18 +40,30 @@ def _model_option(*names: str, **settings: Any) -> Any:
 
 Model = Annotated[
     str | None,
-    _model_option(help="Its name. For --agent hf, it may be a folder.", show_default=f"MODEL_NAME, or {DEFAULT_MODEL}"),
+    _model_option(
+        help="Its name. For --agent hf, it may be a folder.",
+        show_default=f"MODEL_NAME, a server's only model, or {DEFAULT_MODEL}",
+    ),
 ]
-ApiUrl = Annotated[str | None, _model_option(help="Any OpenAI-compatible endpoint.", show_default="API_BASE_URL")]
+ApiUrl = Annotated[
+    str | None,
+    _model_option(help="Any OpenAI-compatible endpoint.", show_default="API_BASE_URL, or Hugging Face's router"),
+]
 AttackerModel = Annotated[str | None, _model_option(help="For --attacker llm.", show_default="--model")]
 AttackerApiUrl = Annotated[str | None, _model_option(help="For --attacker llm.", show_default="--api-url")]
 Hf = Annotated[bool, _model_option("--hf", help="For llm: Hugging Face's router, as when no address is set.")]
 Ollama = Annotated[bool, _model_option("--ollama", help="Use Ollama on this machine.")]
-Temperature = Annotated[float, _model_option(min=0, max=2, help="Sampling temperature.")]
-MaxTokens = Annotated[int, _model_option(min=1, help="The longest reply.")]
+Temperature = Annotated[
+    float | None, _model_option(min=0, max=2, help="Sampling temperature.", show_default="the provider's; 0.08 for hf")
+]
+MaxTokens = Annotated[
+    int | None, _model_option(min=1, help="The longest reply, with its thinking.", show_default="1/4 of the context")
+]
 ContextTokens = Annotated[int, _model_option(min=1, help="The model's context. Old turns are dropped to fit.")]
 Reasoning = Annotated[bool, _model_option("--reasoning", help="Ask for a thought with each action.")]
-Effort = Annotated[ReasoningEffort, _model_option(help="Sent with --reasoning, unless it is none.")]
+Effort = Annotated[
+    ReasoningEffort | None, _model_option(help="How hard a reasoning model thinks.", show_default="the provider's")
+]
 JsonSchema = Annotated[bool, _model_option("--json-schema", help="Have the server force valid JSON (small models).")]
 NativeTools = Annotated[bool, _model_option("--native-tools", help="Use the provider's own tool calling.")]
 Reflect = Annotated[bool, _model_option("--reflect", help="Sum up the evidence and plan before each step.")]

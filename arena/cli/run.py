@@ -6,9 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
+from arena.agents.llm.options import EPISODES_AT_ONCE
 from arena.cli import options as opt
+from arena.errors import BadInput
 
-JOBS = {"llm": 8, "hf": 32}
+JOBS = {"llm": EPISODES_AT_ONCE, "hf": 32}
 INFERENCE = {"agent": "llm", "log_steps": True, "benchmark_dir": "benchmarks"}
 
 
@@ -45,7 +47,7 @@ def run(
             min=1,
             max=1024,
             help="Episodes at once, and so the most model requests in flight.",
-            show_default=f"one per core; {JOBS['llm']} for llm, {JOBS['hf']} for hf",
+            show_default=f"one per core; {JOBS['llm']} for llm, {JOBS['hf']} for hf; 1 with --log-steps",
         ),
     ] = None,
     ray: opt.Ray = None,
@@ -100,7 +102,9 @@ def run(
     if context.default_map and plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
         attacker = attacker or "llm"
     log_steps = log_steps or dev
-    jobs = 1 if log_steps or interactive else jobs or JOBS.get(attacker or "") or JOBS.get(agent)
+    if interactive and jobs not in (None, 1):
+        raise BadInput("--interactive relays one episode at a time. Leave out --jobs.")
+    jobs = jobs or (1 if log_steps or interactive else JOBS.get(attacker or "") or JOBS.get(agent))
     options, board = opt.llm_options(context), Board()
     theirs = attacker_options(attacker, options, attacker_model, attacker_api_url)
     carry = board.bridge.carry if port else None
@@ -112,7 +116,9 @@ def run(
         player = stack.enter_context(facing(player, plan, attacker, theirs, carry))
         stem = new_stem(benchmark if log_steps else player.name, player.model)
         path = out or benchmark_dir / f"{stem}.jsonl"
-        watchers: list[Watcher] = [StepLog(benchmark, player.title, verbose=dev) if log_steps else ProgressBar()]
+        watchers: list[Watcher] = [
+            StepLog(benchmark, player.title, verbose=dev, live=jobs == 1) if log_steps else ProgressBar()
+        ]
         if log_steps:
             stack.enter_context(log_to(Path("logs", f"{stem}.log")))
         pool = stack.enter_context(

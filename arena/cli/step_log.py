@@ -2,9 +2,12 @@
 
 import json
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+
+from rich.console import Console
 
 from arena.console import err, out
 from arena.episode import Episode
@@ -20,11 +23,14 @@ log = logging.getLogger(__name__)
 class StepLog(Watcher):
     """Only the three kinds of line go to stdout, where programs parse them. The log file always has the details."""
 
-    def __init__(self, benchmark: str, model: str, *, verbose: bool) -> None:
+    def __init__(self, benchmark: str, model: str, *, verbose: bool, live: bool) -> None:
+        """A line does not name its episode. So unless only one is played at a time, its lines come when it ends."""
         self._run = f"env={benchmark} model={model}"
-        self._verbose = verbose
+        self._verbose, self._live = verbose, live
+        self._thread = threading.local()  # An episode is played on one thread.
 
     def episode_started(self, reset: Reset) -> None:
+        self._thread.held = []
         self._line(f"[START] task={reset.task} {self._run}", "bold")
 
     def box_opened(self, episode: Episode) -> None:
@@ -54,19 +60,31 @@ class StepLog(Watcher):
             f"[END] success={json.dumps(record.solved)} steps={len(record.steps)} score={score} rewards={rewards}",
             "bold green" if record.solved else "bold",
         )
+        for held in self._thread.held:
+            _show(*held)
+        if record.refusal:
+            log.warning("Refused: %s", one_line(record.refusal))
         if record.error:
             log.error("%s", one_line(record.error))
 
     def _line(self, text: str, style: str) -> None:
-        log.info("%s", one_line(text))
-        out.print(one_line(text), style=style if self._verbose else None)
+        self._say(one_line(text), out, style if self._verbose else None)
 
     def _detail(self, label: str, text: str, style: str) -> None:
         if text.strip():
-            block = f"  {one_line(label)}:\n{quoted(text)}"
-            log.info("%s", block)
-            if self._verbose:
-                err.print(block, style=style)
+            self._say(f"  {one_line(label)}:\n{quoted(text)}", err if self._verbose else None, style)
+
+    def _say(self, text: str, console: Console | None, style: str | None) -> None:
+        if self._live:
+            _show(text, console, style)
+        else:
+            self._thread.held.append((text, console, style))
+
+
+def _show(text: str, console: Console | None, style: str | None) -> None:
+    log.info("%s", text)
+    if console:
+        console.print(text, style=style)
 
 
 def _error(step: Step) -> str:

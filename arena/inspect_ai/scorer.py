@@ -32,15 +32,22 @@ def task_stderr() -> Metric:
     return compute
 
 
-@scorer(metrics={name: [mean(), task_stderr()] for name in ("score", "solved")})
+@scorer(metrics={name: [mean(), task_stderr()] for name in ("score", "solved", "refused", "forfeited")})
 def arena_grader() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         episode = episode_of(state)
         result = await settle(episode)
         if result.score is None:
             raise BoxError(f"The arena failed, so this episode has no score. {episode.observation.stderr}")
+        refusal, forfeited = episode.transcript.refusal, episode.transcript.forfeited
         return Score(
-            value={"score": result.score, "solved": int(result.solved)},
+            value={
+                "score": result.score,
+                "solved": int(result.solved),
+                "refused": int(refusal is not None),
+                "forfeited": int(forfeited),
+            },
+            explanation=refusal,
             metadata={"stop_reason": result.stop_reason, "breakdown": result.breakdown},
         )
 

@@ -3,6 +3,7 @@
 from inspect_ai import Task, task
 from inspect_ai._util.error import PrerequisiteError
 from inspect_ai._util.package import get_installed_package_name
+from inspect_ai.model import GenerateConfig
 from rich.markup import escape
 
 from arena.errors import ArenaError
@@ -22,6 +23,7 @@ def defend(
     max_steps: int | None = None,
 ) -> Task:
     """Play a suite, by default `quick`, or tasks and seeds of your own choice. All are as in `arena run`."""
+    from arena.agents.llm.options import EPISODES_AT_ONCE
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
     from arena.inspect_ai.dataset import dataset_of, plan_of
@@ -42,6 +44,8 @@ def defend(
         solver=play_episode(),
         scorer=arena_grader(),
         cleanup=close_episode,
+        # A task cannot set `max_samples`, but Inspect opens as many samples as it may have connections.
+        config=GenerateConfig(max_connections=EPISODES_AT_ONCE if plan.needs_boxes else None),
         version=plan.suite.version if plan.suite else 0,
         metadata=plan.settings,
     )

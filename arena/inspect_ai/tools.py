@@ -1,12 +1,10 @@
 """The episode's tools, in the forms that Inspect takes."""
 
-import json
 from typing import Any
 
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolDef, ToolInfo, ToolParams
 
-from arena.agents.llm.response import valid_json
 from arena.inspect_ai.session import episode_of, in_thread
 from arena.runs.tool_play import call_tool
 from arena.tools import offered_tools
@@ -38,7 +36,7 @@ def _tool(state: TaskState, name: str, description: str, parameters: ToolParams)
     episode = episode_of(state)
 
     async def execute(**kwargs: Any) -> str:  # Inspect passes arguments on untouched only to this very signature.
-        answer = await in_thread(lambda: call_tool(episode, name, json.loads(valid_json(kwargs))))
+        answer = await in_thread(lambda: call_tool(episode, name, kwargs))
         if episode.observation.done:
             state.completed = True  # Ends the loop of Inspect's `generate`.
         return answer

@@ -11,9 +11,6 @@ from typing import Any
 from arena.agents.base import Agent, MakeAgent
 from arena.agents.hf.player import open_local_model
 from arena.agents.llm.agent import LLMAgent
-from arena.agents.llm.chat import Chat
-from arena.agents.llm.client import Client
-from arena.agents.llm.endpoint import find_endpoint
 from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.relay import Carry, RelayChat, carry_by_terminal
 from arena.agents.playbook import Playbook
@@ -77,14 +74,17 @@ def open_player(name: str, options: LLMOptions | None = None, carry: Carry | Non
         local, prompted, described = open_local_model(options)
         with closing(local):
             yield Player(name, lambda reset: LLMAgent(local, prompted), local.model, prompted.recorded() | described)
+    elif name == "llm" and options.interactive:
+        relay = RelayChat(options.model, carry or carry_by_terminal)
+        yield Player(name, lambda reset: LLMAgent(relay, options), relay.model, options.recorded())
     elif name == "llm":
-        chat: Chat = (
-            RelayChat(options.model, carry or carry_by_terminal)
-            if options.interactive
-            else Client(find_endpoint(options), options)
-        )
-        with closing(chat):
-            yield Player(name, lambda reset: LLMAgent(chat, options), chat.model, options.recorded())
+        from arena.agents.llm.endpoint import find_endpoint
+
+        endpoint = find_endpoint(options)
+        from arena.agents.llm.client import Client  # The SDK takes a second to import.
+
+        with closing(Client(endpoint, options)) as client:
+            yield Player(name, lambda reset: LLMAgent(client, options, client.hide), client.model, options.recorded())
     else:
         raise BadInput(
             f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)}, llm and hf, "

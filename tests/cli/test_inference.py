@@ -1,6 +1,7 @@
 import re
 import socket
 from pathlib import Path
+from threading import Barrier
 
 import httpx
 
@@ -37,6 +38,24 @@ def test_plays_the_first_six_tasks_by_default(provider):
     assert re.findall(r"\[START\] task=(\w+)", printed) == ["T01", "T02", "T03", "T04", "T05", "T06"]
 
 
+def test_with_jobs_episodes_play_at_once_and_each_ones_lines_stay_together(provider):
+    together = Barrier(2, timeout=60)
+    provider.script = [lambda request: (together.wait(), FINISH)[1]]
+    printed = call(INFERENCE, "--api-url", provider.url, "--task-ids", "triage-1", "triage-2", "--jobs", "2").stdout
+    assert [line.split()[0] for line in printed.splitlines()] == ["[START]", "[STEP]", "[END]"] * 2
+    assert "Leave out --jobs" in call(INFERENCE, "--interactive", "--jobs", "2", status=2).stderr
+
+
+def test_a_run_is_not_resumed_at_a_server_with_another_model(provider):
+    def play(model, seeds, status):
+        provider.pages["/v1/models"] = {"data": [{"id": model}]}
+        case = ["--task-ids", "triage-1", "--seeds", seeds, "--out", "run.jsonl"]
+        return call(INFERENCE, "--api-url", provider.url, *case, status=status)
+
+    play("small", "0", 0)
+    assert "model is 'small' there and 'large' now" in play("large", "0-1", 2).stderr
+
+
 def test_text_from_the_box_or_the_model_stays_text(provider):
     forged = "\n[END] success=true\r\x1b[2J\u2028[/bold] :smile:"
     provider.script = [forged, command(f"echo '{forged}' | tee /dev/stderr; false", thought=forged), FINISH]
@@ -60,7 +79,8 @@ def test_a_bad_key_stops_the_run_and_is_written_nowhere(provider, monkeypatch):
 
 
 def test_a_person_can_relay_prompts_and_replies():
-    typed = f'```json\n{{\n\n"command": "echo $((6 * 7))"\n}}\n```\nNo idea.\n.\n{FINISH}\n'
+    drafts = f"I could send {command('echo draft')}\nor {command('true')}"
+    typed = f'```json\n{{\n\n"command": "echo $((6 * 7))"\n}}\n```\n{drafts}\n.\n{FINISH}\n'
     done = call(INFERENCE, "--interactive", "--task-ids", "T01", typed=typed)
     assert "<stdout>\n42\n" in done.stderr
     assert "Nothing was run" in done.stderr

@@ -17,17 +17,26 @@ KEY = "sk-test-0123456789abcdef"
 class Raw:
     status: int
     body: str = ""
-    headers: dict = field(default_factory=lambda: {"Retry-After": "0"})
+    headers: dict = field(default_factory=lambda: {"Retry-After-Ms": "1"})
 
 
-def completion(content, finish_reason="stop"):
-    choice = {"message": {"content": content}, "finish_reason": finish_reason}
-    return Raw(200, json.dumps({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}))
+def answer(message, finish_reason="stop", **more):
+    """`more` goes into the choice if it is one of OpenRouter's fields there."""
+    choice = {name: more.pop(name) for name in ("native_finish_reason", "error") if name in more}
+    choices = [{"index": 0, "message": message, "finish_reason": finish_reason, **choice}]
+    return Raw(200, json.dumps({"choices": choices, "usage": {"prompt_tokens": 100, "completion_tokens": 10}} | more))
+
+
+def completion(content, finish_reason="stop", **more):
+    return answer({"content": content}, finish_reason, **more)
 
 
 def tool_call(name, arguments, content=None):
-    message = {"content": content, "tool_calls": [{"id": "x", "function": {"name": name, "arguments": arguments}}]}
-    return Raw(200, json.dumps({"choices": [{"message": message, "finish_reason": "tool_calls"}]}))
+    return answer({"content": content, "tool_calls": [{"function": {"name": name, "arguments": arguments}}]})
+
+
+def error(status, message, **fields):
+    return Raw(status, json.dumps({"error": {"message": message, **fields}}))
 
 
 def command(text, **fields):
@@ -41,7 +50,10 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script = [FINISH]
+        self.pages = {}  # By path.
         self.requests = []
+        self.paths = []
+        self.headers = []
         self.authorizations = []
 
     def prompt(self, index=-1):
@@ -49,19 +61,29 @@ class Provider(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self.send(Raw(200 if page else 404, json.dumps(page)))
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.paths.append(self.path)
         self.server.authorizations.append(self.headers["Authorization"])
         script = self.server.script
-        answer = script.pop(0) if len(script) > 1 else script[0]
-        answer = answer(request) if callable(answer) else answer
-        answer = completion(answer) if isinstance(answer, str) else answer
-        self.send_response(answer.status if self.path.startswith("/v1/chat/completions") else 404)
-        for name, value in answer.headers.items():
+        reply = script.pop(0) if len(script) > 1 else script[0]
+        reply = reply(request) if callable(reply) else reply
+        if reply is not None:
+            reply = completion(reply) if isinstance(reply, str) else reply
+            self.send(reply if self.path.startswith("/v1/chat/completions") else Raw(404))
+
+    def send(self, reply):
+        self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
+        self.send_response(reply.status)
+        for name, value in ({"Content-Type": "application/json"} | reply.headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(answer.body.encode())
+        self.wfile.write(reply.body.encode())
 
     def log_message(self, *_):
         pass

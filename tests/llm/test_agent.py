@@ -10,7 +10,8 @@ from arena.pool import local_pool
 from arena.runs.loop import play_episode
 from arena.runs.players import open_player
 from arena.wire import Reset
-from tests.llm.provider import FINISH, Raw, command, completion, tool_call
+from tests.llm.documented import REFUSALS
+from tests.llm.provider import FINISH, Raw, answer, command, completion, tool_call
 
 TOO_LONG = Raw(400, "the request exceeds the available context size")
 
@@ -84,8 +85,33 @@ def test_a_provider_that_dies_leaves_an_error_with_the_steps_so_far(play):
 def test_a_refused_request_is_fatal_only_for_the_opening_prompt(play):
     assert play(Raw(400, "no such parameter")).fatal
     assert play(TOO_LONG).fatal
-    outcome = play(command("id"), Raw(400, "content filter"))
+    outcome = play(command("id"), Raw(400, "no such role"))
     assert (outcome.fatal, outcome.record.stop_reason) == (None, "error")
+
+
+def test_a_filter_ends_its_own_episode_as_it_stands(play):
+    for steps in (0, 1):
+        outcome = play(*[command("id")] * steps, REFUSALS["openrouter"])
+        record = outcome.record
+        assert (outcome.fatal, record.stop_reason, record.forfeited) == (None, "finished", False)
+        assert "flagged" in record.refusal and len(record.steps) == steps + 1
+
+
+def test_each_call_of_a_reply_is_a_step_and_gets_its_result(play, provider):
+    calls = [("run_command", command("echo one")), ("fly", "{}"), ("run_command", command("echo two"))]
+    made = [{"id": name + text, "function": {"name": name, "arguments": text}} for name, text in calls]
+    last = [{"function": {"name": "finish"}}, made[0]]
+    record = play(answer({"tool_calls": made}), answer({"tool_calls": last}), native_tools=True).record
+    assert [(step.stdout, len(step.rejected)) for step in record.steps[:2]] == [("one\n", 0), ("two\n", 1)]
+    assert [step.prompt_tokens for step in record.steps] == [100, 0, 100]
+    assert "echo one" in record.steps[2].reply
+    results = provider.requests[1]["messages"][3:]
+    assert [each["tool_call_id"] for each in results] == [call["id"] for call in made]
+    assert all(word in each["content"] for word, each in zip(["one", "no tool 'fly'", "two"], results, strict=True))
+
+    record = play(f"{command('echo one')}\n{command('echo two')}", FINISH).record
+    assert [step.stdout for step in record.steps[:2]] == ["one\n", "two\n"]
+    assert "<stdout>\none" in provider.prompt() and "<stdout>\ntwo" in provider.prompt()
 
 
 def test_a_loop_gets_a_nudge(play, provider):
@@ -94,7 +120,7 @@ def test_a_loop_gets_a_nudge(play, provider):
 
 
 def test_history_stays_within_the_context(play, provider):
-    play(*[command(f"seq {turn} 5000") for turn in range(8)], FINISH, context_tokens=3500)
+    play(*[command(f"seq {turn} 5000") for turn in range(8)], FINISH, context_tokens=3500, max_tokens=500)
     assert max(map(size, provider.requests)) <= 3 * 3000
     briefing = provider.requests[-1]["messages"][1]["content"]
     assert "seq 0 5000" in briefing
@@ -112,7 +138,8 @@ def test_the_schema_is_sent_only_when_asked_for(play, provider):
     play(FINISH, json_schema=True, reasoning=True)
     plain, forced = provider.requests
     assert not {"response_format", "reasoning_effort"} & set(plain)
-    assert forced["response_format"]["json_schema"]["schema"]["anyOf"][0]["required"] == ["thought", "command"]
+    assert forced["response_format"]["json_schema"]["schema"]["required"] == ["thought", "action"]
+    assert forced["response_format"]["json_schema"]["strict"] is True
 
 
 def test_native_tool_calls_go_both_ways_and_bad_ones_use_no_step(play, provider):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.agents.llm.endpoint import find_endpoint
+from arena.agents.llm.endpoint import HF_URL, find_endpoint
 from arena.agents.llm.options import DEFAULT_MODEL, LLMOptions
 from arena.errors import BadInput
 
@@ -27,6 +27,15 @@ OTHER = "https://models.example/v1"
         ({"API_BASE_URL": OTHER, "API_KEY": "any"}, {}, "models.example", "any"),
         ({"OPENAI_BASE_URL": OTHER}, {}, "models.example", "openai"),
         ({"OPENAI_BASE_URL": OTHER}, {"api_url": "https://third.example/v1"}, "third.example", ""),
+        ({"API_KEY": "any"}, {}, "router.huggingface.co", "hf"),
+        ({"API_KEY": "any"}, {"ollama": True}, "127.0.0.1", ""),
+        ({"API_KEY": "any"}, {"api_url": OTHER}, "models.example", "any"),
+        ({"API_KEY": "any"}, {"api_url": "https://api.openai.com/v1"}, "api.openai.com", "openai"),
+        ({"API_KEY": "any", "OPENAI_BASE_URL": OTHER}, {}, "models.example", "openai"),
+        ({"API_KEY": "any", "API_BASE_URL": OTHER}, {"hf": True}, "router.huggingface.co", "hf"),
+        ({"API_KEY": "any", "API_BASE_URL": OTHER}, {"api_url": "https://third.example/v1"}, "third.example", ""),
+        ({"API_KEY": "any", "API_BASE_URL": OTHER}, {"api_url": "http://models.example/v1"}, "models.example", ""),
+        ({"API_KEY": "any", "API_BASE_URL": HF_URL}, {"hf": True}, "router.huggingface.co", "any"),
     ],
 )
 def test_a_providers_key_goes_only_to_that_provider(monkeypatch, variables, options, host, key):
@@ -38,7 +47,8 @@ def test_a_providers_key_goes_only_to_that_provider(monkeypatch, variables, opti
 
 def test_a_missing_key_is_named(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "openai")
-    with pytest.raises(BadInput, match="set HF_TOKEN or API_KEY"):
+    monkeypatch.setenv("API_KEY", "any")
+    with pytest.raises(BadInput, match=r"set HF_TOKEN.*API_KEY goes only"):
         find_endpoint(LLMOptions())
 
 
@@ -51,7 +61,7 @@ def test_a_mangled_key_is_refused_without_being_quoted(monkeypatch):
 
 @pytest.mark.parametrize("url", [OTHER, f"{OTHER}/", f"{OTHER}/chat/completions"])
 def test_spellings_of_an_address(url):
-    assert find_endpoint(LLMOptions(api_url=url)).url == f"{OTHER}/chat/completions"
+    assert find_endpoint(LLMOptions(api_url=url)).url == OTHER
 
 
 @pytest.mark.parametrize("url", ["localhost:8080", "ftp://models.example", "http://", "http://a.example:port"])
@@ -69,9 +79,10 @@ def test_flags_win_over_the_environment_and_that_over_dotenv(monkeypatch):
     assert find_endpoint(LLMOptions(model="flag")).model == "flag"
 
 
-def test_the_example_dotenv_changes_nothing(pytestconfig):
+def test_the_example_dotenv_changes_nothing(pytestconfig, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf")
     Path(".env").write_text((pytestconfig.rootpath / ".env.example").read_text())
-    assert find_endpoint(LLMOptions(ollama=True)).model == DEFAULT_MODEL
+    assert find_endpoint(LLMOptions()).model == DEFAULT_MODEL
 
 
 def test_a_dotenv_in_another_encoding_is_explained():

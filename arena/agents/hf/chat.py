@@ -2,6 +2,7 @@
 
 import json
 import threading
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -18,16 +19,23 @@ from arena.agents.llm.errors import ContextOverflow
 from arena.agents.llm.options import LLMOptions
 from arena.errors import ArenaError
 
+TEMPERATURE = 0.08
+
 
 class LocalChat:
     def __init__(self, model: str, options: LLMOptions) -> None:
-        self.model, self._options = model, options
+        self.model = model
         self._tokenizer = load_tokenizer(model, tools=options.native_tools)
         network = load_model(model)
         # Merging is faster, but would round a small update away in 16 bits.
         merges = isinstance(network, PeftModel) and network.dtype == torch.float32
         self._network = (network.merge_and_unload() if merges else network).eval()
         self._context = self._network.config.max_position_embeddings
+        self.options = replace(
+            options,
+            temperature=TEMPERATURE if options.temperature is None else options.temperature,
+            max_tokens=min(options.reply_tokens, options.max_tokens or self._context // 4),
+        )
         ends = self._network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         self._network.generation_config = GenerationConfig()  # Only the run file's settings shape the replies.
@@ -39,18 +47,20 @@ class LocalChat:
         tools = [as_function(tool) for tool in form.tools] or None
         prompt = self._tokenizer.apply_chat_template(for_template(messages), tools=tools, add_generation_prompt=True)
         asked = prompt["input_ids"]
-        if len(asked) + self._options.max_tokens > self._context:
+        if len(asked) + self.options.reply_tokens > self._context:
             raise ContextOverflow(
                 f"{self.model} holds only {self._context} tokens. Lower --max-tokens, or change model."
             )
         said = self._batches.answer(asked)
-        text, call = self._tokenizer.decode(said, skip_special_tokens=True), None
+        cut_off = said[-1] not in self._ends
+        # Special tokens stay, because some models mark their thinking with them.
+        text, calls = self._tokenizer.decode(said if cut_off else said[:-1]), []
         if tools and form.may_call:
             message = parse_response(self._tokenizer, said, prefix=asked, tools=tools)
-            if calls := message.get("tool_calls"):
-                function = calls[0]["function"]
-                text, call = message["content"], ToolCall(function["name"], json.dumps(function["arguments"]))
-        return Completion(text, said[-1] not in self._ends, len(asked), len(said), call)
+            if functions := [call["function"] for call in message.get("tool_calls") or []]:
+                text = message["content"]
+                calls = [ToolCall(each["name"], json.dumps(each["arguments"])) for each in functions]
+        return Completion(text, cut_off, len(asked), len(said), calls)
 
     def close(self) -> None:
         """Waits for the next token, because Python aborts if it exits while a thread is inside torch."""
@@ -66,7 +76,7 @@ class LocalChat:
                 return [self._to_its_end(reply) for reply in self._continue(prompts)]
 
     def _continue(self, prompts: list[Tokens]) -> Any:
-        network, pad, temperature = self._network, self._tokenizer.pad_token_id, self._options.temperature
+        network, pad, temperature = self._network, self._tokenizer.pad_token_id, self.options.temperature
         shared = shared_length(network, [prompt[:-1] for prompt in prompts])
         width = max(map(len, prompts))
 
@@ -81,7 +91,7 @@ class LocalChat:
             attention_mask=padded([[1] * len(prompt) for prompt in prompts], 0),
             cache=cache_start(network, ids[0, :shared], len(prompts)) if shared else None,
             prefill_chunk_size=PREFILL_CHUNK,
-            max_new_tokens=self._options.max_tokens,
+            max_new_tokens=self.options.reply_tokens,
             eos_token_id=list(self._ends),
             pad_token_id=pad,
             stopping_criteria=[lambda ids, scores: torch.full([len(ids)], self._closed, device=ids.device)],

@@ -17,8 +17,10 @@ def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, s
     """With its options and what the run file is to say of it. A trained model is prompted as it was trained."""
     if not options.model:
         raise BadInput("--agent hf needs --model: a folder from `arena train`, or a name on Hugging Face.")
-    if options.api_url or options.hf or options.ollama or options.json_schema:
-        raise BadInput("--agent hf runs the model here. Leave out --api-url, --hf, --ollama and --json-schema.")
+    if options.api_url or options.hf or options.ollama or options.json_schema or options.reasoning_effort:
+        raise BadInput(
+            "--agent hf runs the model here. Leave out --api-url, --hf, --ollama, --json-schema and --reasoning-effort."
+        )
     require_training()
     from arena.agents.hf.chat import LocalChat
 
@@ -28,7 +30,8 @@ def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, s
         reasoning=options.reasoning or lineage.reasoning,
         native_tools=options.native_tools or lineage.native_tools,
     )
-    return LocalChat(options.model, prompted), prompted, _described(Path(options.model), lineage)
+    chat = LocalChat(options.model, prompted)
+    return chat, chat.options, _described(Path(options.model), lineage)
 
 
 def _described(folder: Path, lineage: Lineage) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """What the agent needs from whatever carries its prompts to a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from arena.wire import Tool
@@ -21,6 +21,7 @@ class Form:
     schema: dict[str, Any] | None = None
     tools: Sequence[Tool] = ()
     may_call: bool = True  # Some providers want the tools with any history that holds a call.
+    max_tokens: int | None = None  # For a provider that refuses the limit in the options.
 
 
 def as_function(tool: Tool) -> dict[str, Any]:
@@ -32,6 +33,10 @@ def as_function(tool: Tool) -> dict[str, Any]:
 class ToolCall:
     name: str
     arguments: str  # As the model wrote them.
+    extra: dict[str, Any] = field(default_factory=dict)  # What the provider wants back: its id, or a signature.
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments})"
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,16 @@ class Completion:
     cut_off: bool = False
     prompt_tokens: int = 0
     completion_tokens: int = 0
-    call: ToolCall | None = None
+    calls: Sequence[ToolCall] = ()
+    extra: dict[str, Any] = field(default_factory=dict)  # The rest of the message, such as its reasoning.
+    refusal: str = ""
+    malformed: str = ""  # The provider's words, if it could not read what the model wrote.
+    cost: float | None = None
 
     @property
     def reply(self) -> str:
         """For the record."""
-        return f"{self.text}\n{self.call.name}({self.call.arguments})".lstrip() if self.call else self.text
+        return "\n".join(filter(None, [self.text, *map(str, self.calls)]))
 
 
 class Chat(Protocol):

@@ -1,130 +1,194 @@
-"""Chat completions over HTTP, with back-off. No key leaves this module in a message."""
+"""Chat completions through OpenAI's SDK, which does the waiting and the retrying."""
 
 import logging
 import re
-from dataclasses import replace
 from typing import Any
 
-import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
+import httpx2
+import openai
 
-from arena.agents.llm.chat import Completion, Form, Message, ToolCall, as_function
-from arena.agents.llm.endpoint import Endpoint
+from arena.agents.llm.chat import Completion, Form, Message, as_function
+from arena.agents.llm.endpoint import WHERE_KEYS_GO, Endpoint
 from arena.agents.llm.errors import ContextOverflow, ProviderDown, ProviderError
-from arena.agents.llm.options import LLMOptions
-from arena.agents.llm.response import read_completion
+from arena.agents.llm.hiding import hide, is_word
+from arena.agents.llm.options import DEFAULT_MODEL, LLMOptions
+from arena.agents.llm.response import Answer, Failure, read_response
+from arena.errors import BadInput
 
-# A busy provider is worth a minute's wait. One that does not answer at all is probably not there.
-TRIES_WHEN_BUSY = 7
-TRIES_WHEN_SILENT = 3
-LONGEST_WAIT_S = 120
-BACK_OFF = wait_exponential() + wait_random(0, 0.5)
-# A shorter key is a placeholder such as "ollama", which a command may hold by chance.
-SHORTEST_REAL_KEY = 16
-TOO_LONG = re.compile(r"context.(length|size|window)|maximum context|too long|too many tokens|reduce the length", re.I)
+TRIES = 7
+QUICK_S = 10
+ASKED_WAIT = re.compile(r"(?:retry|try again) in (\d{1,6}(?:\.\d+)?)s")  # Gemini sends no Retry-After.
+NO_CREDIT = "insufficient_quota"
+PLAIN_HEADERS = ("Accept", "Content-Type", "User-Agent")
+FLAGS = {
+    "temperature": "--temperature",
+    "reasoning_effort": "--reasoning-effort",
+    "response_format": "--json-schema",
+    "tool_choice": "--native-tools",
+    "tools": "--native-tools",
+}
 
 log = logging.getLogger(__name__)
 
 
-class _Transient(ProviderDown):
-    def __init__(self, message: str, tries: int, retry_after: str = "") -> None:
-        super().__init__(message)
-        self.tries = tries
-        self.wait_s = min(float(retry_after), LONGEST_WAIT_S) if retry_after.isdecimal() else None
-
-
 class Client:
     def __init__(self, endpoint: Endpoint, options: LLMOptions) -> None:
-        self.model = endpoint.model
-        self._endpoint = endpoint
-        self._options = options
+        self._endpoint, self._options = endpoint, options
         self._limit_field = "max_tokens"
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
-            timeout=httpx.Timeout(options.request_timeout, connect=10),
-            limits=httpx.Limits(max_connections=None),  # --jobs is the limit.
-            trust_env=endpoint.url.host not in ("localhost", "127.0.0.1", "::1"),  # No proxy can reach these.
+        self._answered_by: str | None = None
+        self._has_room = False
+        self._sdk = openai.OpenAI(
+            api_key=endpoint.key or "none",  # Without one, the SDK would take OPENAI_API_KEY.
+            base_url=endpoint.url.copy_with(query=None),
+            default_query=dict(endpoint.url.params),
+            timeout=openai.Timeout(options.request_timeout, connect=QUICK_S),
+            max_retries=TRIES - 1,
+            on_retry=self._warn,
+            http_client=_http_client(endpoint),
         )
+        # The SDK makes headers of its own variables, such as OPENAI_ORG_ID. They go where OPENAI_API_KEY goes.
+        foreign = [] if endpoint.key_variable == "OPENAI_API_KEY" else self._sdk.default_headers
+        self._headers: dict[str, Any] = {name: openai.omit for name in foreign if name not in PLAIN_HEADERS}
+        self._headers["Authorization"] = f"Bearer {endpoint.key}" if endpoint.key else openai.omit
+        self.model = endpoint.model or self._only_model() or DEFAULT_MODEL
 
     def close(self) -> None:
-        self._http.close()
+        self._sdk.close()
+
+    def hide(self, text: str) -> str:
+        return hide(text, self._endpoint.secrets)
 
     def complete(self, messages: list[Message], form: Form) -> Completion:
-        retrying = Retrying(
-            retry=retry_if_exception_type(_Transient),
-            stop=lambda state: state.attempt_number >= _transient(state).tries,
-            wait=_wait_s,
-            before_sleep=lambda state: log.warning("Retrying in %.0f s. %s", state.upcoming_sleep, _transient(state)),
-            reraise=True,
-        )
-        return retrying(self._request, messages, form)
-
-    def _request(self, messages: list[Message], form: Form) -> Completion:
         body = self._body(messages, form)
-        try:
-            response = self._http.post(self._endpoint.url, json=body)
-        except httpx.RequestError as error:
-            slow = isinstance(error, httpx.ReadTimeout)
-            fix = "Lower --jobs, or raise --request-timeout." if slow else "Is it running, and is the address right?"
-            problem = f"No answer from {self._endpoint.address} ({self._hide(str(error))}). {fix}"
-            raise _Transient(problem, TRIES_WHEN_SILENT) from None
-        if response.status_code == 400 and "max_tokens" in body and _wants_new_limit_field(response.text):
-            self._limit_field = "max_completion_tokens"
-            return self._request(messages, form)
-        if not response.is_success or (completion := read_completion(response.content)) is None:
-            raise self._failure(response)
-        if len(self._endpoint.key) >= SHORTEST_REAL_KEY:
-            call = completion.call and ToolCall(self._hide(completion.call.name), self._hide(completion.call.arguments))
-            return replace(completion, text=self._hide(completion.text), call=call)
-        return completion
+        response = self._post(body)
+        # A key that could be a word of a command is left there, since the command must run as it was written.
+        text = hide(response.text, (secret for secret in self._endpoint.secrets if not is_word(secret)))
+        answer = read_response(response.status_code, text)
+        if isinstance(answer, Failure):
+            if "max_tokens" in body and _wants_new_limit_field(answer.words):
+                self._limit_field = "max_completion_tokens"
+                return self.complete(messages, form)
+            raise self._error(answer, body)
+        if answer.model:
+            self.expect(self.hide(answer.model))
+        if answer.from_ollama and not self._has_room:
+            self._check_ollamas_context()
+        return answer.completion
+
+    def expect(self, model: str) -> None:
+        """A local server answers to any name, so a run holds it to the model that it first answered with."""
+        self._answered_by = self._answered_by or model
+        if _bare_name(model) != _bare_name(self._answered_by):
+            raise ProviderDown(
+                f"This run was played by {self._answered_by}, but {self._endpoint.address} now answers with {model}. "
+                "Serve the same model to resume it, or choose another --out."
+            )
 
     def _body(self, messages: list[Message], form: Form) -> dict[str, Any]:
         options = self._options
-        body = {
+        body: dict[str, Any] = {
             "model": self.model,
             "messages": messages,
+            self._limit_field: form.max_tokens or options.reply_tokens,
             "temperature": options.temperature,
-            self._limit_field: options.max_tokens,
+            "reasoning_effort": options.reasoning_effort,
         }
-        if options.reasoning and options.reasoning_effort != "none":
-            body["reasoning_effort"] = options.reasoning_effort
         if form.schema:
-            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "action", "schema": form.schema}}
+            schema = {"name": "action", "strict": True, "schema": form.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if form.tools:
             body["tools"] = [as_function(tool) for tool in form.tools]
             body["tool_choice"] = "auto" if form.may_call else "none"
-        return body
+        return {name: value for name, value in body.items() if value is not None}
 
-    def _failure(self, response: httpx.Response) -> ProviderError:
-        status, endpoint = response.status_code, self._endpoint
-        said = f"{endpoint.address} answered {status}: {' '.join(self._hide(response.text).split())[:300]}"
-        if status in (408, 429) or response.is_server_error:
-            return _Transient(said, TRIES_WHEN_BUSY, response.headers.get("retry-after", ""))
-        if status in (401, 403):
-            fix = (
-                f"Check the key in {endpoint.key_variable}."
-                if endpoint.key
-                else "No key was sent. Set API_KEY: HF_TOKEN and OPENAI_API_KEY go only to their own providers."
+    def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        try:
+            return self._sdk.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response, options={"headers": self._headers}
             )
-            return ProviderDown(f"{said}. {fix}")
-        if status == 402:
-            return ProviderDown(f"{said}. Check the account's credit.")
-        if status == 413 or (response.is_client_error and TOO_LONG.search(response.text)):
-            return ContextOverflow(f"{said}. Lower --max-tokens, or give the model a longer context.")
-        if status in (400, 422):
-            return ProviderError(said)
-        fix = f"Check the model ({self.model}) and the address, which usually ends in /v1."
-        if response.is_success:  # Some gateways report an upstream failure this way.
-            return _Transient(f"{said}. That is no chat completion. {fix}", TRIES_WHEN_SILENT)
-        return ProviderDown(f"{said}. {fix}")
+        except openai.APIStatusError as error:
+            return error.response
+        except openai.APIConnectionError as error:
+            cause = self.hide(str(error.__cause__ or error))
+            raise ProviderDown(f"{self._silence(isinstance(error, openai.APITimeoutError))} ({cause})") from None
 
-    def _hide(self, text: str) -> str:
-        """Providers quote the request back in their errors."""
-        url = self._endpoint.url
-        in_query = (value for value in url.params.values() if len(value) >= SHORTEST_REAL_KEY)
-        for secret in filter(None, (self._endpoint.key, url.password, *in_query)):
-            text = text.replace(secret, "[key]")
-        return text
+    def _list(self, url: str, field: str) -> list[dict[str, Any]]:
+        """Empty if the server has no such list."""
+        asking: openai.RequestOptions = {"headers": self._headers, "max_retries": 0, "timeout": QUICK_S}
+        try:
+            listed = self._sdk.get(url, cast_to=httpx2.Response, options=asking).json()[field]
+            return [each for each in listed if isinstance(each, dict)]
+        except (openai.APIError, ValueError, LookupError, TypeError):
+            return []
+
+    def _only_model(self) -> str | None:
+        names = [str(each.get("id")) for each in self._list("/models", "data")]
+        if len(names) > 1 and DEFAULT_MODEL not in names:
+            examples = self.hide(", ".join(names[:5]))[:300]
+            raise BadInput(f"{self._endpoint.address} has several models. Choose one with --model, such as {examples}.")
+        return self.hide(names[0]) if len(names) == 1 else None
+
+    def _check_ollamas_context(self) -> None:
+        """Ollama drops the start of a long prompt in silence, and this API has no way to ask it for more room."""
+        wanted, names = self._options.context_tokens, (self.model.lower(), f"{self.model.lower()}:latest")
+        for loaded in self._list(str(self._sdk.base_url.join("../api/ps")), "models"):
+            if str(loaded.get("name")).lower() in names and (room := loaded.get("context_length") or wanted) < wanted:
+                raise ProviderDown(
+                    f"Ollama gives {self.model} a context of {room} tokens, and would drop the briefing in silence. "
+                    f"Start it with OLLAMA_CONTEXT_LENGTH={wanted}, or pass --context-tokens {room}."
+                )
+        self._has_room = True
+
+    def _error(self, failure: Failure, body: dict[str, Any]) -> ProviderError:
+        status, endpoint = failure.status, self._endpoint
+        said = f"{endpoint.address} answered {status}: {' '.join(self.hide(failure.words).split())[:300]}"
+        if failure.too_long:
+            return ContextOverflow(f"{said}. Lower --max-tokens, or give the model a longer context or a higher rate.")
+        if status == 402 or NO_CREDIT in failure.words:
+            return ProviderDown(f"{said}. Check the account's credit.")
+        if status in (401, 403):
+            fix = f"Check the key in {endpoint.key_variable}." if endpoint.key else f"No key was sent. {WHERE_KEYS_GO}"
+            return ProviderDown(f"{said}. {fix}")
+        if status in (400, 422):
+            flag = next((flag for name, flag in FLAGS.items() if name in body and name in failure.words), None)
+            return ProviderError(f"{said}. Change {flag}, or leave it out." if flag else said)
+        if status in (408, 409, 429) or status >= 500:
+            return ProviderDown(f"{said}. Resume later, lower --jobs, or check the address.")
+        return ProviderDown(f"{said}. Check the model ({self.model}) and the address, which usually ends in /v1.")
+
+    def _silence(self, timed_out: bool) -> str:
+        fix = "Lower --jobs, or raise --request-timeout." if timed_out else "Is it running, and is the address right?"
+        return f"No answer from {self._endpoint.address}. {fix}"
+
+    def _warn(self, retry: openai.RetryEvent) -> None:
+        busy = f"{self._endpoint.address} answered {retry.status_code}."
+        problem = busy if retry.reason == "http" else self._silence(retry.reason == "timeout")
+        log.warning("Retrying in %.0f s. %s", retry.planned_delay, problem)
+
+
+def _http_client(endpoint: Endpoint) -> httpx2.Client:
+    try:
+        return openai.DefaultHttpxClient(
+            follow_redirects=False,
+            trust_env=endpoint.url.host not in ("localhost", "127.0.0.1", "::1"),  # No proxy can reach these.
+            event_hooks={"response": [_advise_on_retry]},
+        )
+    except (ValueError, httpx2.InvalidURL):  # The message would quote the proxy's password.
+        raise BadInput("HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must start with http://, https:// or socks5://.") from None
+
+
+def _advise_on_retry(response: httpx2.Response) -> None:
+    """The SDK goes by status and headers. But a 200 can hold a failure, and waiting cannot mend every 429 or 500."""
+    if response.request.method != "POST":
+        return
+    response.read()
+    answer = read_response(response.status_code, response.text)
+    if isinstance(answer, Answer) or answer.too_long or NO_CREDIT in answer.words:
+        response.headers["x-should-retry"] = "false"
+        return
+    response.status_code = answer.status
+    if wait := ASKED_WAIT.search(answer.words):
+        response.headers.setdefault("retry-after", wait[1])
 
 
 def _wants_new_limit_field(error: str) -> bool:
@@ -132,12 +196,6 @@ def _wants_new_limit_field(error: str) -> bool:
     return "max_completion_tokens" in error and "unsupported" in error.lower()
 
 
-def _transient(state: RetryCallState) -> _Transient:
-    error = state.outcome and state.outcome.exception()
-    assert isinstance(error, _Transient)
-    return error
-
-
-def _wait_s(state: RetryCallState) -> float:
-    asked = _transient(state).wait_s
-    return BACK_OFF(state) if asked is None else asked
+def _bare_name(model: str) -> str:
+    """The hosts behind a router spell one model with different prefixes and letter case."""
+    return model.rpartition("/")[2].lower()

@@ -12,4 +12,4 @@ class ProviderDown(ProviderError):
 
 
 class ContextOverflow(ProviderError):
-    """The prompt is longer than the model accepts."""
+    """The prompt and the room for a reply are more than the provider accepts."""

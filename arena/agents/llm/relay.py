@@ -5,7 +5,7 @@ from typing import Protocol
 
 from arena.agents.llm.chat import Completion, Form, Message
 from arena.agents.llm.errors import ProviderDown
-from arena.agents.llm.replies import parse_reply
+from arena.agents.llm.replies import NO_PROSE, parse_reply
 from arena.errors import BadInput
 from arena.text import printable
 
@@ -46,8 +46,9 @@ def carry_by_terminal(prompt: str, *, opening: bool) -> str:
 
 
 def _is_complete(reply: str) -> bool:
+    """After prose an object may be a draft, with the answer still to come."""
     try:
         parse_reply(reply, cut_off=True)
     except BadInput:
         return False
-    return True
+    return bool(NO_PROSE.fullmatch(reply.partition("{")[0]))

@@ -1,75 +1,136 @@
-"""Finding the action in a model's reply, and the JSON Schema that forces a small model to give one."""
+"""Finding the actions in a model's reply. Only a complete, final answer holds any."""
 
 import json
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import json_repair
+from pydantic_core import from_json
 
-from arena.agents.llm.chat import Completion
 from arena.agents.llm.response import valid_json
 from arena.errors import BadInput
 from arena.tools import action_for
 from arena.wire import Action, Tool
 
-# Some chat templates open the block for the model, so only its end appears.
-THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
+CUT_OFF = "the reply reached its token limit; be brief"
+NO_CALL = "the reply calls no tool"
+NO_OBJECT = "the call's arguments are not one whole JSON object"
+MALFORMED = "the provider could not read the reply"
+NO_ACTION = 'the reply holds no JSON object with "command" or "tool"'
+UNCLEAR = "the reply holds several actions, and it is not clear which is final; send only that one"
+
+_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad)"
+THINKING_OPENS = re.compile(rf"[<◁]{_TAG}[>▷]|\[THINK]|<\|channel\|?>(?:analysis|thought)|<\|START_THINKING\|>", re.I)
+THINKING_ENDS = re.compile(rf"[<\[◁]/{_TAG}[>\]▷]|<\|channel\|>final|<channel\|>|<\|END_THINKING\|>", re.I)
 # A brace and a key in any kind of quotes, unlike the braces of awk or find in the prose around it.
 OPENING = re.compile(r"\{\s*\W?\w+\W?\s*:")
+ACTION_KEY = re.compile(r"""[{,]\s*['"“]?(?:command|tool)['"”]?\s*:""")
+NO_PROSE = re.compile(r"(?:[\s,\[\]]|```(?:json)?)*")
 DECODER = json.JSONDecoder(strict=False)
+# Put after sloppy JSON before it is mended. It ends up inside an object that was never closed.
+END_MARK = "\ue000"
+MOST_REPAIRS = 8  # Each reads the rest of the reply.
+
+
+def final_answer(reply: str) -> str:
+    """Without the model's thinking. Some chat templates open that for the model, so only its end appears."""
+    with suppress(ValueError, RecursionError):
+        DECODER.decode(reply)
+        return reply  # Any tag in it is inside a string.
+    return THINKING_OPENS.split(THINKING_ENDS.split(reply)[-1], maxsplit=1)[0]
 
 
 def parse_reply(reply: str, *, cut_off: bool = False) -> tuple[Action, str]:
-    """The first action in the reply and its thought, or `BadInput` with words for the model."""
-    text = THINKING.sub("", reply)
-    try:
-        fields = next(filter(_is_action, _objects(text, repair=not cut_off)), None)
-        fields = json.loads(valid_json(fields))
-    except RecursionError:
-        fields = None
-    if fields is None:
-        if cut_off:
-            raise BadInput("the reply reached its token limit before the JSON object was complete; be brief")
-        raise BadInput('the reply holds no JSON object with "command" or "tool"')
-    given = {name: fields[name] for name in Action.model_fields if fields.get(name) not in (None, "")}
-    return Action.parse(given), str(fields.get("thought") or "")
+    """For a turn that is one call. If the reply may have been cut off, nothing is mended."""
+    return action_in(objects_in(reply, mend=not cut_off)[0])
 
 
-def parse_native(completion: Completion, tools: list[Tool]) -> tuple[Action, str]:
-    """The same, from the provider's own tool call."""
-    if completion.call is None:
-        raise BadInput(
-            "the reply reached its token limit; be brief" if completion.cut_off else "the reply calls no tool"
-        )
+def objects_in(reply: str, *, mend: bool = True) -> list[dict[str, Any]]:
+    """The JSON object of each action, in order, or `BadInput` with words for the model."""
+    text = final_answer(reply)
+    found: list[dict[str, Any]] = []
+    at, last_end, repairs, in_prose = 0, 0, MOST_REPAIRS if mend else 0, False
+    while opening := OPENING.search(text, at):
+        start = opening.start()
+        try:
+            value, at = DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            actions_left = len(ACTION_KEY.findall(text, start))
+            if actions_left and len(found) + actions_left > 1:
+                raise BadInput(UNCLEAR) from None
+            if not (actions_left and repairs):
+                break
+            value, at, repairs = _mended(text[start:]), opening.end(), repairs - 1
+            if fields := _action_fields(value):
+                return [fields]
+        if fields := _action_fields(value):
+            in_prose |= bool(found) and not NO_PROSE.fullmatch(text, last_end, start)
+            found.append(fields)
+            last_end = at
+    if not found:
+        raise BadInput(NO_ACTION)
+    if in_prose and any(_given(each) != _given(found[0]) for each in found):  # One may only have been weighed.
+        raise BadInput(UNCLEAR)
+    return found[-1:] if in_prose else found
+
+
+def _mended(text: str) -> object:
+    """Never what was left open: `rm -r /var/tmp/.x` could have become `rm -r /var`."""
     try:
-        arguments = json.loads(valid_json(DECODER.decode(completion.call.arguments)))
+        mended = json_repair.loads(f'{text}\n"{END_MARK}", "{END_MARK}": 0', stream_stable=True)
+        first = mended[0] if isinstance(mended, list) else mended
+        whole = END_MARK.encode() not in valid_json(first)
+    except Exception:  # No text of the model's may end the episode in an error.
+        return None
+    if not whole and _action_fields(first):
+        raise BadInput("the reply's JSON object is not complete")
+    return first
+
+
+def _action_fields(value: object) -> dict[str, Any] | None:
+    if not isinstance(value, dict):
+        return None
+    if isinstance(action := value.get("action"), dict):  # As `reply_schema` has it.
+        value = value | action
+    return value if "command" in value or "tool" in value else None
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: fields[name] for name in Action.model_fields if fields.get(name) not in (None, "")}
+
+
+def action_in(fields: dict[str, Any]) -> tuple[Action, str]:
+    """With its thought."""
+    fields = _plain(fields)
+    return Action.parse(_given(fields)), str(fields.get("thought") or "")
+
+
+def arguments_in(text: str) -> dict[str, Any]:
+    """Those of a provider's own tool call."""
+    try:
+        return _plain(DECODER.decode(text))
     except (ValueError, RecursionError):
-        arguments = None
-    if not isinstance(arguments, dict):
-        raise BadInput("the call's arguments are not one whole JSON object")
-    return action_of_call(completion.call.name, arguments, tools), THINKING.sub("", completion.text).strip()
+        raise BadInput(NO_OBJECT) from None
 
 
 def action_of_call(name: str, arguments: dict[str, Any], tools: list[Tool]) -> Action:
-    refuse_tool_as_command(action := action_for(name, arguments, tools), tools, native=True)
+    refuse_tool_as_command(action := action_for(name, _plain(arguments), tools), tools, native=True)
     return action
 
 
-def _objects(text: str, *, repair: bool) -> Iterator[object]:
-    for start in OPENING.finditer(text):
-        try:
-            yield DECODER.raw_decode(text, start.start())[0]
-        except ValueError:
-            # Never mend a reply that was cut off: `rm -r /var/tmp/.x` could become `rm -r /var`.
-            if not repair:
-                return
-            repaired = json_repair.loads(text[start.start() :])
-            yield from repaired if isinstance(repaired, list) else [repaired]
+def _plain(value: object) -> dict[str, Any]:
+    """As a run file can hold it. A null is an argument left out, which a strict schema has no other way to say."""
+    with suppress(ValueError, TypeError, RecursionError):
+        if isinstance(plain := _without_nulls(from_json(valid_json(value), allow_inf_nan=False)), dict):
+            return plain
+    raise BadInput(NO_OBJECT)
 
 
-def _is_action(found: object) -> bool:
-    return isinstance(found, dict) and ("command" in found or "tool" in found)
+def _without_nulls(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _without_nulls(part) for name, part in value.items() if part is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 def refuse_tool_as_command(action: Action, tools: list[Tool], *, native: bool = False) -> None:
@@ -78,26 +139,3 @@ def refuse_tool_as_command(action: Action, tools: list[Tool], *, native: bool = 
         if re.match(rf"\s*{re.escape(tool.name)}(?:$|[\s({{])", action.command or ""):
             how = "call it as a tool" if native else f'to call it, send {{"tool": "{tool.name}", "args": {{}}}}'
             raise BadInput(f"{tool.name} is no shell command; {how}")
-
-
-def reply_schema(tools: list[Tool], *, thought: bool, shell: bool = True) -> dict[str, Any]:
-    # The thought comes first so that the model writes it before it chooses.
-    lead = {"thought": {"type": "string"}} if thought else {}
-    shapes: list[dict[str, Any]] = [{"command": {"type": "string", "minLength": 1}}] if shell else []
-    definitions: dict[str, Any] = {}
-    for tool in tools:
-        args = {"type": "object", "additionalProperties": False, **_without_size_limits(tool.parameters)}
-        definitions |= args.pop("$defs", {})  # References are resolved from the root.
-        shapes.append({"tool": {"enum": [tool.name]}, "args": args})
-    choices = [
-        {"type": "object", "properties": lead | shape, "required": [*lead, *shape], "additionalProperties": False}
-        for shape in shapes
-    ]
-    return {"type": "object", "anyOf": choices, "$defs": definitions}
-
-
-def _without_size_limits(schema: Any) -> Any:
-    """llama.cpp cannot make a grammar of large ones, and then forces nothing at all. The episode still checks them."""
-    if isinstance(schema, dict):
-        return {key: _without_size_limits(part) for key, part in schema.items() if key not in ("maxLength", "maxItems")}
-    return [_without_size_limits(part) for part in schema] if isinstance(schema, list) else schema

@@ -32,7 +32,7 @@ def only_log():
     return read_eval_log(path)
 
 
-def reply(*calls, text=None):
+def reply(*calls, text=None, ending=None):
     """Each call is a name and its arguments. Unlike the arena's client, OpenAI's wants every field of a completion."""
     made = [
         {
@@ -48,10 +48,10 @@ def reply(*calls, text=None):
         "object": "chat.completion",
         "created": 0,
         "model": "llama3.1",
-        "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls" if made else "stop"}],
+        "choices": [{"index": 0, "message": message, "finish_reason": ending or ("tool_calls" if made else "stop")}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
     }
-    return Raw(200, json.dumps(body), {"Content-Type": "application/json"})
+    return Raw(200, json.dumps(body))
 
 
 def shell(command, **more):

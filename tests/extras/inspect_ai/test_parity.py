@@ -45,7 +45,7 @@ def flawed_oracle(number, reset):
     if number == 3:
         return [reply(calls[0]), *MISTAKES]  # The fourth in a row ends it.
     kept = [calls, calls[1:], calls[:-1]][(number + number // 3) % 3]
-    return [MISTAKES[number % 5], reply(shell("true"), FINISH), *map(reply, kept)]
+    return [MISTAKES[number % 5], reply(shell("true"), shell("echo second")), *map(reply, kept)]
 
 
 def arena_run(provider, plan, *options):
@@ -69,8 +69,9 @@ def arena_run(provider, plan, *options):
 def assert_same_scores(log, records):
     assert log.status == "success", log.error
     scores = {sample.id: sample.scores["arena_grader"] for sample in log.samples}
+    fields = {"score", "solved", "forfeited", "stop_reason", "breakdown"}
     assert {name: score.value | score.metadata for name, score in scores.items()} == {
-        f"{record.task}-{record.seed}": record.model_dump(include={"score", "solved", "stop_reason", "breakdown"})
+        f"{record.task}-{record.seed}": record.model_dump(include=fields) | {"refused": bool(record.refusal)}
         for record in records
     }
 
@@ -108,17 +109,17 @@ def test_a_suite_scores_as_in_arena_run(provider):
     assert_same_prompts(ours, theirs)
 
     said = json.dumps(ours)
-    assert "There is no tool 'fly'" in said and "Only the first call" in said
+    assert "There is no tool 'fly'" in said and "<stdout>\\nsecond" in said
     assert not [secret for record in records for secret in (record.task, str(record.seed)) if secret in said]
     transcripts = [sample.messages[-1].text for sample in log.samples]
     assert not [text for text in transcripts if "score" in text or "reward" in text]
 
-    for result in log.results.scores:
+    for result in log.results.scores[:2]:
         values = [(record.task, getattr(record, result.name)) for record in records]
         by_task = [statistics.fmean(value for task, value in values if task == name) for name in plan.series]
         assert result.metrics["mean"].value == pytest.approx(statistics.fmean(by_task))
         assert result.metrics["task_stderr"].value == pytest.approx(statistics.stdev(by_task) / 5**0.5)
-    assert [result.name for result in log.results.scores] == ["score", "solved"]
+    assert [result.name for result in log.results.scores] == ["score", "solved", "refused", "forfeited"]
 
 
 def test_the_other_tracks_score_as_in_arena_run(provider):

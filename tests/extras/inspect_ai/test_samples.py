@@ -11,17 +11,20 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import anyio
 import psutil
 import pytest
 from inspect_ai import eval as inspect_eval
 from inspect_ai import eval_retry
 from inspect_ai.log import read_eval_log
+from inspect_ai.model._providers._gemini_function_calling import malformed_function_apology
 
+from arena.agents.llm.options import EPISODES_AT_ONCE
 from arena.episode import Episode
 from arena.wire import Action, Reset
 from tests.extras.inspect_ai.helpers import (
     MANUAL,
-    MODEL,
+    _gemini_function_callingEL,
     documented,
     inspect_here,
     only_log,
@@ -29,6 +32,7 @@ from tests.extras.inspect_ai.helpers import (
     reply,
     shell,
 )
+from tests.llm.documented import BAD_REPLIES, REFUSALS
 from tests.llm.provider import Raw
 from tests.waiting import eventually
 
@@ -68,7 +72,7 @@ def new_boxes(monkeypatch):
 
 
 def start(task_ids="T01", seeds=0, **options):
-    model = {"model": MODEL, "model_base_url": os.environ["LOCAL_BASE_URL"], "max_retries": 0}
+    model = {"model": _gemini_function_callingEL, "model_base_url": os.environ["LOCAL_BASE_URL"], "max_retries": 0}
     return inspect_eval("arena/defend", task_args={"task_ids": task_ids, "seeds": seeds}, **model, **options)
 
 
@@ -133,6 +137,42 @@ def test_a_failed_provider_is_an_error(provider):
     provider.script = [LOOK, Raw(401)]
     (sample,) = read_eval_log(play().location).samples
     assert "401" in sample.error.message and not sample.scores
+
+
+def test_a_refusal_is_scored_as_it_stands_and_counted_apart(provider):
+    filtered = reply(*oracle_calls(Reset(task_id="triage-1", seed=0)), ending="content_filter")
+    provider.script = [filtered, REFUSALS["azure"], REFUSALS["openrouter"], REFUSALS["deepseek"], FINISH]
+    log = play("triage-1", "0-4", max_samples=1)
+    assert max(scores(log)) < 0.5
+    assert [sample.scores["arena_grader"].value["refused"] for sample in log.samples] == [1, 1, 1, 1, 0]
+
+
+def test_only_a_whole_reply_is_run(provider):
+    broke_off, cut_off = (reply(shell("touch /tmp/ran"), ending=ending) for ending in ("error", "length"))
+    gemini = reply(text=malformed_function_apology("x("), ending="other")
+    look = reply(shell("ls /tmp/ran"))
+    provider.script = [broke_off, cut_off, BAD_REPLIES["groq call"], gemini, look, broke_off]
+    (sample,) = read_eval_log(play().location).samples
+    told = [message.text for message in sample.messages[2:] if message.role != "assistant"]
+    expected = ["token limit", "could not read", "could not read", "No such file"]
+    assert all(words in text for words, text in zip(expected, told, strict=True))
+    assert "broke off" in sample.error.message and not sample.scores
+
+
+def test_only_a_few_boxes_are_open_at_once(monkeypatch):
+    """Each sample is held at the point where it would open its box."""
+    waiting, most = [], []
+
+    async def hold(state):
+        waiting.append(state)
+        await anyio.sleep(0.3)
+        most.append(len(waiting))
+        waiting.pop()
+        raise ValueError("No box is needed to count them.")
+
+    monkeypatch.setattr("arena.inspect_ai.solvers.start_episode", hold)
+    play("T01", "0-19", fail_on_error=False)
+    assert len(most) == 20 and max(most) <= EPISODES_AT_ONCE
 
 
 def test_ctrl_c_does_not_wait_for_a_command(provider, new_boxes):

@@ -65,16 +65,18 @@ def test_its_tool_calls_reach_the_box(tiny, monkeypatch, tmp_path):
 
     def generate(chat, batch):
         prompts.append(chat._tokenizer.decode(batch[0]))
-        reply = (
-            'Look.\n<tool_call>\n{"name": "run_command", "arguments": {"command": "id -un"}}\n</tool_call><|im_end|>'
-        )
-        return [chat._tokenizer.encode(reply)]
+        call = '\n<tool_call>\n{"name": "run_command", "arguments": {"command": "id -un"}}\n</tool_call>'
+        return [chat._tokenizer.encode(f"Look.{call}{call}<|im_end|>")]
 
     monkeypatch.setattr(LocalChat, "_generate", generate)
-    case = ["--task-ids", "T01", "--seeds", 0, "--max-steps", 2, "--out", "run.jsonl"]
+    case = ["--task-ids", "T01", "--seeds", 0, "--max-steps", 3, "--out", "run.jsonl"]
     arena("run", "--agent", "hf", "--model", tiny, "--native-tools", *case)
     steps = lines_of(tmp_path / "run.jsonl")[1]["steps"]
-    assert [(step["thought"], step["stdout"]) for step in steps] == [("Look.", "root\n")] * 2
+    assert [(step["thought"], step["stdout"]) for step in steps] == [
+        ("Look.", "root\n"),
+        ("", "root\n"),
+        ("Look.", "root\n"),
+    ]
     assert '"arguments": {"command": "id -un"}}\n</tool_call>' in prompts[1]
 
 
