@@ -55,6 +55,7 @@ PASSING = {
     "openrouter half": completion(HALF, "error"),
     "openrouter choice": answer({"content": DRAFT}, "error", error={"code": 502, "message": "Provider disconnected"}),
     "openrouter in a 200": error(200, "Rate limit exceeded", code=429),
+    "openrouter warming up": completion("", None),
     "deepseek": completion(DRAFT, "insufficient_system_resource"),
     "vllm": completion(DRAFT, "abort"),
     "openai rate": error(429, "Rate limit reached on tokens per min (TPM): Limit 3000, Used 2900, Requested 900."),

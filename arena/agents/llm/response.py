@@ -90,9 +90,9 @@ def read_response(status: int, text: str) -> Answer | Failure:
     fault = fault_in_ending(choice.finish_reason or "", choice.native_finish_reason or "")
     if choice.error and fault not in (Fault.MALFORMED, Fault.REFUSAL):
         return _read_error(status, choice.error)
-    if fault is Fault.PROVIDER or (choice.message is None and fault is None):
-        return Failure(BAD_GATEWAY, f"The reply broke off, with finish_reason {choice.finish_reason}")
     completion = _completion(choice, fault, response.usage or _Usage())
+    if fault is Fault.PROVIDER or not (choice.finish_reason or fault or completion.reply or completion.refusal):
+        return Failure(BAD_GATEWAY, f"The reply broke off, with finish_reason {choice.finish_reason}")
     return Answer(completion, response.model, response.system_fingerprint == "fp_ollama")
 
 

@@ -24,7 +24,7 @@ from arena.episode import Episode
 from arena.wire import Action, Reset
 from tests.extras.inspect_ai.helpers import (
     MANUAL,
-    _gemini_function_callingEL,
+    MODEL,
     documented,
     inspect_here,
     only_log,
@@ -72,7 +72,7 @@ def new_boxes(monkeypatch):
 
 
 def start(task_ids="T01", seeds=0, **options):
-    model = {"model": _gemini_function_callingEL, "model_base_url": os.environ["LOCAL_BASE_URL"], "max_retries": 0}
+    model = {"model": MODEL, "model_base_url": os.environ["LOCAL_BASE_URL"], "max_retries": 0}
     return inspect_eval("arena/defend", task_args={"task_ids": task_ids, "seeds": seeds}, **model, **options)
 
 
