@@ -12,6 +12,7 @@ REFUSALS = {
     "openai filter": completion(DRAFT, "content_filter"),
     "openai prompt": error(400, "Invalid prompt: your prompt was flagged as potentially violating our usage policy."),
     "openai cyber": error(400, "This request is not allowed.", code="cyber_policy"),
+    "openai repetition": error(400, "We've encountered an issue with repetitive patterns in your prompt."),
     "azure": error(400, "The response was filtered due to the prompt.", code="content_filter", param="prompt"),
     "openrouter": error(403, "This model requires moderation. Your input was flagged for violence.", code=403),
     "openrouter in a 200": error(200, "Blocked.", code=403, metadata={"error_type": "content_policy_violation"}),

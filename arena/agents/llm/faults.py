@@ -27,6 +27,7 @@ MALFORMED = _any_of(
 FILTERED = _any_of(
     r"content.?(filter|policy|management policy)|(cyber|bio)_policy|(was|been) flagged",  # OpenAI, Azure and OpenRouter
     r"prohibited_content|safety_check|data_?inspection_?failed|content exists risk",  # Gemini, xAI, Qwen and DeepSeek
+    r"repetitive patterns",  # OpenAI. A command's output can cause it, so it must not void a score.
 )
 SHUT_OUT = _any_of(
     r"(account|api key|organi[sz]ation) (was|has been) flagged",
