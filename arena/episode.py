@@ -91,6 +91,12 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
                 self._take(Turn(FINISH), forced=True)
         return result
 
+    def fail(self, error: Exception) -> None:
+        """End it with no score, for a fault that is not the agent's. A score that was already earned stands."""
+        with self._turn:
+            if not self.closed:
+                self._advance(self.state.failed(_described(error)), Turn(FINISH), forced=True)
+
     def record(self, error: str | None = None) -> EpisodeRecord:
         """With `error`, it has no score. Otherwise one that is still open counts as abandoned."""
         return self.transcript.record(self.observation.result, error)
@@ -126,11 +132,8 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
             state = self._call(Game.step, turn.action)
         except BadInput:
             raise
-        except ArenaError as error:
-            state = self.state.failed(str(error))
         except Exception as error:
-            log.exception("A step failed.")
-            state = self.state.failed(f"The arena failed with {type(error).__name__}. See its standard error.")
+            state = self.state.failed(_described(error))
         finally:
             self.running = None
         if self._closing:
@@ -163,6 +166,13 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
             self._turn.release()
 
 
+def _described(error: Exception) -> str:
+    if isinstance(error, ArenaError):
+        return str(error)
+    log.error("A step failed.", exc_info=error)
+    return f"The arena failed with {type(error).__name__}. See its standard error."
+
+
 def _link_to(game: Game) -> Any:
     return lambda method, *arguments: method(game, *arguments)
 
@@ -170,4 +180,4 @@ def _link_to(game: Game) -> Any:
 def _turned_down(turn: Turn, reason: str) -> BadReply:
     reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
     tokens = {"prompt_tokens": turn.prompt_tokens, "completion_tokens": turn.completion_tokens}
-    return BadReply(reason, reply=reply, cost=turn.cost, **tokens)
+    return BadReply(reason, reply=reply, cost=turn.cost, model=turn.model, **tokens)

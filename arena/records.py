@@ -74,6 +74,7 @@ class Step(BaseModel):
     args: dict[str, Any] = Field(default_factory=dict)
     thought: str = ""
     reply: str = ""
+    model: str | None = Field(None, description="The model that answered, as its provider names it.")
     rejected: list[Rejected] = Field(default_factory=list)
     forced: bool = Field(False, description="The arena called `finish`, because the agent gave no usable action.")
     stdout: str = ""

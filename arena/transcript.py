@@ -28,6 +28,7 @@ class Transcript:
             **dict(turn.action),
             thought=turn.thought,
             reply=turn.reply,
+            model=turn.model or next((each.model for each in self.rejected if each.model), None),
             forced=forced,
             rejected=[Rejected(reply=each.reply, reason=each.reason) for each in self.rejected],
             reward=reward,

@@ -15,6 +15,7 @@ class Reply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = None  # In US dollars.
+    model: str | None = None  # As its provider names it.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ from arena.tracks.host.shortcuts import SHORTCUTS
 from arena.tracks.oracle import Oracle
 from arena.tracks.registry import adaptive_task
 from arena.tracks.supply.classifier import classifier_agent
-from arena.wire import Reset
+from arena.wire import Reset, Role
 from threats.genomes import SELFPLAY_HUNT, SELFPLAY_TRIAGE
 
 BUILT_IN: dict[str, MakeAgent] = {
@@ -63,7 +64,9 @@ class Player:
 
 
 @contextmanager
-def open_player(name: str, options: LLMOptions | None = None, carry: Carry | None = None) -> Iterator[Player]:
+def open_player(
+    name: str, options: LLMOptions | None = None, carry: Carry | None = None, role: Role = "defender"
+) -> Iterator[Player]:
     """`carry` takes an interactive run's prompts to a person. By default the terminal does."""
     options = options or LLMOptions()
     if name in BUILT_IN or ":" in name:
@@ -84,12 +87,22 @@ def open_player(name: str, options: LLMOptions | None = None, carry: Carry | Non
         from arena.agents.llm.client import Client  # The SDK takes a second to import.
 
         with closing(Client(endpoint, options)) as client:
-            yield Player(name, lambda reset: LLMAgent(client, options, client.hide), client.model, options.recorded())
+            hear = partial(_hold_to_model, client.expect, role)
+            yield Player(
+                name, lambda reset: LLMAgent(client, options, client.hide), client.model, options.recorded(), hear
+            )
     else:
         raise BadInput(
             f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)}, llm and hf, "
             "or name your own as module:Class."
         )
+
+
+def _hold_to_model(expect: Callable[[str], None], role: Role, record: EpisodeRecord) -> None:
+    """So that a run is resumed by the model that began it."""
+    for step in record.steps:
+        if step.model and step.role == role:
+            expect(step.model)
 
 
 def own_player(make: Callable[[], Agent], name: str) -> Player:
@@ -139,9 +152,15 @@ def facing(
             raise BadInput(f"--attacker is for self-play. Add {SELFPLAY_TRIAGE} or {SELFPLAY_HUNT} to --task-ids.")
         yield player
         return
-    with open_player(attacker, options, carry) if attacker == "llm" else nullcontext(_scripted(attacker)) as opened:
+    opening = open_player("llm", options, carry, "attacker") if attacker == "llm" else nullcontext(_scripted(attacker))
+    with opening as opened:
+
+        def hear(record: EpisodeRecord) -> None:
+            player.hear(record)
+            opened.hear(record)
+
         described = {"name": opened.name, "model": opened.model, **opened.settings}
-        yield replace(player, settings=player.settings | {"attacker": described}, hear=opened.hear, attacker=opened)
+        yield replace(player, settings=player.settings | {"attacker": described}, hear=hear, attacker=opened)
 
 
 def _scripted(attacker: str | None) -> Player:

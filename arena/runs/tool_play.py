@@ -1,20 +1,17 @@
 """An episode for a harness with a tool loop of its own, such as TRL or Inspect. Each function gives what the model
 is to read, which never holds a reward or the result."""
 
-import logging
 from typing import Any
 
-from arena.agents.base import BadReply, Turn
+from arena.agents.base import BadReply
 from arena.agents.llm.history import LONGEST_OUTPUT
 from arena.agents.llm.prompts import render
 from arena.agents.llm.replies import action_of_call
 from arena.episode import TRIES_PER_STEP, Episode
 from arena.errors import BadInput
-from arena.wire import FINISH, Action
+from arena.wire import Action
 
 ENDED = "The episode has ended. Call no more tools."
-
-log = logging.getLogger(__name__)
 
 
 def call_tool(episode: Episode, name: str, arguments: dict[str, Any]) -> str:
@@ -22,8 +19,7 @@ def call_tool(episode: Episode, name: str, arguments: dict[str, Any]) -> str:
     try:
         return answer(episode, _move(episode, name, arguments))
     except Exception as error:
-        log.exception("A tool call failed.")
-        _end_in_error(episode, f"The arena failed with {type(error).__name__}. See its standard error.")
+        episode.fail(error)
         return ENDED
 
 
@@ -32,13 +28,6 @@ def _move(episode: Episode, name: str, arguments: dict[str, Any]) -> Action | Ba
         return action_of_call(name, arguments, episode.observation.tools)
     except BadInput as problem:
         return BadReply(str(problem))
-
-
-def _end_in_error(episode: Episode, why: str) -> None:
-    if not episode.observation.done:  # A score that was already earned stands.
-        episode.state = episode.state.failed(why)
-        episode.transcript.add(Turn(FINISH), episode.observation, episode.state.reward, forced=True)
-        episode.close()
 
 
 def answer(episode: Episode, move: Action | BadReply) -> str:

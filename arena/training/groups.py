@@ -74,6 +74,7 @@ class Groups(AbstractContextManager["Groups"]):
     def reward(
         self,
         completions: list[list[dict[str, Any]]],
+        completion_ids: list[list[int]],
         case: list[str],
         group: list[int],
         trainer_state: Any,
@@ -84,7 +85,8 @@ class Groups(AbstractContextManager["Groups"]):
         if environments:
             episodes = [environment.episode for environment in environments]
         else:
-            episodes = [self._answer(one, reply["content"]) for one, [reply] in zip(case, completions, strict=True)]
+            replies = zip(case, completions, completion_ids, strict=True)
+            episodes = [self._answer(one, reply["content"], len(tokens)) for one, [reply], tokens in replies]
         failed = [episode.settle().score is None for episode in episodes]
         self.close()
         if all(failed):
@@ -125,9 +127,11 @@ class Groups(AbstractContextManager["Groups"]):
         self._open.append(retrying(self._pool.reset, Reset.model_validate_json(case)))
         return self._open[-1]
 
-    def _answer(self, case: str, reply: str) -> Episode:
+    def _answer(self, case: str, reply: str, tokens: int) -> Episode:
         episode = self._start(case)
         try:
+            if tokens >= self._longest:  # What it holds may be only a draft.
+                raise BadInput("the reply reached its token limit")
             episode.step(parse_reply(reply, cut_off=True)[0])  # A repair would keep the model from learning the format.
         except BadInput as problem:
             episode.step(BadReply(str(problem)))

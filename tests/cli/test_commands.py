@@ -66,7 +66,7 @@ def test_a_box_inherits_no_ignored_or_blocked_signal():
 def test_play_lists_each_threat_once_when_the_defender_takes_over():
     scenario = {"host": "web", "entrance": "stolen-key", "implants": [{"payload": "miner", "footholds": ["timer"]}]}
     typed = f"compose_scenario {json.dumps({'scenario': scenario})}\n"
-    printed = call(ARENA, "play", "selfplay-hunt", "--seed", "0", typed=typed).stdout
+    printed = call(ARENA, "play", "selfplay-hunt", "--seed", "0", "--coached", typed=typed).stdout
     listed = [line for line in printed.splitlines() if line.endswith(": active")]
     assert len(listed) == len(set(listed)) > 0
 

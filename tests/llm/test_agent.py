@@ -8,7 +8,10 @@ from arena.episode import TRIES_PER_STEP
 from arena.errors import BadInput
 from arena.pool import local_pool
 from arena.runs.loop import play_episode
+from arena.runs.plan import make_plan
 from arena.runs.players import open_player
+from arena.runs.reader import read_episodes
+from arena.runs.runner import open_run
 from arena.wire import Reset
 from tests.llm.documented import REFUSALS
 from tests.llm.provider import FINISH, Raw, answer, command, completion, tool_call
@@ -112,6 +115,20 @@ def test_each_call_of_a_reply_is_a_step_and_gets_its_result(play, provider):
     record = play(f"{command('echo one')}\n{command('echo two')}", FINISH).record
     assert [step.stdout for step in record.steps[:2]] == ["one\n", "two\n"]
     assert "<stdout>\none" in provider.prompt() and "<stdout>\ntwo" in provider.prompt()
+
+
+def test_a_run_is_resumed_only_by_the_model_that_answered(provider, tmp_path):
+    def play(model, seeds):
+        provider.script = [completion(FINISH, model=model)]
+        plan, options = make_plan(["triage-1"], seeds), LLMOptions("any", provider.url)
+        with open_player("llm", options) as player, open_run(plan, player, tmp_path / "run.jsonl") as run:
+            run.play()
+
+    play("small", "0")
+    with pytest.raises(ProviderDown, match="played by small"):
+        play("large", "0-1")
+    play("small", "0-1")
+    assert [record.steps[0].model for record in read_episodes(tmp_path / "run.jsonl")] == ["small"] * 2
 
 
 def test_a_loop_gets_a_nudge(play, provider):

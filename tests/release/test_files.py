@@ -46,6 +46,7 @@ def test_a_run_file_opens_whole(name):
 def test_its_episodes_replay_with_the_tools_that_they_had(name):
     for record in read_episodes(f"saved/{name}.jsonl"):
         result = replay_episode(record)
+        del result.breakdown["shaping"]  # That version did not record it.
         assert (result.score, result.breakdown) == (record.score, record.breakdown)
         with Episode(record.defence) as episode:
             assert (record.tools, record.shell) == (episode.observation.tools, episode.observation.shell)

@@ -134,6 +134,7 @@ class LLMAgent:
             prompt_tokens=sum(each.prompt_tokens for each in spent),
             completion_tokens=sum(each.completion_tokens for each in spent),
             cost=sum(costs) if costs else None,
+            model=spent[-1].model if spent else None,
         )
         if isinstance(move, Turn):
             return replace(move, thought=self._hide(move.thought))

@@ -50,6 +50,7 @@ class Completion:
     refusal: str = ""
     malformed: str = ""  # The provider's words, if it could not read what the model wrote.
     cost: float | None = None
+    model: str | None = None
 
     @property
     def reply(self) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -69,11 +70,11 @@ class Client:
                 self._limit_field = "max_completion_tokens"
                 return self.complete(messages, form)
             raise self._error(answer, body)
-        if answer.model:
-            self.expect(self.hide(answer.model))
+        if model := self.hide(answer.model or ""):
+            self.expect(model)
         if answer.from_ollama and not self._has_room:
             self._check_ollamas_context()
-        return answer.completion
+        return replace(answer.completion, model=model or None)
 
     def expect(self, model: str) -> None:
         """A local server answers to any name, so a run holds it to the model that it first answered with."""

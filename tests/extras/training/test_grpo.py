@@ -157,7 +157,8 @@ def test_a_rollout_runs_commands_in_a_box_and_earns_the_graders_reward(tiny, scr
     with Episode(episodes[0].reset) as episode:
         earned = sum(episode.step(Action(**action)).reward for action in worker["actions"])
     assert worker["reward"] == pytest.approx(earned)
-    assert lines_of(tmp_path / "out/evidence/log-history.jsonl")[0]["reward"] == pytest.approx(earned / 2, abs=1e-3)
+    shaped = earned + worker["shaping"]
+    assert lines_of(tmp_path / "out/evidence/log-history.jsonl")[0]["reward"] == pytest.approx(shaped / 2, abs=1e-3)
     assert any(weights.any() for name, weights in weights_of(tmp_path / "out").items() if "lora_B" in name)
     assert [each.processes() for each in episodes] == [None, None]
 
