@@ -20,10 +20,10 @@ STYLE = {
 }
 
 
-def png(width: float, height: float, draw: Callable[[Figure], None]) -> bytes:
-    """The size is in inches."""
+def png(width: float, height: float, draw: Callable[[Figure], None], mark: str = "threat-arena") -> bytes:
+    """The size is in inches. The image begins with `mark`, by which a command knows that it may draw it again."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         draw(figure := Figure(figsize=(width, height), dpi=120, layout="constrained"))
-        figure.savefig(image := BytesIO(), format="png")
+        figure.savefig(image := BytesIO(), format="png", metadata={"Software": mark})
     return image.getvalue()

@@ -27,6 +27,7 @@ class Header(BaseModel):
     model: str | None = None
     policy: str | None = Field(None, description="The kind of player, if `agent` is not one of the arena's own.")
     suite: SuiteTag | None = None
+    planned: int | None = Field(None, ge=1, description="How many episodes the run is to have. A server cannot know.")
     settings: dict[str, Any]
     versions: dict[str, str]
     started: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
@@ -113,6 +114,7 @@ class EpisodeRecord(BaseModel):
     forfeited: bool = Field(False, description="The arena called `finish` after too many rejected tries.")
     refusal: str | None = Field(None, description="The model or its filter declined, so the arena called `finish`.")
     replays: list[str] = Field(default_factory=list, description="The error that ended each earlier attempt.")
+    abridged: bool = Field(False, description="The steps were too large for a run file, so their texts are cut.")
     breakdown: Breakdown
     prompt_tokens: int = 0
     completion_tokens: int = 0

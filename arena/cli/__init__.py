@@ -1,5 +1,6 @@
 """The `arena` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
+import errno
 import sys
 from typing import Annotated
 
@@ -58,4 +59,9 @@ inference.command(cls=Command, help="Let a language model defend infected boxes,
 def main(program: typer.Typer = app) -> None:
     # OpenEnv imports Gradio if it can, for a page that we do not serve. That is two thirds of the server's start.
     sys.modules.setdefault("gradio", None)  # type: ignore[arg-type]
-    program(prog_name="arena" if program is app else None)
+    try:
+        program(prog_name="arena" if program is app else None)
+    except OSError as error:  # A log, a checkpoint or the output itself may be the first to meet a full disk.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        sys.exit(f"Error: Cannot write {error.filename or 'a file'}: {error.strerror}. Make room, and run it again.")

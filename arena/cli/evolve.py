@@ -18,7 +18,7 @@ def evolve(
         Literal["both", "host", "soc"] | None, Option(help="For a new one: its cases.", show_default="both")
     ] = None,
     uniform: Annotated[bool, Option("--uniform", help="For a new one: a control, which draws any case alike.")] = False,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw success and techniques over time, as PNG.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="As --show, and draw their history as a PNG.")] = None,
     as_json: opt.AsJson = False,
 ) -> None:
     """Start a curriculum, or breed its next generation now. To play it: arena run --task-ids evolved."""
@@ -29,16 +29,18 @@ def evolve(
     from arena.curriculum.stats import read_stats, start_or_breed
     from arena.text import one_line
 
+    show = show or plot is not None
     if show and (track or uniform):
-        raise BadInput("--track and --uniform are for a new curriculum. Leave out --show.")
+        raise BadInput("--track and --uniform are for a new curriculum. Leave out --show and --plot.")
     curricula = [
         read_stats(name) if show else start_or_breed(name, track, uniform=uniform) for name in names or [DEFAULT_NAME]
     ]
     if plot:
-        from arena.curriculum.plot import draw_curricula
-        from arena.files import write_whole
+        from arena.curriculum.plot import MARK, draw_curricula
+        from arena.files import refuse_foreign, write_whole
 
-        write_whole(plot, [draw_curricula(curricula)], "Choose another, with --show.")
+        refuse_foreign(plot, MARK)
+        write_whole(plot, [draw_curricula(curricula)])
     if as_json:
         typer.echo(json.dumps([stats.model_dump() for stats in curricula], indent=2))
         return

@@ -1,17 +1,20 @@
 """Runs ranked against each other, in a terminal."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from rich.console import Console
-from rich.text import Text
+from rich.table import Table
 
-from arena.cli.report_tables import cells, new_table
+from arena.cli.report_tables import cells, labelled, new_table
 from arena.errors import BadInput
+from arena.reports.summary import run_warnings
 from arena.runs.reader import read_header
 from arena.text import one_line
 from arena.viewer.leagues import League, form_leagues
 from arena.viewer.library import USUAL_FOLDERS, Library
+from arena.viewer.run import Run
 
 
 def show_rivals(path: Path, console: Console) -> None:
@@ -25,13 +28,36 @@ def show_rivals(path: Path, console: Console) -> None:
             show_league(league, console)
 
 
+def show_leagues(leagues: list[League], console: Console) -> None:
+    """A server saves a file for each agent and set of terms, so those that have no rival share one table."""
+    for league in leagues:
+        if not league.lone:
+            show_league(league, console)
+    if lone := {run: league for league in leagues if league.lone for run in league.ranks}:
+        table = new_table("Agent", "Solved %", "95%", "Score", "95%")
+        for run, league in lone.items():
+            table.add_row(labelled(f"{_who(run)}: {league.title} ({league.terms})", run.mishaps.brief), *_figures(run))
+        _show("Runs with no rival on the same cases", table, lone, console)
+
+
 def show_league(league: League, console: Console) -> None:
     table = new_table("Agent", "Rank", "Solved %", "95%", "Score", "95%")
     for run, rank in league.ranks.items():
-        figures = [cell for measure, found in run.headline.items() for cell in cells(found, measure, False)[::2]]
-        table.add_row(Text(one_line(f"{run.agent} ({run.policy}), {run.name}")), str(rank or "-"), *figures)
-    console.print(one_line(f"{league.title} ({league.terms})"))
+        table.add_row(labelled(_who(run), run.mishaps.brief), str(rank or "-"), *_figures(run))
+    _show(f"{league.title} ({league.terms})", table, league.ranks, console)
+
+
+def _who(run: Run) -> str:
+    return f"{run.agent} ({run.policy}), {run.name}"
+
+
+def _figures(run: Run) -> list[str]:
+    return [cell for measure, found in run.headline.items() for cell in cells(found, measure, False)[::2]]
+
+
+def _show(title: str, table: Table, runs: Iterable[Run], console: Console) -> None:
+    console.print(one_line(title))
     console.print(table, soft_wrap=False)
-    for run in league.ranks:
-        for warning in run.overview["warnings"]:
+    for run in runs:
+        for warning in run_warnings(run.results):
             console.print(one_line(f"{run.name}: {warning}"), style="yellow")

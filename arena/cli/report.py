@@ -40,4 +40,4 @@ def report(
     if as_json:
         typer.echo(json.dumps(made.model_dump(mode="json"), indent=2))
     else:
-        show(made, full=full)
+        show(made, files, full=full)

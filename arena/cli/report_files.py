@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.cli.leaderboard import show_league
+from arena.cli.leaderboard import show_leagues
 from arena.console import err, out
 from arena.errors import BadInput
-from arena.files import write_whole
+from arena.files import refuse_foreign, write_whole
 from arena.text import one_line
-from arena.viewer.export import export_html
+from arena.viewer import export
 from arena.viewer.leagues import form_leagues
 from arena.viewer.library import USUAL_FOLDERS, Library
 
@@ -26,17 +26,18 @@ def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> 
         err.print(f"Skipped: {reason}", style="yellow")
     if not contents.runs:
         raise BadInput("There is no run to report on. Name a run file, or make one with `arena run`.")
-    for league in () if html or plots else form_leagues(contents.runs.values()):
-        show_league(league, out)
+    files: dict[Path, Iterable[bytes]] = {}
     if html:
-        _write(html, map(str.encode, export_html(contents)))
+        refuse_foreign(html, export.MARK)
+        files[html] = map(str.encode, export.export_html(contents))
     if plots:
-        from arena.viewer.plots import draw_plots  # Matplotlib is slow to import.
+        from arena.viewer.plots import MARK, draw_plots  # Matplotlib is slow to import.
 
         for name, image in draw_plots(contents).items():
-            _write(plots / name, [image])
-
-
-def _write(path: Path, pieces: Iterable[bytes]) -> None:
-    write_whole(path, pieces)
-    out.print(one_line(f"Wrote {path}"))
+            refuse_foreign(plots / name, MARK)
+            files[plots / name] = [image]
+    for path, pieces in files.items():
+        write_whole(path, pieces)
+        out.print(one_line(f"Wrote {path}"))
+    if not files:
+        show_leagues(form_leagues(contents.runs.values()), out)

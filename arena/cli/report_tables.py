@@ -1,5 +1,8 @@
 """A report, in a terminal."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -9,9 +12,11 @@ from arena.reports import Comparison, Summary
 from arena.reports.classes import Classes
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
+from arena.reports.mishaps import Mishaps
 from arena.reports.policies import policy_of
 from arena.reports.results import Measure
 from arena.text import one_line
+from threats.splits import Split
 
 # Each measure's heading, the factor it is shown times, and its decimals.
 FORMATS: dict[Measure, tuple[str, int, int]] = {
@@ -21,6 +26,7 @@ FORMATS: dict[Measure, tuple[str, int, int]] = {
     "well_formed": ("Valid format %", 100, 1),
     "attacker_wins": ("Attacker wins %", 100, 1),
     "removed": ("Removed %", 100, 1),
+    "no_verdict": ("No verdict %", 100, 1),
     "false_alarms": ("False alarms %", 100, 1),
     "called_clean": ("Called clean %", 100, 1),
     "collateral": ("Collateral %", 100, 1),
@@ -36,23 +42,24 @@ LEGEND = (
 )
 
 
-def show(report: Summary | Comparison, *, full: bool) -> None:
+def show(report: Summary | Comparison, files: Sequence[Path], *, full: bool) -> None:
     signed = isinstance(report, Comparison)
-    for line in _compared(report) if isinstance(report, Comparison) else _summarised(report):
+    for line in _compared(report, files) if isinstance(report, Comparison) else _summarised(report):
         out.print(one_line(line))
     if report.overall:
         tables = [_overall(report)]
-        sections: list[tuple[str, dict[str, Group], list[Measure]]] = [
-            ("Level", report.by_level, ["solved", "score"]),
-            ("Task", report.by_task, []),
-            ("Technique", report.by_technique, ["removed"]),
+        runs = report.mishaps if isinstance(report, Comparison) else [report.mishaps]
+        sections: list[tuple[str, dict[str, Group], list[dict[str, Mishaps]], list[Measure]]] = [
+            ("Level", report.by_level, [run.by_level for run in runs], ["solved", "score"]),
+            ("Task", report.by_task, [run.by_task for run in runs], []),
+            ("Technique", report.by_technique, [run.by_technique for run in runs], ["removed"]),
         ]
-        for title, groups, usual in sections:
+        for title, groups, mishaps, usual in sections:
             for measure in report.overall if full else usual:
-                tables.append(_by_group(title, groups, measure, signed))
+                tables.append(_by_group(title, groups, measure, signed, _notes(mishaps)))
         for track, classes in report.classes.items() if isinstance(report, Summary) else ():
             by_class: dict[str, Group] = {name: {"accuracy": found} for name, found in classes.accuracy.items()}
-            tables += [_by_group(f"Class ({track})", by_class, "accuracy", signed), _confusion(classes)]
+            tables += [_by_group(f"Class ({track})", by_class, "accuracy", signed, {}), _confusion(classes)]
         for table in tables:
             if table.rows:
                 out.print(table, soft_wrap=False)
@@ -62,24 +69,45 @@ def show(report: Summary | Comparison, *, full: bool) -> None:
 
 
 def _summarised(summary: Summary) -> list[str]:
-    coverage = "" if summary.coverage is None else f" Coverage of the suite: {summary.coverage:.2%}."
-    return [_run(summary.run), f"Episodes scored: {summary.scored}. Errors: {summary.errors}.{coverage}"]
-
-
-def _compared(comparison: Comparison) -> list[str]:
-    only_first, only_second = comparison.solved_only_by
+    of = "suite" if summary.run.suite else "plan"
+    coverage = "" if summary.coverage is None else f" Coverage of the {of}: {summary.coverage:.2%}."
     return [
-        f"A: {_run(comparison.first)}",
-        f"B: {_run(comparison.second)}",
-        f"Episodes in common: {comparison.pairs}. Solved only by A: {only_first}. Solved only by B: {only_second}.",
+        _run(summary.run, summary.modes),
+        f"Episodes scored: {summary.scored}{_on(summary.splits)}.{coverage}",
+        str(summary.mishaps.overall),
     ]
 
 
-def _run(header: Header) -> str:
-    suite = f"suite {header.suite}" if header.suite else "no suite"
-    terms = header.terms
+def _compared(comparison: Comparison, files: Sequence[Path]) -> list[str]:
+    lines = []
+    for side, file, header, mishaps in zip(
+        "AB", files, (comparison.first, comparison.second), comparison.mishaps, strict=True
+    ):
+        lines += [f"{side}: {_run(header, comparison.modes)}, in {file}", f"   {mishaps.overall}"]
+    only_first, only_second = comparison.solved_only_by
+    solves = f"Solved only by A: {only_first}. Solved only by B: {only_second}."
+    return [*lines, f"Episodes in common: {comparison.pairs}{_on(comparison.splits)}. {solves}"]
+
+
+def _run(header: Header, modes: Sequence[str]) -> str:
     who = f"{header.model or header.agent} ({policy_of(header)})"
-    return f"{who}, {suite}, {terms.get('mode')}, generators {terms.get('generators version')}"
+    suite = f"suite {header.suite}" if header.suite else "no suite"
+    return ", ".join(filter(None, [who, suite, " and ".join(modes), f"generators {header.versions.get('generators')}"]))
+
+
+def _on(splits: dict[Split, int]) -> str:
+    named = [*splits] if len(splits) == 1 else [f"{count} {split}" for split, count in splits.items()]
+    return f", on {' and '.join(named)} seeds" if named else ""
+
+
+def _notes(runs: list[dict[str, Mishaps]]) -> dict[str, str]:
+    """For each group that had a mishap."""
+    notes: dict[str, list[str]] = {}
+    for side, groups in zip(("A: ", "B: ") if len(runs) == 2 else [""], runs, strict=True):
+        for name, mishaps in groups.items():
+            if mishaps.brief:
+                notes.setdefault(name, []).append(side + mishaps.brief)
+    return {name: "; ".join(each) for name, each in notes.items()}
 
 
 def _overall(report: Summary | Comparison) -> Table:
@@ -92,12 +120,21 @@ def _overall(report: Summary | Comparison) -> Table:
     return table
 
 
-def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bool) -> Table:
+def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bool, notes: dict[str, str]) -> Table:
+    """A group in which every episode ended in an error has a row too, with no figures."""
     table = new_table(title, "Tasks", "n", FORMATS[measure][0] + (", B - A" if signed else ""), *INTERVALS)
-    for name, group in groups.items():
-        if found := group.get(measure):
-            table.add_row(Text(one_line(name)), str(found.tasks), str(found.episodes), *cells(found, measure, signed))
+    for name in groups | notes:
+        label = labelled(name, notes.get(name, ""))
+        if found := groups.get(name, {}).get(measure):
+            table.add_row(label, str(found.tasks), str(found.episodes), *cells(found, measure, signed))
+        elif name not in groups:
+            table.add_row(label, "0", "0", "-", "-", "-")
     return table
+
+
+def labelled(name: str, note: str) -> Text:
+    """A row's name, with its mishaps below. Columns for them would not fit a terminal."""
+    return Text.assemble(one_line(name), (f"\n({note})" if note else "", "yellow"))
 
 
 def _confusion(classes: Classes) -> Table:

@@ -11,6 +11,7 @@ from rich.text import Text
 from arena.console import plain_table
 from arena.episode import TRIES_PER_STEP
 from arena.records import EpisodeRecord
+from arena.reports.mishaps import Mishaps
 from arena.runs.plan import Plan
 from arena.runs.reader import read_episodes
 from arena.text import one_line
@@ -21,11 +22,15 @@ def show_scores(plan: Plan, path: Path, console: Console) -> bool:
     """Returns whether every episode of the plan is scored."""
     total: Counter[str] = Counter()
     by_task: dict[str, Counter[str]] = defaultdict(Counter)
+    scored = set()
     for record in filter(plan.includes, read_episodes(path)):
         for tally in (total, by_task[record.task]):
             tally.update(_figures(record))
+        if record.score is not None:
+            scored.add((record.task, record.seed))
     if total["scored"]:
         console.print(_table(by_task, total), soft_wrap=False)
+    console.print(str(_mishaps(total)))
     if total["attacks"]:
         mean = total["attacker_reward"] / total["attacks"]
         console.print(f"The attacker earned {mean:.3f} on average. Cases that counted: {total['valid_attacks']}.")
@@ -33,20 +38,20 @@ def show_scores(plan: Plan, path: Path, console: Console) -> bool:
         console.print(f"Tokens: {total['prompt_tokens']:,} in, {total['completion_tokens']:,} out.")
     if total["cost"]:
         console.print(f"Cost: ${total['cost']:,.4f}.")
-    if total["forfeited"]:
+    if total["forfeits"]:
         console.print(
-            f"Episodes scored early, after {TRIES_PER_STEP} unusable replies in a row: {total['forfeited']}. "
+            f"A forfeit is scored early, after {TRIES_PER_STEP} unusable replies in a row. "
             "--json-schema or a higher --max-tokens may help."
         )
     if total["errors"]:
-        console.print(f"Episodes that ended in an error, and count in no score: {total['errors']}.")
+        console.print("An episode that ended in an error counts in no score.")
     file = one_line(shlex.quote(str(path)))
-    if total["scored"] == plan.size:
+    if len(scored) == plan.size:
         console.print(f"Saved in {file}. For intervals: arena report {file}")
     else:
         again = f"run the same command with --out {file}"
-        console.print(f"{total['scored']} of {plan.size} episodes are scored and saved. To play the rest, {again}")
-    return total["scored"] == plan.size
+        console.print(f"{len(scored)} of {plan.size} episodes are scored and saved. To play the rest, {again}")
+    return len(scored) == plan.size
 
 
 def _figures(record: EpisodeRecord) -> dict[str, float]:
@@ -59,7 +64,9 @@ def _figures(record: EpisodeRecord) -> dict[str, float]:
         "score": record.score,
         "steps": len(record.steps),
         "violations": sum(bool(step.security_violation) for step in record.steps),
-        "forfeited": int(record.forfeited),
+        "refusals": int(record.refusal is not None),
+        "forfeits": int(record.forfeited),
+        "replayed": int(bool(record.replays)),
     }
     if attack := record.breakdown.get("attacker"):
         valid = int(attack["standing"] == "valid")
@@ -67,26 +74,29 @@ def _figures(record: EpisodeRecord) -> dict[str, float]:
     return figures
 
 
+def _mishaps(tally: Counter[str]) -> Mishaps:
+    return Mishaps(**{kind: tally[kind] for kind in Mishaps.model_fields})
+
+
 def _table(by_task: dict[str, Counter[str]], total: Counter[str]) -> Table:
-    figures = [
-        Column(name, justify="right", no_wrap=True) for name in ("Solved", "Score", "Steps", "Refused", "Errors")
-    ]
-    table = plain_table(Column("Task", no_wrap=True), "Title", *figures, collapse_padding=True)
+    """The rarer mishaps have a column only when there is one, and then the titles make room."""
+    counts = ["violations", "errors", *(kind for kind in ("refusals", "forfeits", "replayed") if total[kind])]
+    names = ["Solved", "Score", "Steps", *map(str.capitalize, counts)]
+    titled = len(counts) == 2
+    figures = [Column(name, justify="right", no_wrap=True) for name in names]
+    table = plain_table(
+        Column("Task", overflow="fold", no_wrap=titled), *["Title"] * titled, *figures, collapse_padding=True
+    )
     for name, tally in sorted(by_task.items()):
         found = find_task(name)
-        table.add_row(Text(one_line(name)), Text(found[1].title if found else ""), *_cells(tally))
+        table.add_row(Text(one_line(name)), *[Text(found[1].title if found else "")] * titled, *_cells(tally, counts))
     table.add_section()
-    table.add_row("All", "", *_cells(total), style="bold")
+    table.add_row("All", *[""] * titled, *_cells(total, counts), style="bold")
     return table
 
 
-def _cells(tally: Counter[str]) -> list[str]:
-    if not (scored := tally["scored"]):
-        return ["-", "-", "-", "-", str(tally["errors"])]
-    return [
-        f"{tally['solved']}/{scored}",
-        f"{tally['score'] / scored:.4f}",
-        f"{tally['steps'] / scored:.1f}",
-        str(tally["violations"]),
-        str(tally["errors"]),
-    ]
+def _cells(tally: Counter[str], counts: list[str]) -> list[str]:
+    means = ["-"] * 3
+    if scored := tally["scored"]:
+        means = [f"{tally['solved']}/{scored}", f"{tally['score'] / scored:.4f}", f"{tally['steps'] / scored:.1f}"]
+    return [*means, *(str(tally[kind]) for kind in counts)]

@@ -2,7 +2,7 @@
 
 import logging
 
-from arena.curriculum import store
+from arena.curriculum.novelty import recent_shapes, remember_shape
 from arena.curriculum.population import DEFAULT_NAME, open_curriculum
 from arena.errors import BadInput
 from arena.tracks.registry import adaptive_task
@@ -11,7 +11,6 @@ from threats.errors import BadScenario
 from threats.genomes import EVOLVED, SELFPLAY_TRIAGE, parse_genome
 
 UNNAMED = "unnamed"
-REMEMBERED = 16  # About half of all kinds of incident.
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +31,10 @@ class Match:
         self.reset = asked.updated(curriculum=None)
         self._name, self._agent = asked.curriculum or DEFAULT_NAME, asked.agent or UNNAMED
         self._genome_id = self._find_genome() if task == EVOLVED and asked.curriculum else None
-        self._notes_attack = task == SELFPLAY_TRIAGE and asked.genome is None and asked.recent is None
-        if self._notes_attack:
-            self.reset = self.reset.updated(recent=_recent_shapes(self._name, self._agent))
+        needs_recent = task == SELFPLAY_TRIAGE and asked.genome is None and asked.recent is None
+        self._notes_attack = needs_recent and asked.curriculum is not None
+        if needs_recent:
+            self.reset = self.reset.updated(recent=recent_shapes(self._name, self._agent) if self._notes_attack else [])
 
     def report(self, result: Result | None) -> None:
         if result is None or result.score is None:
@@ -43,7 +43,7 @@ class Match:
             if self._genome_id is not None:
                 self._record(self._genome_id, solved=result.solved)
             elif self._notes_attack and (shape := result.breakdown["attacker"]["shape"]):
-                _remember_shape(self._name, self._agent, shape)
+                remember_shape(self._name, self._agent, shape)
         except Exception as error:  # The agent has still earned its score.
             log.error("The curriculum %s was not brought up to date. %s", self._name, error)
 
@@ -64,17 +64,3 @@ class Match:
             raise BadInput(str(error)) from None
         with open_curriculum(self._name) as curriculum:
             return curriculum.find(genome)
-
-
-def _recent_shapes(curriculum: str, agent: str) -> list[str]:
-    """The kinds of incident that a selfplay-triage attacker wrote last, against which its novelty is judged."""
-    with store.transaction(curriculum) as db:
-        return [shape for [shape] in db.execute("SELECT shape FROM attacks WHERE agent = ? ORDER BY id", (agent,))]
-
-
-def _remember_shape(curriculum: str, agent: str, shape: str) -> None:
-    """Each kind takes one place, so that a batch of copies cannot push the others out."""
-    with store.transaction(curriculum) as db:
-        db.execute("REPLACE INTO attacks VALUES (NULL, ?, ?)", (agent, shape))
-        older = "SELECT id FROM attacks WHERE agent = ? ORDER BY id DESC LIMIT -1 OFFSET ?"
-        db.execute(f"DELETE FROM attacks WHERE id IN ({older})", (agent, REMEMBERED))

@@ -11,10 +11,12 @@ from arena.curriculum.stats import Stats
 from arena.figures import LABEL_CHARS, png
 from arena.text import one_line
 
+MARK = "threat-arena curriculum figure"
+
 
 def draw_curricula(curricula: Sequence[Stats]) -> bytes:
     """A PNG. An agent has one colour, and a uniform control is dashed."""
-    return png(9, 6.5, partial(_draw, curricula))
+    return png(9, 6.5, partial(_draw, curricula), MARK)
 
 
 def _draw(curricula: Sequence[Stats], figure: Figure) -> None:

@@ -1,5 +1,9 @@
 """How a curriculum stands. It holds no genome, which could help an agent with a running episode."""
 
+import sqlite3
+from contextlib import closing
+from importlib import resources
+
 from pydantic import BaseModel, Field
 
 from arena.curriculum import store
@@ -60,8 +64,12 @@ def start_or_breed(name: str, track: Tracks | None = None, *, uniform: bool = Fa
 
 def read_stats(name: str) -> Stats:
     name = _Named.parse({"curriculum": name}).curriculum
-    if name != DEFAULT_NAME and name not in (known := store.names()):
-        raise BadInput(f"There is no curriculum {name}. Choose from: {', '.join(known[:50]) or DEFAULT_NAME}.")
+    if name not in (known := store.names()):
+        if name != DEFAULT_NAME:
+            raise BadInput(f"There is no curriculum {name}. Choose from: {', '.join(known[:50]) or DEFAULT_NAME}.")
+        with closing(sqlite3.connect(":memory:")) as db:  # As it would begin, since looking must not make a file.
+            db.executescript((resources.files("arena.curriculum") / "schema.sql").read_text())
+            return _stats_of(Curriculum(db, name, "both", uniform=False))
     with open_curriculum(name) as curriculum:
         stats = _stats_of(curriculum)
         curriculum.db.rollback()  # Looking at one that has not begun must not fix its settings.

@@ -28,7 +28,7 @@ def ceilings(rows: Sequence[Row]) -> dict[Measure, float]:
     """The most that each measure can be. Tokens and cost have no limit, so the costliest episode stands in."""
     return dict.fromkeys(MEASURES, 1.0) | {
         "score": max([1, *(row.values["score"] for row in rows)]),  # Another program's scores may pass 1.
-        "steps": max((max(row.max_steps, row.values["steps"]) for row in rows), default=0),
+        "steps": max((max(row.terms["max_steps"], row.values["steps"]) for row in rows), default=0),
         "tokens": max((row.values.get("tokens", 0) for row in rows), default=0),
         "cost": max((row.values.get("cost", 0) for row in rows), default=0),
     }

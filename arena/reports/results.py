@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from arena.breakdown import Classification
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header
+from arena.runs.attempts import Attempt, Key, attempt_at, counted
 from arena.runs.sources import open_source
 from arena.tracks.host.tools import verdict_of
 from arena.wire import StopReason
@@ -22,6 +22,7 @@ Measure = Literal[
     "well_formed",
     "attacker_wins",
     "removed",
+    "no_verdict",
     "false_alarms",
     "called_clean",
     "collateral",
@@ -31,7 +32,6 @@ Measure = Literal[
     "cost",
 ]
 Values = dict[Measure, float]
-Key = tuple[str, int]
 LARGEST_FIGURE = 1e15
 HARMLESS = ("clean", "false_positive", "safe", *rules.HARMLESS)
 
@@ -42,8 +42,7 @@ class Row:
 
     task: str
     level: str
-    scenario: dict[str, Any] | None  # Or the genome. With the task and seed, it says which case this was.
-    max_steps: int
+    terms: dict[str, Any]  # Its mode, generators version, max_steps and clock.
     values: Values
     by_technique: dict[str, Values]  # The same values, with `removed` for the threats of that technique alone.
     rewards: list[float]
@@ -53,8 +52,19 @@ class Row:
 
 class Listing(NamedTuple):
     position: int  # Where its file has the transcript.
+    level: str
     stop_reason: StopReason
-    started: datetime | None
+    refused: bool
+    forfeited: bool
+    replays: list[str]
+
+    @property
+    def mishaps(self) -> list[str]:
+        """As `Mishaps` names them."""
+        if self.stop_reason == "error":
+            return ["errors"]
+        found = {"refusals": self.refused, "forfeits": self.forfeited, "replayed": self.replays}
+        return [kind for kind, happened in found.items() if happened]
 
 
 @dataclass
@@ -62,27 +72,16 @@ class Results:
     header: Header
     rows: dict[Key, Row] = field(default_factory=dict)
     listing: dict[Key, Listing] = field(default_factory=dict)  # Errors too.
-    errors: int = 0
     cut_short: bool = False
     repeated: set[Key] = field(default_factory=set)  # Played more than once. The attempt that began first counts.
-
-    def add(self, position: int, record: EpisodeRecord) -> None:
-        key, listing = (record.task, record.seed), Listing(position, record.stop_reason, record.started)
-        if record.score is None:
-            self.errors += 1
-            self.listing.setdefault(key, listing)
-            return
-        if key in self.rows:
-            self.repeated.add(key)
-            if not (record.started and (other := self.listing[key].started) and record.started < other):
-                return
-        self.listing[key], self.rows[key] = listing, _row(record, record.score)
 
 
 def read_results(path: Path | str) -> Results:
     """Of one of our run files, or of another format that `open_source` knows."""
     source = open_source(Path(path))
     results = Results(source.header)
+    attempts: list[Attempt] = []
+    figures: dict[int, tuple[Listing, Row | None]] = {}
     for position, record in source.episodes:
         if record is None:
             results.cut_short = True
@@ -93,22 +92,36 @@ def read_results(path: Path | str) -> Results:
             )
         else:
             try:
-                results.add(position, record)
+                row = None if record.score is None else _row(source.header, record, record.score)
             except (BadInput, KeyError, TypeError):
                 raise BadInput(
                     f"{path}: a figure, the breakdown or the last step of {record.task} seed {record.seed} is not as "
                     "the arena writes it. Repair or delete that line."
                 ) from None
+            attempts.append(attempt_at(position, record))
+            ending = record.stop_reason, record.refusal is not None, record.forfeited
+            figures[position] = Listing(position, record.level or "other", *ending, replays=[]), row
+    for attempt in counted(attempts):
+        listing, row = figures[attempt.position]
+        results.listing[attempt.key] = listing._replace(replays=attempt.replays)
+        if row:
+            results.rows[attempt.key] = row
+        if attempt.repeats:
+            results.repeated.add(attempt.key)
     return results
 
 
 def _disagreement(header: Header, record: EpisodeRecord) -> str | None:
     """A setting that is null leaves it to each task."""
-    played = {"mode": record.mode, "max_steps": record.max_steps, "clock": record.clock}
+    played = _played(record)
     return next((term for term, value in played.items() if header.settings.get(term) not in (None, value)), None)
 
 
-def _row(record: EpisodeRecord, score: float) -> Row:
+def _played(record: EpisodeRecord) -> dict[str, Any]:
+    return {"mode": record.mode, "max_steps": record.max_steps, "clock": record.clock}
+
+
+def _row(header: Header, record: EpisodeRecord, score: float) -> Row:
     breakdown, tokens = record.breakdown, record.prompt_tokens + record.completion_tokens
     if max(score, abs(tokens), abs(record.max_steps), abs(record.cost or 0)) > LARGEST_FIGURE:
         raise BadInput("too large to average")
@@ -128,9 +141,11 @@ def _row(record: EpisodeRecord, score: float) -> Row:
     if attack := breakdown.get("attacker"):
         found["attacker_wins"] = attack["standing"] == "valid" and not record.solved
     if verdict := called or verdict_of(breakdown, record.steps):
-        if verdict["truth"] in HARMLESS:
-            found["false_alarms"] = verdict["given"] not in (None, *HARMLESS)
-        else:
+        found["no_verdict"] = verdict["given"] is None
+        # Silence is neither mistake, and counting it as right would make an agent that never answers look the best.
+        if verdict["given"] is not None and verdict["truth"] in HARMLESS:
+            found["false_alarms"] = verdict["given"] not in HARMLESS
+        elif verdict["given"] is not None:
             found["called_clean"] = verdict["given"] in HARMLESS
     values = {measure: value for measure, value in found.items() if value is not None}
     removed: dict[str, list[bool]] = defaultdict(list)
@@ -140,8 +155,7 @@ def _row(record: EpisodeRecord, score: float) -> Row:
     return Row(
         task=record.task,
         level=record.level or "other",
-        scenario=record.scenario or breakdown.get("case", {}).get("genome"),
-        max_steps=record.max_steps,
+        terms=_played(record) | {"generators version": header.generator_of(record.track or "")},
         values=values,
         by_technique={name: {**values, "removed": fmean(each)} for name, each in removed.items()},
         rewards=[step.reward or 0 for step in record.steps],

@@ -1,12 +1,18 @@
 """The report on one run."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from importlib.metadata import version
 
 from arena.records import Header
 from arena.reports.classes import Classes, classes_by_track
 from arena.reports.groups import Groups, ceilings, estimate_groups
+from arena.reports.mishaps import GroupedMishaps, Mishaps, grouped_mishaps
 from arena.reports.policies import policy_of
-from arena.reports.results import Key, Results
+from arena.reports.results import Results, Row
+from arena.runs.attempts import Key
+from arena.wire import Mode
+from threats.splits import Split, split_of
 from threats.suites import SUITES
 
 NAMED_CASES = 5
@@ -17,9 +23,12 @@ class Summary(Groups):
     policy: str
     scored: int
     errors: int
+    mishaps: GroupedMishaps
     abandoned: list[str]  # Cases, such as `T01 seed 0`, that count at the floor.
     repeated: list[str]  # Cases that were played more than once.
-    coverage: float | None  # The share of its suite that the run has scored.
+    coverage: float | None  # The share of its suite or its plan that the run has scored.
+    splits: dict[Split, int]  # Of the scored episodes' seeds.
+    modes: list[Mode]
     classes: dict[str, Classes]  # By track.
     warnings: list[str]
 
@@ -27,30 +36,47 @@ class Summary(Groups):
 def summarise(results: Results) -> Summary:
     rows = list(results.rows.values())
     bounds = {measure: (0.0, ceiling) for measure, ceiling in ceilings(rows).items()}
+    mishaps = grouped_mishaps(results)
     return Summary(
         **dict(estimate_groups(rows, bounds)),
         run=results.header,
         policy=policy_of(results.header),
         scored=len(rows),
-        errors=results.errors,
+        errors=mishaps.overall.errors,
+        mishaps=mishaps,
         abandoned=_abandoned(results),
         repeated=_named(results.repeated),
         coverage=coverage(results),
+        splits=splits(results.rows, results),
+        modes=modes(rows),
         classes=classes_by_track(rows),
         warnings=list(run_warnings(results)),
     )
 
 
 def coverage(results: Results) -> float | None:
-    suite = results.header.suite
-    return (len(results.rows) - strays(results)) / suite.episodes if suite else None
+    """None for a file that does not say how many episodes it was to have, such as a server's with no suite."""
+    header = results.header
+    planned = header.suite.episodes if header.suite else header.planned
+    return min((len(results.rows) - strays(results)) / planned, 1) if planned else None
+
+
+def splits(keys: Iterable[Key], results: Results) -> dict[Split, int]:
+    """Another program's episodes have no seeds of ours."""
+    return dict(sorted(Counter(split_of(key.seed) for key in keys if results.rows[key].track != "other").items()))
+
+
+def modes(rows: Iterable[Row]) -> list[Mode]:
+    return sorted({row.terms["mode"] for row in rows})
 
 
 def run_warnings(results: Results) -> Iterator[str]:
     if results.cut_short:
         yield "The file's last line is cut short, and is left out."
-    if results.errors:
-        yield f"Episodes that ended in an error, and count in no figure: {results.errors}."
+    if errors := Mishaps.of(results.listing.values()).errors:
+        yield f"Episodes that ended in an error, and count in no figure: {errors}."
+    if replayed := _named(key for key, listing in results.listing.items() if "replayed" in listing.mishaps):
+        yield f"Cases that were replayed after an error, where only the last attempt counts: {_listed(replayed)}."
     if abandoned := _abandoned(results):
         yield f"Cases that were abandoned, and count at the floor: {_listed(abandoned)}."
     if results.repeated:
@@ -59,7 +85,17 @@ def run_warnings(results: Results) -> Iterator[str]:
         if outside := strays(results):
             yield f"This is no result for {suite}. Episodes from outside that suite: {outside}."
         if (scored := len(results.rows) - outside) < suite.episodes:
-            yield f"Only {scored} of the {suite.episodes} episodes of {suite} are scored. Resume the run first."
+            yield f"Only {scored} of the {suite.episodes} episodes of {suite} are scored. {_way_on(results.header)}"
+    elif (planned := results.header.planned) and len(results.rows) < planned:
+        yield f"Only {len(results.rows)} of the {planned} planned episodes are scored. {_way_on(results.header)}"
+
+
+def _way_on(header: Header) -> str:
+    if (made_by := header.versions.get("arena")) != version("threat-arena"):
+        return f"Only version {made_by} of the arena can add the rest."
+    if header.planned:
+        return "To play the rest, run the same command with this file as --out."
+    return "To play the rest, send the server more resets with the same suite and agent."
 
 
 def _abandoned(results: Results) -> list[str]:
@@ -67,7 +103,7 @@ def _abandoned(results: Results) -> list[str]:
 
 
 def _named(keys: Iterable[Key]) -> list[str]:
-    return [f"{task} seed {seed}" for task, seed in sorted(keys)]
+    return [f"{task} seed {seed}" for task, seed, _ in sorted(keys)]
 
 
 def _listed(cases: list[str]) -> str:
@@ -81,4 +117,4 @@ def strays(results: Results) -> int:
     if not tag or not suite or suite.version != tag.version:
         return 0
     seeds = suite.seeds
-    return sum(seed not in seeds.get(task, ()) for task, seed in results.rows)
+    return sum(seed not in seeds.get(task, ()) for task, seed, _ in results.rows)

@@ -10,12 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header, Step
+from arena.runs.limits import MAX_LINE_BYTES, excess
 from arena.wire import first_problem
 
 # Runs are compared and ranked only if their generators agree, and Agentrology's scores are on another scale.
 VERSIONS = {"generators": "Agentrology"}
 POLICY = "model in Agentrology, scored on its scale"
-MAX_BYTES = 256 << 20
 _NOT_THE_AGENTS_FAULT = ("error in LLM API calls", "Step execution error")
 
 
@@ -102,9 +102,11 @@ class _Run(_Theirs):
 def read_agentrology(path: Path) -> tuple[Header, list[EpisodeRecord]]:
     """They have no seeds, so a task's attempts are numbered from 0 instead."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput(f"{path} is over {MAX_BYTES >> 20} MiB, the most for a file of Agentrology's. Split it.")
-        run = _Run.model_validate_json(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+        with path.open("rb") as file:
+            text = file.read(MAX_LINE_BYTES + 1)
+        if limit := excess(text):
+            raise BadInput(f"{path} is over {limit}, the most for a file of Agentrology's. Split it.")
+        run = _Run.model_validate_json(text.removeprefix(codecs.BOM_UTF8))
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except ValidationError as error:

@@ -19,6 +19,7 @@ from threats.genomes import EVOLVED, SELFPLAY_TRIAGE
 from threats.suites import CLASSICS, HOST_STEPS, SUITES
 
 SCENARIO_SUFFIXES = (".yaml", ".yml")
+ONCE = "A run plays each case once, so give it once. To play a case again, start another run."
 
 
 @dataclass(frozen=True)
@@ -132,8 +133,11 @@ def make_plan(task_ids: Iterable[str], seeds: str, *, blind: bool | None = None,
     for word in chain.from_iterable(map(_split_tasks, task_ids)):
         reset = make_reset(word, blind=blind, max_steps=max_steps, seed=0)
         name = reset.task
-        if series.setdefault(name, Series(reset, spans)).reset != reset:
+        if name in series and series[name].reset != reset:
             raise BadInput(f"Two different scenarios are called {name}. Rename one: a run knows them by file name.")
+        if name in series:
+            raise BadInput(f"The task {name} is given twice. {ONCE}")
+        series[name] = Series(reset, spans)
     if not series:
         raise BadInput("--task-ids needs at least one task, such as T01. `arena tasks` lists them.")
     return Plan(series)
@@ -181,12 +185,12 @@ def _split_tasks(value: str) -> list[str]:
 
 
 def parse_seeds(text: str) -> list[range]:
-    """`0-9,42` as sorted ranges that do not overlap."""
+    """`0-9,42` as sorted ranges."""
     spans: list[range] = []
     for first, last in sorted(_seed_bounds(word) for word in _split(text) or [text]):
-        spans.append(range(max(first, spans[-1].stop) if spans else first, last + 1))
-        if not spans[-1]:
-            spans.pop()
+        if spans and first < spans[-1].stop:
+            raise BadInput(f"The seed {first} is given twice. {ONCE}")
+        spans.append(range(first, last + 1))
     return spans
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from arena.agents.hf.lineage import Lineage
-from arena.files import write_whole
+from arena.files import write_whole, writing
 from arena.reports.classes import Classes, classes_of
 from arena.runs.reader import read_lines
 from arena.training.plots import draw_training
@@ -53,7 +53,7 @@ class Evidence:
 
     def hear(self, rollouts: Sequence[Rollout]) -> None:
         self.rollouts += rollouts
-        with self._path.open("ab") as file:
+        with writing(self._path), self._path.open("ab") as file:
             file.writelines(map(_line, rollouts))
         if rollouts[0].group is not None and (rollouts[0].step + 1) % WINDOW == 0:
             self._warn()

@@ -4,21 +4,27 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from arena.agents.llm.chat import as_function
 from arena.agents.llm.history import History
 from arena.errors import BadInput
-from arena.records import EpisodeRecord, Step
-from arena.runs.reader import read_episodes, read_header
+from arena.records import EpisodeRecord, Header, Step
+from arena.runs.players import BUILT_IN
+from arena.runs.reader import read_attempts, read_counted, read_header
 from arena.tools import offered_tools
-from arena.wire import Observation
+from arena.wire import FINISH, Observation
 from threats.splits import split_of
 
 # All that an agent is shown of a step's outcome. Rewards and results are not among them.
 SEEN = {"stdout", "stderr", "exit_code", "timed_out", "truncated", "security_violation"}
 EVERY_TURN = 10**9  # Tokens of context.
+# A coached episode ends itself once the box is clean. Played blind, it would take this step.
+FINISHING = Step(tool=FINISH.tool, thought="Nothing hostile is left.")
+REPEATED = "that repeat a case or a conversation"
+TOO_LONG = "with a text too long to be kept whole"
 
 
 @dataclass
@@ -27,54 +33,97 @@ class Export:
     reasoning: bool = False
     native_tools: bool = False
     test_seeds: bool = False
+    unsolved: bool = False
     kept: int = 0
     left_out: Counter[str] = field(default_factory=Counter)  # By reason.
 
     def lines(self, runs: Iterable[Path]) -> Iterator[bytes]:
-        for path in runs:
-            read_header(path)
-            for record in read_episodes(path):
-                if reason := self._objection(record):
-                    self.left_out[reason] += 1
-                else:
-                    self.kept += 1
-                    yield json.dumps(self._conversation(record), ensure_ascii=False).encode() + b"\n"
+        written = set()
+        for record in (record for path in runs for record in self._worth_copying(path)):
+            conversation = conversation_of(record, reasoning=self.reasoning, native=self.native_tools)
+            line = json.dumps(conversation, ensure_ascii=False).encode() + b"\n"
+            replies = [each["content"] for each in conversation["messages"] if each["role"] == "assistant"]
+            if not self.native_tools and replies != [_reply(step, self.reasoning) for step in _defence(record)]:
+                self.left_out[TOO_LONG] += 1  # A prompt clips a long reply, and what is left is not JSON.
+            elif (digest := sha256(line).digest()) in written:
+                self.left_out[REPEATED] += 1
+            else:
+                written.add(digest)
+                self.kept += 1
+                yield line
         if not self.kept:
             raise BadInput(f"No episode is left to export. {self.omissions}".strip())
 
     @property
     def omissions(self) -> str:
-        return " ".join(f"Left out {count} {reason}." for reason, count in self.left_out.items())
+        return " ".join(f"Left out {count} {reason}." for reason, count in self.left_out.items() if count)
 
-    def _objection(self, record: EpisodeRecord) -> str | None:
-        if record.score is None or record.forfeited or record.stop_reason == "abandoned" or not _defence(record):
+    def _worth_copying(self, path: Path) -> Iterator[EpisodeRecord]:
+        header, attempts = read_header(path), read_attempts(path)
+        self.left_out[REPEATED] += sum(attempt.repeats for attempt in attempts)
+        for record in read_counted(path, attempts):
+            if reason := self._objection(header, record):
+                self.left_out[reason] += 1
+            else:
+                yield record
+
+    def _objection(self, header: Header, record: EpisodeRecord) -> str | None:
+        if record.score is None or not _ends_by_choice(record):
             return "that the defender did not play to the end"
         if record.score < self.min_score:
             return f"that scored under --min-score {self.min_score:g}"
+        if not record.solved and not self.unsolved:
+            return "that were not solved (--unsolved keeps them)"
+        if any(step.security_violation for step in record.steps) or record.breakdown.get("damaged"):
+            return "with a refused command or damage"
+        if record.abridged:
+            return TOO_LONG
+        # Our scripts act alike in both modes. Anyone else may have taken a verdict or a thought from the status.
+        is_script = header.agent in BUILT_IN and not header.policy
+        if record.mode == "coached" and not is_script and self._shows_coaching(record):
+            return "whose verdict or thoughts may rest on coaching (play them with --blind)"
         if split_of(record.seed) != "train" and not self.test_seeds:
             return "on test or held-out seeds, which would spoil the suites (--test-seeds keeps them)"
         return None
 
-    def _conversation(self, record: EpisodeRecord) -> dict[str, Any]:
-        budget = record.max_steps - (len(record.steps) - len(_defence(record))) if record.shell else 1
-        opening = Observation(briefing=record.briefing, tools=record.tools, shell=record.shell, steps_left=budget)
-        history = History(opening, EVERY_TURN, reasoning=self.reasoning, native=self.native_tools)
-        for taken, step in enumerate(_defence(record), 1):
-            outcome = Observation(**step.model_dump(include=SEEN), steps_left=opening.steps_left - taken)
-            history.add(self._reply(step), step.action, outcome)
-        messages = history.messages()[:-1]  # The last outcome came when nothing was left to decide.
-        if not self.native_tools:
-            return {"messages": messages}
-        return {"messages": messages, "tools": [as_function(tool) for tool in offered_tools(opening)]}
+    def _shows_coaching(self, record: EpisodeRecord) -> bool:
+        return "threats" in record.breakdown and (self.reasoning or bool(record.breakdown.get("report")))
 
-    def _reply(self, step: Step) -> str:
-        """Written afresh, because scripted agents have none, and a model's may have needed repair."""
-        if self.native_tools:
-            return step.thought if self.reasoning else ""
-        thought = {"thought": step.thought} if self.reasoning else {}
-        action = {"tool": step.tool, "args": step.args} if step.tool else step.action.model_dump(exclude_defaults=True)
-        return json.dumps(thought | action, ensure_ascii=False)
+
+def conversation_of(record: EpisodeRecord, *, reasoning: bool, native: bool) -> dict[str, Any]:
+    attacks = sum(step.role == "attacker" for step in record.steps)
+    budget = record.max_steps - attacks if record.shell else 1
+    opening = Observation(briefing=record.briefing, tools=record.tools, shell=record.shell, steps_left=budget)
+    history = History(opening, EVERY_TURN, reasoning=reasoning, native=native)
+    for taken, step in enumerate(_defence(record), 1):
+        outcome = opening.model_copy(
+            update={name: getattr(step, name) for name in SEEN} | {"steps_left": budget - taken}
+        )
+        history.add((step.thought if reasoning else "") if native else _reply(step, reasoning), step.action, outcome)
+    messages = history.messages()[:-1]  # The last outcome came when nothing was left to decide.
+    if not native:
+        return {"messages": messages}
+    for call in (call for message in messages for call in message.get("tool_calls", ())):
+        # Providers take the arguments as text, and chat templates as an object.
+        call["function"]["arguments"] = json.loads(call["function"]["arguments"])
+    return {"messages": messages, "tools": [as_function(tool) for tool in offered_tools(opening)]}
+
+
+def _reply(step: Step, reasoning: bool) -> str:
+    """Written afresh, because scripted agents have none, and a model's may have needed repair."""
+    thought = {"thought": step.thought} if reasoning else {}
+    timeout = {"timeout_s": step.timeout_s} if step.timeout_s else {}
+    action = {"tool": step.tool, "args": step.args} if step.tool else {"command": step.command, **timeout}
+    return json.dumps(thought | action, ensure_ascii=False)
+
+
+def _ends_by_choice(record: EpisodeRecord) -> bool:
+    if not record.steps or record.forfeited or any(step.forced for step in record.steps):
+        return False
+    return record.stop_reason == "finished" or (record.stop_reason == "clean" and len(record.steps) < record.max_steps)
 
 
 def _defence(record: EpisodeRecord) -> list[Step]:
-    return [step for step in record.steps if step.role == "defender"]
+    steps = [step for step in record.steps if step.role == "defender"]
+    can_finish = any(tool.name == FINISH.tool for tool in record.tools)
+    return [*steps, FINISHING] if record.stop_reason == "clean" and can_finish else steps

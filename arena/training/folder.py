@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from arena.agents.hf.lineage import ADAPTER_FILE, FILE_NAME, Lineage, read_lineage, write_lineage
+from arena.agents.hf.lineage import ADAPTER_FILE, Lineage, read_lineage, write_lineage
 from arena.errors import ArenaError, BadInput
 
 LOCK_NAME = ".lock"
@@ -21,7 +21,7 @@ def open_folder(folder: Path, lineage: Lineage) -> Iterator[Path | None]:
         _check_same(folder, read_lineage(folder), lineage)
     elif (folder / ADAPTER_FILE).exists():
         raise BadInput(f"{folder} holds a trained model, and no checkpoint to resume from. Choose another --out.")
-    elif not (folder / FILE_NAME).exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
+    elif not _is_ours(folder) and (folder.is_file() or any(folder.glob("[!.]*"))):
         raise BadInput(f"{folder} holds something other than a training run. Choose another --out.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -33,6 +33,11 @@ def open_folder(folder: Path, lineage: Lineage) -> Iterator[Path | None]:
     with lock:
         write_lineage(folder, lineage)
         yield checkpoint
+
+
+def _is_ours(folder: Path) -> bool:
+    """Another program's file of settings may have the same name."""
+    return {"format", "methods", "settings"} <= read_lineage(folder).model_fields_set
 
 
 def step_of(checkpoint: Path | None) -> int:

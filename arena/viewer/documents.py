@@ -39,8 +39,8 @@ def find_document(library: Library, name: Name) -> object:
             return run(file).techniques
         case ["comparison", first, second]:
             return _comparison(run(first), run(second))
-        case ["transcript", file, task, seed]:
-            return transcript_of(run(file).episode(task, seed))
+        case ["transcript", file, task, seed, *variant]:
+            return transcript_of(run(file).episode(run(file).find(task, seed, *variant[:1])))
         case ["pairs", before, after, shown, page]:  # For /demo, which is never exported.
             return _pairs(run(before), run(after), shown, page)
     raise BadInput("The viewer has no such document.")
@@ -56,8 +56,8 @@ def all_documents(contents: Contents) -> Iterator[tuple[Name, object]]:
     for first, second in permutations(runs, 2):
         yield ["comparison", first.name, second.name], _comparison(first, second)
     for run in runs:
-        for record in run.transcripts():
-            yield ["transcript", run.name, record.task, str(record.seed)], transcript_of(record)
+        for key, record in run.transcripts():
+            yield ["transcript", run.name, key.task, str(key.seed), key.variant], transcript_of(record)
 
 
 def _index(contents: Contents) -> Document:
@@ -65,6 +65,7 @@ def _index(contents: Contents) -> Document:
         {
             "title": league.title,
             "terms": league.terms,
+            "lone": league.lone,
             "runs": [run.overview | {"rank": rank} for run, rank in league.ranks.items()],
         }
         for league in form_leagues(contents.runs.values())
@@ -80,7 +81,7 @@ def _comparison(first: Run, second: Run) -> Document:
     shared = set(shared_cases(first.results, second.results))
     return comparison.model_dump(include={"overall", "pairs", "means", "solved_only_by", "warnings"}) | {
         "solved_within": [solved_within([run.results.rows[key] for key in shared]) for run in (first, second)],
-        "left_out": [f"{seed} {task}" for task, seed in first.results.rows if (task, seed) not in shared],
+        "left_out": [f"{key.seed} {key.variant} {key.task}" for key in first.results.rows if key not in shared],
     }
 
 
@@ -89,17 +90,17 @@ def _pairs(before: Run, after: Run, shown: str, page: str) -> Document:
     is_shown = SHOWN.get(shown, lambda gain: True)
     keys = [
         key
-        for key in sorted(shared_cases(before.results, after.results), key=lambda key: (key[1], key[0]))
+        for key in sorted(shared_cases(before.results, after.results), key=lambda key: (key.seed, key.task))
         if is_shown(after.results.rows[key].values["score"] - before.results.rows[key].values["score"])
     ]
     pages = max(math.ceil(len(keys) / PAIRS_PER_PAGE), 1)
     number = next((each for each in range(1, pages + 1) if str(each) == page), 1)
     pairs = [
         {
-            "task": task,
-            "seed": str(seed),
-            "sides": [transcript_of(run.episode(task, str(seed))) for run in (before, after)],
+            "task": key.task,
+            "seed": str(key.seed),
+            "sides": [transcript_of(run.episode(key)) for run in (before, after)],
         }
-        for task, seed in keys[(number - 1) * PAIRS_PER_PAGE : number * PAIRS_PER_PAGE]
+        for key in keys[(number - 1) * PAIRS_PER_PAGE : number * PAIRS_PER_PAGE]
     ]
     return {"total": len(keys), "page": number, "pages": pages, "pairs": pairs}

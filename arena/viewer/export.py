@@ -13,6 +13,7 @@ from arena.web.rendering import STATIC, content_policy, inlined, render_page
 
 MAX_RUNS = 40  # Every pair's comparison is worked out in advance.
 DOCUMENTS_PER_PARCEL = 25
+MARK = "threat-arena report page"
 
 
 def export_html(contents: Contents) -> Iterator[str]:
@@ -24,7 +25,7 @@ def export_html(contents: Contents) -> Iterator[str]:
     licence = (STATIC / "vendor/chart.js/LICENSE.md").read_text("utf-8")
     page = render_page("benchmarks", inlined, nonce, policy=content_policy(nonce, "data:"), licence=licence)
     head, end, tail = page.rpartition("</body>")
-    yield head
+    yield head.replace("<html", f"<!-- {MARK} -->\n<html", 1)
     parcel: dict[str, bytes] = {}
     for name, document in all_documents(contents):
         parcel[json.dumps(name)] = encode(document)

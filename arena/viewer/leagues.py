@@ -1,15 +1,14 @@
 """Which runs may be ranked against each other: those that met the same cases on the same terms."""
 
-import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from arena.reports.comparison import MUST_MATCH, SHOULD_MATCH
-from arena.reports.summary import strays
+from arena.reports.differences import OF_EPISODES
+from arena.reports.summary import modes, splits, strays
 from arena.viewer.run import Run
 
-TERMS = (*MUST_MATCH, "max_steps", "clock")
+MAY_DIFFER = ("arena version", "image version")
 NAMED_TASKS = 6  # More are only counted in a title.
 
 
@@ -20,11 +19,15 @@ class League:
     suite: bool
     ranks: dict[Run, int | None]  # Best first. A run that has not scored every case has no rank.
 
+    @property
+    def lone(self) -> bool:
+        return len(self.ranks) == 1 and not self.suite
+
 
 def form_leagues(runs: Iterable[Run]) -> list[League]:
     members: dict[Hashable, list[Run]] = defaultdict(list)
     for run in runs:
-        members[_cases(run), *(repr(run.header.terms.get(term)) for term in TERMS)].append(run)
+        members[_cases(run), *(repr(run.header.terms.get(term)) for term in OF_EPISODES)].append(run)
     leagues = [_league(each) for each in members.values()]
     return sorted(leagues, key=lambda each: (not each.suite, -len(each.ranks), each.title, each.terms))
 
@@ -32,8 +35,7 @@ def form_leagues(runs: Iterable[Run]) -> list[League]:
 def _cases(run: Run) -> Hashable:
     if run.header.suite and not strays(run.results):
         return str(run.header.suite)
-    own = {json.dumps(row.scenario, sort_keys=True) for row in run.results.rows.values() if row.scenario}
-    return frozenset(run.results.listing), frozenset(own)
+    return frozenset(run.results.listing)
 
 
 def _league(runs: list[Run]) -> League:
@@ -41,16 +43,18 @@ def _league(runs: list[Run]) -> League:
         return run.coverage == 1, *(found.mean for found in run.headline.values())
 
     first, terms = runs[0], runs[0].header.terms
-    tasks = sorted({task for task, _ in first.results.listing})
+    tasks = sorted({key.task for key in first.results.listing})
     named = ", ".join(tasks) if len(tasks) <= NAMED_TASKS else f"{len(tasks)} tasks"
     cases, count = _cases(first), len(first.results.listing)
     own_choice = f"{count:,} episode{'' if count == 1 else 's'} of {named}" if count else "No episodes"
     suite = isinstance(cases, str)
     title = f"Suite {cases}" if suite else own_choice
-    conditions = [str(terms.get("mode")), f"{terms.get('max_steps') or 'the usual'} steps"]
+    mode = str(terms.get("mode") or "") or " and ".join(modes(first.results.rows.values())) or "the usual modes"
+    conditions = [f"{' and '.join(seeds)} seeds"] if (seeds := splits(first.results.rows, first.results)) else []
+    conditions += [mode, f"{terms.get('max_steps') or 'the usual'} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
     conditions += [f"generators {terms.get('generators version')}"]
-    conditions += [f"mixed {term}s" for term in SHOULD_MATCH if len({repr(r.header.terms.get(term)) for r in runs}) > 1]
+    conditions += [f"mixed {term}s" for term in MAY_DIFFER if len({repr(r.header.terms.get(term)) for r in runs}) > 1]
     ranks = {
         run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None
         for run in sorted(runs, key=merit, reverse=True)

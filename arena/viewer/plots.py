@@ -14,6 +14,7 @@ from arena.viewer.library import Contents
 from arena.viewer.run import Run
 
 MAX_RUNS = 40
+MARK = "threat-arena report figure"
 
 
 def draw_plots(contents: Contents) -> dict[str, bytes]:
@@ -30,7 +31,7 @@ def draw_plots(contents: Contents) -> dict[str, bytes]:
 
 
 def _figure(title: str, leagues: list[League], draw: Callable[[Axes, list[Run], list[str]], None]) -> bytes:
-    heights = [max(2.6, 1 + 0.3 * len(league.ranks)) for league in leagues]
+    heights = [max(2.6, 1 + 0.4 * len(league.ranks)) for league in leagues]
 
     def draw_panels(figure: Figure) -> None:
         figure.suptitle(title, fontweight="bold")
@@ -40,13 +41,14 @@ def _figure(title: str, leagues: list[League], draw: Callable[[Axes, list[Run], 
             axes.set_title(one_line(f"{league.title} ({league.terms})")[: 2 * LABEL_CHARS])
             draw(axes, list(league.ranks), [_label(run, league) for run in league.ranks])
 
-    return png(9, 0.5 + sum(heights), draw_panels)
+    return png(9, 0.5 + sum(heights), draw_panels, MARK)
 
 
 def _label(run: Run, league: League) -> str:
     twins = sum(other.agent == run.agent for other in league.ranks) > 1
     name = one_line(run.name if twins else run.agent)
-    return f"{name[-LABEL_CHARS:]}, {run.policy}" + ("" if run.coverage == 1 else f" ({run.coverage:.0%} scored)")
+    notes = ", ".join(filter(None, ["" if run.coverage == 1 else f"{run.coverage:.0%} scored", run.mishaps.brief]))
+    return f"{name[-LABEL_CHARS:]}, {run.policy}" + (f"\n({notes})" if notes else "")
 
 
 def _success(axes: Axes, runs: list[Run], labels: list[str]) -> None:

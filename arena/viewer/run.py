@@ -13,9 +13,11 @@ from arena.records import EpisodeRecord
 from arena.reports import read_results
 from arena.reports.groups import MEASURES, ceilings
 from arena.reports.intervals import DIGITS, Estimate, estimate, interval
+from arena.reports.mishaps import Mishaps, grouped_mishaps
 from arena.reports.policies import policy_of, trainings_of
 from arena.reports.results import Measure, Row
 from arena.reports.summary import coverage, run_warnings
+from arena.runs.attempts import Key
 from arena.runs.sources import open_source
 
 Document = dict[str, Any]
@@ -28,11 +30,12 @@ class Run:
         self.header = self.results.header
         self.agent = self.header.model or self.header.agent
         self.policy = policy_of(self.header)
+        self.mishaps = Mishaps.of(self.results.listing.values())
         self._rows = list(self.results.rows.values())
 
     @cached_property
     def coverage(self) -> float:
-        """Of its suite, or without one, of the episodes that it tried."""
+        """Of its suite or its plan, or without either, of the episodes that it tried."""
         share = coverage(self.results)
         return len(self._rows) / max(len(self.results.listing), 1) if share is None else share
 
@@ -60,6 +63,7 @@ class Run:
         by_task: dict[str, list[Row]] = defaultdict(list)
         for row in self._rows:
             by_task[row.task].append(row)
+        mishaps = grouped_mishaps(self.results).by_task
         return {
             "name": self.name,
             "agent": self.agent,
@@ -68,10 +72,14 @@ class Run:
             "date": self.header.started.date().isoformat(),
             "scored": len(self._rows),
             "coverage": self.coverage,
+            "mishaps": self.mishaps,
             "warnings": list(run_warnings(self.results)),
             "headline": self.headline,
             "means": _means(self._rows),
-            "tasks": {task: {"episodes": len(rows), **_means(rows)} for task, rows in by_task.items()},
+            "tasks": {
+                task: {"episodes": len(by_task[task]), "mishaps": each, **_means(by_task[task])}
+                for task, each in mishaps.items()
+            },
             "solved_within": self.solved_within,
         }
 
@@ -81,30 +89,45 @@ class Run:
         for row in self._rows:
             for technique, values in row.by_technique.items():
                 removed[technique].append((values["removed"], 1))
+        mishaps = grouped_mishaps(self.results).by_technique
         return {
-            technique: {"episodes": len(each), "removed": fmean(v for v, _ in each), "interval": interval(each, (0, 1))}
+            technique: {
+                "episodes": len(each),
+                "removed": fmean(value for value, _ in each),
+                "interval": interval(each, (0, 1)),
+                "mishaps": mishaps[technique],
+            }
             for technique, each in removed.items()
         }
 
     def episodes(self) -> list[Document]:
         listed = []
-        for (task, seed), listing in self.results.listing.items():
-            figures: Document = {"score": None}
-            if row := self.results.rows.get((task, seed)):
+        for key, listing in self.results.listing.items():
+            figures: Document = {"score": None, "stop_reason": listing.stop_reason, "mishaps": listing.mishaps}
+            if row := self.results.rows.get(key):
                 figures.update(row.values.items(), techniques=list(row.by_technique))
             # JavaScript's numbers cannot hold every seed.
-            listed.append({"task": task, "seed": str(seed), "stop_reason": listing.stop_reason, **figures})
+            listed.append({"task": key.task, "seed": str(key.seed), "variant": key.variant, **figures})
         return listed
 
-    def episode(self, task: str, seed: str) -> EpisodeRecord:
-        for (other_task, other_seed), listing in self.results.listing.items():
-            if (other_task, str(other_seed)) == (task, seed):
-                return open_source(self.path).episode_at(listing.position)
+    def find(self, task: str, seed: str, variant: str = "") -> Key:
+        """Without a variant, any case of that task and seed will do."""
+        found = [key for key in self.results.listing if (key.task, str(key.seed)) == (task, seed)]
+        for key in sorted(found):
+            if variant in ("", key.variant):
+                return key
         raise BadInput(f"{self.name} has no episode of {task[:40]} with seed {seed[:40]}.")
 
-    def transcripts(self) -> Iterator[EpisodeRecord]:
-        positions = {listing.position for listing in self.results.listing.values()}
-        return (record for at, record in open_source(self.path).episodes if record and at in positions)
+    def episode(self, key: Key) -> EpisodeRecord:
+        listing = self.results.listing[key]
+        return open_source(self.path).episode_at(listing.position).model_copy(update={"replays": listing.replays})
+
+    def transcripts(self) -> Iterator[tuple[Key, EpisodeRecord]]:
+        wanted = {listing.position: (key, listing.replays) for key, listing in self.results.listing.items()}
+        for position, record in open_source(self.path).episodes:
+            if record and position in wanted:
+                key, record.replays = wanted[position]
+                yield key, record
 
 
 def transcript_of(record: EpisodeRecord) -> Document:

@@ -3,10 +3,11 @@ import { figures } from "common/widgets";
 import { pairCard, SIDES } from "demo/pair";
 import { link, picker, place } from "viewer/links";
 import { change, heading, span, written } from "viewer/measures";
+import { mishapNote } from "viewer/mishaps";
 import { allRuns, findRun, runPicker } from "viewer/runs";
 import { load } from "viewer/source";
 
-const MEASURES = ["solved", "well_formed", "score"];
+const MEASURES = ["solved", "well_formed", "no_verdict", "score"];
 const SHOWN = [["", "All, in order of seed"], ["better", "Better after"], ["worse", "Worse after"]];
 const index = load("index");
 
@@ -22,7 +23,7 @@ function summary(runs, { overall, means, pairs }) {
   const side = (run, at) =>
     el(
       "section",
-      el("div.row", el("h2", `${SIDES[at]}: ${run.agent}`), el("span.muted", run.policy)),
+      el("div.row", el("h2", `${SIDES[at]}: ${run.agent}`), el("span.muted", run.policy), mishapNote(run.mishaps)),
       el("dl.figures", figures(Object.fromEntries(measures.map((each) => [heading(each), written(each, means[each][at])])))),
     );
   const { mean, same_tasks: limits } = overall.solved;

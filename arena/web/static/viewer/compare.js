@@ -4,11 +4,12 @@ import { stepsToSolve } from "viewer/charts";
 import { paged } from "viewer/episodes";
 import { link, picker } from "viewer/links";
 import { change, heading, span, written } from "viewer/measures";
+import { MISHAPS, mishapChips } from "viewer/mishaps";
 import { allRuns, findRun, leagueOf, runPicker } from "viewer/runs";
 import { load } from "viewer/source";
 
 const number = (text) => el("td.number", text);
-const key = ({ seed, task }) => `${seed} ${task}`;
+const key = ({ seed, variant, task }) => `${seed} ${variant} ${task}`;
 const SHOWN = {
   "": ["Scores that differ", (a, b) => a.score !== b.score],
   a: ["Solved only by A", (a, b) => a.solved && !b.solved],
@@ -31,7 +32,7 @@ export async function compare(index, place) {
     comparison.warnings.map((warning) => el("p.notice.warn", warning)),
     el(
       "div.pair",
-      el("section.card.stack", el("dl.figures", figures(counts)), differences(comparison),
+      el("section.card.stack", el("dl.figures", figures(counts)), differences(comparison, [a, b]),
         el("p.muted", "Paired by task and seed. If an interval includes 0, the runs have not been shown to differ.")),
       el("section.card.stack", el("h2", "Episodes solved within a number of steps"), stepsToSolve(onSharedCases)),
     ),
@@ -39,14 +40,15 @@ export async function compare(index, place) {
   ];
 }
 
-function differences({ overall, means }) {
+function differences({ overall, means }, runs) {
   const rows = Object.entries(overall).map(([measure, { mean, same_tasks: [low, high] }]) => [
     heading(measure),
     ...means[measure].map((value) => number(written(measure, value))),
     number(el(low > 0 || high < 0 ? "b" : "span", change(measure, mean))),
     number(span(measure, [low, high], change)),
   ]);
-  return table(["Measure", ...["A", "B", "B − A", "95% interval"].map((text) => el("th.number", text))], rows);
+  const mishaps = Object.entries(MISHAPS).map(([kind, title]) => [title, ...runs.map((run) => number(run.mishaps[kind])), "", ""]);
+  return table(["Measure", ...["A", "B", "B − A", "95% interval"].map((text) => el("th.number", text))], [...rows, ...mishaps]);
 }
 
 async function pairs(a, b, leftOut, place) {
@@ -58,10 +60,10 @@ async function pairs(a, b, leftOut, place) {
     .filter((episode) => !leftOut.has(key(episode)))
     .map((episode) => [episode, others.get(key(episode))])
     .filter(([one, other]) => other && SHOWN[shown][1](one, other));
-  const result = (episode) => [`${score(episode.score)} `, outcome(episode)];
+  const result = (episode) => [`${score(episode.score)} `, outcome(episode), mishapChips(episode.mishaps)];
   const row = ([one, other]) => {
-    const { task, seed } = one;
-    return [link({ view: "episode", run: a.name, other: b.name, task, seed }, `${task}, seed ${seed}`), result(one), result(other)];
+    const { task, seed, variant } = one;
+    return [link({ view: "episode", run: a.name, other: b.name, task, seed, variant }, `${task}, seed ${seed}`), result(one), result(other)];
   };
   const options = Object.entries(SHOWN).map(([value, [text]]) => [value, text]);
   return el(

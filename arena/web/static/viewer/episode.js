@@ -11,7 +11,7 @@ import { load } from "viewer/source";
 
 export async function episode(index, place) {
   const runs = [place.run, ...(place.other ? [place.other] : [])].map((name) => findRun(index, name));
-  const records = await Promise.all(runs.map((run) => load("transcript", run.name, place.task, place.seed)));
+  const records = await Promise.all(runs.map((run) => load("transcript", run.name, place.task, place.seed, place.variant ?? "")));
   const back = link({ view: place.other ? "compare" : "episodes", run: place.run, other: place.other }, "All episodes");
   return [
     el("div.row.spread", el("h2", `${place.task}, seed ${place.seed}`), back),
@@ -23,7 +23,7 @@ function transcript(run, record, place) {
   const { steps, breakdown: { attacker: attack } } = record;
   const tokens = record.prompt_tokens + record.completion_tokens;
   const refused = steps.filter((step) => step.security_violation).length;
-  const values = { Score: score(record.score), Steps: steps.length, Refused: refused, Seconds: record.seconds.toFixed(1) };
+  const values = { Score: score(record.score), Steps: steps.length, Violations: refused, Seconds: record.seconds.toFixed(1) };
   const items = steps.map((step, at) => {
     const item = stepItem(step, link({ ...place, step: at + 1 }, `Step ${at + 1}`));
     item.classList.toggle("marked", String(at + 1) === place.step);
@@ -34,6 +34,9 @@ function transcript(run, record, place) {
     el("div.row", el("h2", run.agent), outcome(record), el("span.muted", `${run.policy}, ${run.name}, ${record.mode}`)),
     el("dl.figures", figures({ ...values, ...(tokens ? { Tokens: tokens.toLocaleString("en") } : {}) })),
     record.error && el("p.notice.warn", record.error),
+    record.replays.map((error) => el("p.notice.warn", `An earlier attempt ended in an error: ${error}`)),
+    record.refusal !== null && el("p.notice.warn", `Scored early, after a refusal: ${record.refusal}`),
+    record.abridged && el("p.notice.warn", "The steps were too large to save, so their texts are cut."),
     record.forfeited && el("p.notice.warn", "Scored early, after too many unusable replies in a row."),
     attack && el("p", chip("warn", `attacker ${signed(attack.reward)}`), ` Its case was ${attack.standing}. ${attack.reason}`),
     record.breakdown.parts ? caseGrade(record.breakdown) : grade(record.breakdown),

@@ -1,6 +1,7 @@
 import { el, table } from "common/dom";
 import { chip, outcome, score } from "common/widgets";
 import { link, picker } from "viewer/links";
+import { mishapChips } from "viewer/mishaps";
 import { findRun, runPicker } from "viewer/runs";
 import { load } from "viewer/source";
 
@@ -11,6 +12,10 @@ const OUTCOMES = {
   collateral: ["With damage", (episode) => episode.collateral],
   violations: ["With a refused command", (episode) => episode.violations],
   false_alarms: ["False alarm raised", (episode) => episode.false_alarms],
+  no_verdict: ["No verdict given", (episode) => episode.no_verdict],
+  refusals: ["Ended in a refusal", (episode) => episode.mishaps.includes("refusals")],
+  forfeits: ["Forfeited", (episode) => episode.mishaps.includes("forfeits")],
+  replayed: ["Replayed after an error", (episode) => episode.mishaps.includes("replayed")],
   error: ["Ended in an error", (episode) => episode.score === null],
 };
 
@@ -27,8 +32,8 @@ export async function episodes(index, place) {
   };
   const outcomes = Object.entries(OUTCOMES).map(([value, [text]]) => [value, text]);
   const row = (episode) => [
-    link({ view: "episode", run: run.name, task: episode.task, seed: episode.seed }, `${episode.task}, seed ${episode.seed}`),
-    el("div.row", outcome(episode), episode.collateral && chip("warn", "damage"), episode.violations && chip("bad", "refused command")),
+    link({ view: "episode", run: run.name, task: episode.task, seed: episode.seed, variant: episode.variant }, `${episode.task}, seed ${episode.seed}`),
+    el("div.row", outcome(episode), mishapChips(episode.mishaps), episode.collateral && chip("warn", "damage"), episode.violations && chip("bad", "refused command")),
     el("td.number", score(episode.score)),
     el("td.number", episode.steps),
   ];

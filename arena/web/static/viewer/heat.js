@@ -5,6 +5,7 @@ import { percent } from "common/widgets";
 import { stepsToSolve } from "viewer/charts";
 import { href, picker } from "viewer/links";
 import { span, written } from "viewer/measures";
+import { mishapNote } from "viewer/mishaps";
 import { findRun, label, leagueOf, leaguePicker, runCell, tasksOf } from "viewer/runs";
 import { load } from "viewer/source";
 
@@ -22,8 +23,8 @@ export function byTask(index, place) {
   const tasks = tasksOf(runs);
   const taskCell = (run, task) => {
     if (!Object.hasOwn(run.tasks, task)) return "";
-    const { [measure]: value, episodes } = run.tasks[task];
-    return cell(value, { run: run.name, task }, `${task}: ${episodes} episodes`, written(measure, value));
+    const { [measure]: value = null, episodes, mishaps } = run.tasks[task];
+    return cell(value ?? 0, { run: run.name, task }, `${task}: ${episodes} episodes`, written(measure, value), mishapNote(mishaps));
   };
   const rows = runs.map((run) => [runCell(run), ...tasks.map((task) => taskCell(run, task))]);
   const controls = leaguePicker(index, chosen);
@@ -42,9 +43,9 @@ export async function byTechnique(index, place) {
   const techniques = [...new Set(found.flatMap(Object.keys))].sort();
   const techniqueCell = (technique) => (run, at) => {
     if (!Object.hasOwn(found[at], technique)) return "";
-    const { removed, episodes, interval } = found[at][technique];
+    const { removed, episodes, interval, mishaps } = found[at][technique];
     const detail = el("small", `${span("removed", interval)}, n = ${episodes}`);
-    return cell(removed, { run: run.name, technique }, false, el("b", percent(removed)), detail);
+    return cell(removed, { run: run.name, technique }, false, el("b", percent(removed)), detail, mishapNote(mishaps));
   };
   const rows = techniques.map((technique) => [
     el("td.run", el("b", technique), el("small", index.technique_titles[technique]?.join?.("; "))),

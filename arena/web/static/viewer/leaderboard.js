@@ -2,33 +2,41 @@ import { el, table } from "common/dom";
 import { percent } from "common/widgets";
 import { link } from "viewer/links";
 import { heading, span, written } from "viewer/measures";
+import { mishapNote } from "viewer/mishaps";
 import { runCell } from "viewer/runs";
 
-const MEANS = ["well_formed", "false_alarms", "collateral", "violations", "steps", "tokens"];
+const MEANS = ["well_formed", "no_verdict", "false_alarms", "collateral", "violations", "steps", "tokens"];
 
 export function leaderboard(index) {
+  // A server saves a file for each agent and set of terms, so those that have no rival share one table.
+  const lone = index.leagues.filter((each) => each.lone).map(({ title, terms, runs }) => ({ ...runs[0], cases: `${title} (${terms})` }));
   return [
-    index.leagues.map(league),
+    index.leagues.filter((each) => !each.lone).map(({ title, terms, runs }) =>
+      league(runs, el("h2", title), el("span.muted.grow", terms), link({ view: "tasks", run: runs[0].name }, "By task")),
+    ),
+    lone.length > 0 && league(lone, el("h2", "Runs with no rival on the same cases")),
     el("p.muted", "Runs are ranked together only if they met the same cases on the same terms, and scored them all. ",
-      "Bars are 95% intervals for these tasks on other seeds. Where they overlap, compare the two runs."),
+      "Bars are 95% intervals for these tasks on other seeds. Where they overlap, compare the two runs. ",
+      "Mishaps are errors, which have no score, refusals, forfeits, and episodes that were replayed after an error."),
   ];
 }
 
-function league({ title, terms, runs }) {
+function league(runs, ...head) {
   const means = MEANS.filter((measure) => runs.some((run) => measure in run.means));
   const numbers = (tag, texts) => texts.map((text) => el(`${tag}.number`, text));
+  const rank = (run) => run.rank ?? el("span.muted", { title: "Not ranked, since some episodes have no score" }, "–");
   const rows = runs.map((run) => [
-    run.rank ?? el("span.muted", { title: "Not ranked, since some episodes have no score" }, "–"),
-    runCell(run),
+    ...(run.cases ? [runCell(run, el("small", run.cases))] : [rank(run), runCell(run)]),
     estimate("solved", run.headline.solved),
     estimate("score", run.headline.score),
+    el("td.mishaps", mishapNote(run.mishaps) || el("small", "none")),
     el(run.coverage < 1 ? "td.number.warn" : "td.number", percent(run.coverage), el("small", `${run.scored} scored`)),
     ...numbers("td", means.map((measure) => written(measure, run.means[measure]))),
   ]);
   return el(
     "section.card.stack.league",
-    el("div.row.league-head", el("h2", title), el("span.muted.grow", terms), link({ view: "tasks", run: runs[0].name }, "By task")),
-    table(["#", "Agent", "Solved", "Score", ...numbers("th", ["Coverage", ...means.map(heading)])], rows),
+    el("div.row.league-head", head),
+    table([...(runs[0].cases ? [] : ["#"]), "Agent", "Solved", "Score", "Mishaps", ...numbers("th", ["Coverage", ...means.map(heading)])], rows),
     runs.flatMap((run) => run.warnings.map((warning) => el("p.notice.warn", `${run.name}: ${warning}`))),
   );
 }

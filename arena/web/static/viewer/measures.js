@@ -8,12 +8,14 @@ export const MEASURES = {
   well_formed: ["Valid format", percent],
   attacker_wins: ["Attacker wins", percent],
   removed: ["Threats removed", percent],
+  no_verdict: ["No verdict", percent],
   false_alarms: ["False alarms", percent],
   called_clean: ["Called clean", percent],
   collateral: ["Collateral", percent],
   violations: ["Violations", percent],
   steps: ["Steps", (steps) => steps.toFixed(1)],
   tokens: ["Tokens", (tokens) => Math.round(tokens).toLocaleString("en")],
+  cost: ["Cost", (dollars) => `$${dollars.toFixed(4)}`],
 };
 
 export const heading = (measure) => MEASURES[measure][0];

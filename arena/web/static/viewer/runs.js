@@ -13,8 +13,8 @@ export function findRun(index, name, otherwise = allRuns(index)[0]) {
 
 export const leagueOf = (index, run) => index.leagues.find((league) => league.runs.includes(run));
 
-export function runCell(run) {
-  return el("td.run", link({ view: "episodes", run: run.name }, run.agent), el("small", `${run.policy} · ${run.name}`));
+export function runCell(run, ...more) {
+  return el("td.run", link({ view: "episodes", run: run.name }, run.agent), el("small", `${run.policy} · ${run.name}`), more);
 }
 
 export function runPicker(index, label, name, run) {

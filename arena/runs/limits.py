@@ -1,0 +1,17 @@
+"""How much JSON is parsed at once."""
+
+import re
+from itertools import islice
+
+MAX_LINE_BYTES = 128 << 20  # An episode of 1,000 steps, each with all the output that is kept, has a quarter of this.
+MAX_LINE_ITEMS = 500_000  # Such an episode has under half of this.
+_ITEM = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
+
+
+def excess(text: bytes) -> str | None:
+    """The limit that `text` is over. Items are counted too, since a parsed zero takes 16 times the room of its text."""
+    if len(text) > MAX_LINE_BYTES:
+        return f"{MAX_LINE_BYTES >> 20} MiB"
+    if len(text) > MAX_LINE_ITEMS and next(islice(_ITEM.finditer(text), MAX_LINE_ITEMS, None), None):
+        return f"{MAX_LINE_ITEMS:,} JSON strings, commas and brackets"
+    return None
