@@ -9,6 +9,7 @@ import statistics
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -29,6 +30,7 @@ from tests.extras.inspect_ai.helpers import (
     shell,
 )
 from tests.llm.provider import Raw
+from tests.waiting import eventually
 
 T01 = Reset(task_id="T01", seed=0)
 BEST = 0.9999
@@ -59,17 +61,10 @@ def box_processes():
 def new_boxes(monkeypatch):
     """Every test here also checks that it leaves none."""
     # Otherwise the garbage collector would close an episode that the task forgot.
-    monkeypatch.setattr("arena.pool.episode._close_dropped", lambda *_: None)
+    monkeypatch.setattr("arena.pool.pool.weakref", SimpleNamespace(finalize=lambda *_: SimpleNamespace()))
     before = box_processes()
     yield lambda: box_processes() - before
-    wait_until(lambda: not box_processes() - before)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    eventually(lambda: not box_processes() - before)
 
 
 def start(task_ids="T01", seeds=0, **options):
@@ -146,7 +141,7 @@ def test_ctrl_c_does_not_wait_for_a_command(provider, new_boxes):
             return any(process.cmdline() == ["sleep", "299"] for process in new_boxes())
 
     def press_ctrl_c():
-        wait_until(sleeping)
+        eventually(sleeping)
         os.kill(os.getpid(), signal.SIGINT)
 
     provider.script = [SLEEP]
