@@ -95,7 +95,8 @@ def sft(
     episodes = usual.check_episodes if check_episodes is None else check_episodes
     with open_pool(choose_backend(backend, image, runtime), boxes=episodes > 0 and plan.needs_boxes) as pool:
         check = Check(plan.tasks, episodes, max_tokens or usual.max_tokens, pool) if episodes else None
-        _show(train_sft(read, settings, _output(out, save_every or usual.save_every), check), out, plan)
+        output = _output(out, save_every or usual.save_every)
+        _show(train_sft(read, settings, output, check, trim=context_tokens is not None), out, plan)
 
 
 @train.command(cls=Command)

@@ -125,5 +125,4 @@ def _ends_by_choice(record: EpisodeRecord) -> bool:
 
 def _defence(record: EpisodeRecord) -> list[Step]:
     steps = [step for step in record.steps if step.role == "defender"]
-    can_finish = any(tool.name == FINISH.tool for tool in record.tools)
-    return [*steps, FINISHING] if record.stop_reason == "clean" and can_finish else steps
+    return [*steps, FINISHING] if (record.track, record.stop_reason) == ("host", "clean") else steps

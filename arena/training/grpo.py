@@ -11,8 +11,9 @@ from trl import GRPOConfig, GRPOTrainer
 from arena.agents.hf.lineage import Lineage, read_lineage
 from arena.agents.hf.loading import PREFILL_CHUNK, load_model, load_tokenizer
 from arena.episode import TRIES_PER_STEP
-from arena.pool import Pool
+from arena.pool import Pool, local_pool
 from arena.tracks.registry import adaptive_task, max_steps
+from arena.training.context import longest_reference, require_room
 from arena.training.evidence import Evidence, Summary
 from arena.training.folder import open_folder, step_of
 from arena.training.groups import Groups
@@ -55,6 +56,11 @@ def train_grpo(tasks: Sequence[Reset], settings: GrpoSettings, output: Output, p
             schedule, settings.context_tokens, reasoning=lineage.reasoning, pool=pool, hear=evidence.hear
         ) as groups:
             trainer = make_trainer(groups, schedule, settings, output)
+            if schedule.needs_boxes and not checkpoint:
+                output.say("Playing each task's reference solution, to see that it fits the context.")
+                tokenizer, config = trainer.processing_class, trainer.model.config
+                tokens, task = longest_reference(tasks, tokenizer, pool or local_pool(), reasoning=lineage.reasoning)
+                require_room(f"An episode of {task}", tokens, settings.context_tokens, config.max_position_embeddings)
             try:
                 fit(trainer, lineage, checkpoint, output)
             finally:

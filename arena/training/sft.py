@@ -17,6 +17,7 @@ from arena.agents.hf.messages import for_template
 from arena.agents.hf.shared_start import UNLEARNED
 from arena.errors import BadInput
 from arena.training.check import Check
+from arena.training.context import require_room
 from arena.training.conversations import Data
 from arena.training.evidence import Evidence, Summary
 from arena.training.folder import open_folder
@@ -37,7 +38,10 @@ class SftSettings:
     seed: int
 
 
-def train_sft(data: Data, settings: SftSettings, output: Output, check: Check | None = None) -> Summary:
+def train_sft(
+    data: Data, settings: SftSettings, output: Output, check: Check | None = None, *, trim: bool = False
+) -> Summary:
+    """With `trim`, conversations longer than `context_tokens` are left out. Without it, they are refused."""
     lineage = Lineage(
         methods=[*read_lineage(settings.model).methods, "sft"],
         reasoning=data.reasoning,
@@ -46,7 +50,7 @@ def train_sft(data: Data, settings: SftSettings, output: Output, check: Check | 
     )
     with open_folder(output.folder, lineage) as checkpoint:
         evidence = Evidence(output.folder, lineage, output.say)
-        trainer = make_trainer(data, settings, output)
+        trainer = make_trainer(data, settings, output, trim=trim or checkpoint is not None)
         try:
             fit(trainer, lineage, checkpoint, output)
             trainer.model.cpu()  # The check needs the GPU's memory.
@@ -63,13 +67,17 @@ def train_sft(data: Data, settings: SftSettings, output: Output, check: Check | 
     return summary
 
 
-def make_trainer(data: Data, settings: SftSettings, output: Output) -> SFTTrainer:
+def make_trainer(data: Data, settings: SftSettings, output: Output, *, trim: bool = False) -> SFTTrainer:
     set_seed(settings.seed)  # For the adapter's first weights.
     tokenizer, model = load_tokenizer(settings.model, tools=data.native_tools), load_model(settings.model)
     at_once = rows_at_once(settings.batch, triage=data.is_triage)
-    examples = _examples(data, tokenizer, min(settings.context_tokens, model.config.max_position_embeddings))
-    if too_long := len(data.conversations) - len(examples):
-        output.say(f"Warning: Conversations left out, as longer than --context-tokens or the model allows: {too_long}.")
+    every = _examples(data, tokenizer)
+    examples = [each for each in every if not trim or len(each["labels"]) <= settings.context_tokens] or every
+    # Leaving out the long ones would leave out the hard tasks, so it is never done unasked.
+    longest = max(len(each["labels"]) for each in examples)
+    require_room("The longest conversation", longest, settings.context_tokens, model.config.max_position_embeddings)
+    if too_long := len(every) - len(examples):
+        output.say(f"Warning: Conversations left out, as longer than --context-tokens: {too_long} of {len(every)}.")
     steps = settings.steps or math.ceil(len(examples) / settings.batch)
     arguments = SFTConfig(
         **common_arguments(output, settings.seed),
@@ -92,7 +100,7 @@ def make_trainer(data: Data, settings: SftSettings, output: Output) -> SFTTraine
     )
 
 
-def _examples(data: Data, tokenizer: Any, longest: int) -> list[Example]:
+def _examples(data: Data, tokenizer: Any) -> list[Example]:
     """Tokenized here, because a table would give every tool call the arguments of all the others."""
     try:
         marked = None if has_generation_markers(tokenizer.chat_template) else get_training_chat_template(tokenizer)
@@ -107,11 +115,8 @@ def _examples(data: Data, tokenizer: Any, longest: int) -> list[Example]:
             return_assistant_tokens_mask=True,
         )
         ids, is_reply = encoded["input_ids"], encoded["assistant_masks"]
-        if len(ids) <= longest:
-            labels = [token if learn else UNLEARNED for token, learn in zip(ids, is_reply, strict=True)]
-            rows.append({"input_ids": ids, "labels": labels})
-    if not rows:
-        raise BadInput(f"Every conversation is longer than {longest} tokens. Raise --context-tokens, or change model.")
+        labels = [token if learn else UNLEARNED for token, learn in zip(ids, is_reply, strict=True)]
+        rows.append({"input_ids": ids, "labels": labels})
     return rows
 
 

@@ -50,10 +50,10 @@ def _league(runs: list[Run]) -> League:
     suite = isinstance(cases, str)
     title = f"Suite {cases}" if suite else own_choice
     mode = str(terms.get("mode") or "") or " and ".join(modes(first.results.rows.values())) or "the usual modes"
-    conditions = [f"{' and '.join(seeds)} seeds"] if (seeds := splits(first.results.rows, first.results)) else []
-    conditions += [mode, f"{terms.get('max_steps') or 'the usual'} steps"]
+    conditions = [mode, f"{terms.get('max_steps') or 'the usual'} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
     conditions += [f"generators {terms.get('generators version')}"]
+    conditions += [f"{' and '.join(seeds)} seeds"] if (seeds := splits(first.results.rows, first.results)) else []
     conditions += [f"mixed {term}s" for term in MAY_DIFFER if len({repr(r.header.terms.get(term)) for r in runs}) > 1]
     ranks = {
         run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None

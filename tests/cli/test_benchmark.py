@@ -45,7 +45,7 @@ def test_two_runs_are_compared(played):
     seed = str(json.loads(played.read_bytes().splitlines()[1])["seed"])
     call(ARENA, "run", "--agent", "idle", "--blind", "--task-ids", "hunt-easy", "--seeds", seed, "--out", "idle.jsonl")
     printed = call(ARENA, "report", "idle.jsonl", str(played), "--full").stdout
-    assert "Episodes in common: 1. Solved only by A: 0. Solved only by B: 1." in printed
+    assert "Episodes in common: 1, on test seeds. Solved only by A: 0. Solved only by B: 1." in printed
     assert re.search(r"Solved % +1 +0.0 +100.0 +\+100.0", printed)
 
 

@@ -28,7 +28,7 @@ def test_a_run_is_rated_once_and_replays_without_its_curriculum(curricula):
     call(ARENA, "replay", "run.jsonl")
     call(ARENA, "report", "run.jsonl")
     [stats] = json.loads(call(ARENA, "evolve", "mine", "--json", "--plot", "mine.png").stdout)
-    assert (stats["generation"], stats["results"], stats["agents"][0]["name"]) == (1, 6, "oracle")
+    assert (stats["generation"], stats["results"], stats["agents"][0]["name"]) == (0, 6, "oracle")
     assert Path("mine.png").read_bytes().startswith(b"\x89PNG")
     assert [path.name for path in curricula.glob("*.sqlite")] == ["mine.sqlite"]
 

@@ -38,7 +38,7 @@ def test_a_run_file_opens_whole(name):
         "classes": list(summary.classes),
     }
     assert holds(found, REPORTS[name])
-    conversations = [json.loads(line) for line in Export(0, native_tools=True).lines([path])]
+    conversations = [json.loads(line) for line in Export(0, native_tools=True, unsolved=True).lines([path])]
     assert conversations and all(each["tools"] for each in conversations)
 
 

@@ -1,3 +1,5 @@
+import json
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header, Step
 from arena.reports import compare, read_results, summarise
 from arena.runs.plan import suite_plan
+from tests.extras.training.support import arena
 from tests.records import REPORT, threat
 
 QUICK = suite_plan("quick")
@@ -29,11 +32,13 @@ def episode(task="hunt-easy", seed=0, score=0.5, threats=(("T1", False),), verdi
     return EpisodeRecord(task_id=task, seed=seed, score=score, **usual | fields)
 
 
-def results(*records, suite=None, generators="1", tail="", **settings):
+def results(*records, suite=None, generators="1", tail="", name="run.jsonl", arena=None, planned=None, **settings):
     settings = {"mode": "blind", "max_steps": 45} | settings
-    records = [record.model_copy(update=settings) for record in records]
-    header = Header(format=1, agent="a", suite=suite, settings=settings, versions={"generators": generators})
-    path = Path("run.jsonl")
+    played = {term: settings[term] for term in ("mode", "max_steps") if settings[term]}
+    records = [record.model_copy(update=played) for record in records]
+    versions = {"arena": arena or version("threat-arena"), "generators": generators}
+    header = Header(format=1, agent="a", suite=suite, planned=planned, settings=settings, versions=versions)
+    path = Path(name)
     path.write_text("".join(f"{line.model_dump_json()}\n" for line in (header, *records)) + tail)
     return read_results(path)
 
@@ -58,7 +63,8 @@ def test_each_measure_counts_the_episodes_that_it_applies_to():
         "solved": (0.4, 5),
         "score": (0.45, 5),
         "removed": (0.5, 2),
-        "false_alarms": (0.3333, 3),
+        "no_verdict": (0.25, 4),
+        "false_alarms": (0.5, 2),
         "called_clean": (1, 1),
         "collateral": (0.2, 5),
         "violations": (0.2, 5),
@@ -137,3 +143,59 @@ def test_unlike_runs_are_not_compared(record, terms, advice):
 def test_another_step_budget_gets_a_warning():
     [warning] = compare(results(episode()), results(episode(), max_steps=5)).warnings
     assert "max_steps is 45" in warning
+
+
+def test_every_difference_between_two_runs_is_named():
+    first = results(episode(), max_tokens=64, temperature=0, attacker={"name": "llm", "model": "red"})
+    second = results(episode(), max_tokens=280, temperature=1, attacker={"name": "llm", "model": "pink"}, reflect=True)
+    comparison = compare(first, second)
+    assert comparison.differences == {
+        "max_tokens": (64, 280),
+        "temperature": (0, 1),
+        "attacker model": ("red", "pink"),
+        "reflect": (None, True),
+    }
+    assert comparison.warnings[0] == "The max_tokens is 64 in the first run and 280 in the second."
+    assert comparison.warnings[3:] == ["Only the second run has: reflect True."]
+
+
+def test_modes_and_budgets_are_compared_by_the_episodes():
+    def mixed(*records):
+        return results(*records, mode=None, max_steps=None, generators="host 1, soc 2")
+
+    hunt, coached = episode(), episode("T02", mode="coached")
+    assert compare(mixed(hunt), results(hunt)).warnings == []
+    comparison = compare(mixed(hunt, coached), results(hunt, coached))
+    assert (comparison.pairs, comparison.differences) == (1, {"mode": ("coached", "blind")})
+    with pytest.raises(BadInput, match="mode is coached in the first run and blind"):
+        compare(mixed(coached), mixed(episode("T02")))
+
+
+def test_an_agent_that_never_answers_has_no_rate_of_false_alarms():
+    overall = summarise(results(episode("hunt-clean", threats=[]), episode("hunt-hard"))).overall
+    assert overall["no_verdict"].mean == 1
+    assert not overall.keys() & {"false_alarms", "called_clean"}
+
+
+def test_mishaps_stand_beside_every_mean():
+    cases = [("hunt-easy", 0), ("hunt-easy", 1), ("hunt-easy", 2), ("hunt-hard", 0)]
+    troubles = [{"refusal": "No."}, {"forfeited": True}, {"replays": ["400"]}, {"score": None}]
+    results(*(episode(*case, **trouble) for case, trouble in zip(cases, troubles, strict=True)), name="a.jsonl")
+    results(*(episode(*case) for case in cases), name="b.jsonl")
+    counts = "Errors: 1. Refusals: 1. Forfeits: 1. Replayed: 1."
+    alone = arena("report", "a.jsonl")
+    assert counts in alone and "hard 0 0 - - - (1 error)" in alone and "(1 refusal, 1 forfeit, 1" in alone
+    both = arena("report", "a.jsonl", "b.jsonl")
+    assert f"in a.jsonl {counts}" in both and "in b.jsonl Errors: 0." in both and "(A: 1 error)" in both
+    assert "(1 error, 1 refusal, 1" in arena("report", ".")
+    mishaps = json.loads(arena("report", "a.jsonl", "--json"))["mishaps"]
+    assert mishaps["by_task"]["hunt-easy"] == {"errors": 0, "refusals": 1, "forfeits": 1, "replayed": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "advice"),
+    [({"planned": 10}, "this file as --out"), ({}, "send the server more resets"), ({"arena": "0.1.0"}, "0.1.0")],
+)
+def test_an_unfinished_suite_gets_advice_that_can_be_followed(header, advice):
+    [warning] = summarise(results(episode(seed=10**9), suite=QUICK.suite, **header)).warnings
+    assert advice in warning

@@ -37,9 +37,9 @@ def test_the_manuals_agent_is_ranked_beside_playbook_with_one_command():
 
 def test_thoughts_tokens_and_cost_are_saved_and_the_run_resumes():
     arena.run(Spender, task_ids="triage-1", seeds=0, out="run.jsonl")
-    first = Path("run.jsonl").read_text()
+    first = Path("run.jsonl").read_text().splitlines()[1]
     file, summary = arena.run(Spender, task_ids=["triage-1"], seeds=range(3), out="run.jsonl")
-    assert file.read_text().startswith(first) and summary.scored == 3
+    assert file.read_text().splitlines()[1] == first and summary.scored == 3
     assert (summary.overall["tokens"].mean, summary.overall["cost"].mean) == (107, 0.25)
     assert {record.steps[0].thought for record in arena.read_episodes(file)} == {"a guess"}
     assert read_header(file).agent == f"{__name__}:Spender"

@@ -9,7 +9,7 @@ from arena.wire import MAX_SEED
 
 @pytest.mark.parametrize(
     ("text", "seeds"),
-    [("7", [7]), ("0-3", [0, 1, 2, 3]), ("5, 0-1", [0, 1, 5]), ("0-3,1,2-4,4", [0, 1, 2, 3, 4])],
+    [("7", [7]), ("0-3", [0, 1, 2, 3]), ("5, 0-1", [0, 1, 5]), ("4,0-3", [0, 1, 2, 3, 4])],
 )
 def test_seeds(text, seeds):
     assert [seed for span in parse_seeds(text) for seed in span] == seeds
@@ -21,8 +21,14 @@ def test_bad_seeds(text):
         parse_seeds(text)
 
 
-def test_tasks_in_any_case_and_with_any_separator_appear_once():
-    plan = make_plan(["t02,T01", "T02 T03", "T04+t01", "T01+T04"], "0")
+@pytest.mark.parametrize(("tasks", "seeds"), [("T01", "5,5,5"), ("T01", "0-3,2-4"), ("T04+t01 T01+T04", "0")])
+def test_a_case_that_is_asked_for_twice_is_refused(tasks, seeds):
+    with pytest.raises(BadInput, match="is given twice"):
+        make_plan([tasks], seeds)
+
+
+def test_tasks_may_be_in_any_case_and_have_any_separator():
+    plan = make_plan(["t02,T01 T03", "T04+t01"], "0")
     assert [reset.task_id for reset in plan] == ["T02", "T01", "T03", ["T01", "T04"]]
 
 

@@ -1,4 +1,5 @@
 import gc
+import json
 import weakref
 from pathlib import Path
 from threading import Barrier
@@ -15,7 +16,10 @@ from arena.runs.reader import read_episodes, read_header
 from arena.runs.replay import replay_episode
 from arena.runs.runner import open_run
 from arena.tracks.oracle import Oracle
-from arena.wire import FINISH
+from arena.tracks.registry import case_for
+from arena.wire import FINISH, Reset
+from tests.extras.training.support import arena
+from tests.llm.provider import Raw, command
 
 RUN = Path("run.jsonl")
 
@@ -77,7 +81,42 @@ def test_an_error_is_played_again_and_recorded_once():
     first = run(quitter(fail_on(0, KeyError("bug"))), "0-1")
     assert [record.score is None for record in first] == [True, False]
     assert first[0].error.startswith("KeyError: 'bug' (in first, test_runner.py:") and first[1].error is None
-    assert [(record.seed, record.error) for record in run(quitter(), "0-1")] == [(1, None), (0, None)]
+    found = [(record.seed, record.error, record.replays) for record in run(quitter(), "0-1")]
+    assert found == [(1, None, []), (0, None, [first[0].error])]
+    assert len(RUN.read_bytes().splitlines()) == 3
+
+
+def test_no_crash_loses_an_earlier_error():
+    [failed] = run(quitter(fail_on(0, KeyError("bug"))), "0", "triage-1")
+    with pytest.raises(KeyboardInterrupt):  # Before the new attempt is saved.
+        run(quitter(fail_on(0, KeyboardInterrupt())), "0", "triage-1")
+    with pytest.raises(KeyboardInterrupt):  # After it.
+        run(quitter(fail_on(1, KeyboardInterrupt())), "0-1", "triage-1")
+    assert [record.replays for record in read_episodes(RUN)] == [[failed.error]]
+    run(quitter(), "0-1", "triage-1")
+    assert [json.loads(line)["replays"] for line in RUN.read_bytes().splitlines()[1:]] == [[failed.error], []]
+
+
+def test_a_report_shows_that_a_solve_came_after_a_providers_error(provider):
+    case = ["--task-ids", "T01", "--seeds", "0", "--out", RUN]
+    provider.script = [command("true > /var/log/auth.log"), Raw(400, '{"error": {"message": "Broken."}}')]
+    arena("run", "--agent", "llm", "--api-url", provider.url, "--model", "m", *case, status=1)
+    solution = case_for(Reset(task_id="T01", seed=0)).solution
+    provider.script = [*(command(step.command) for step in solution if step.fixes), '{"tool": "finish"}']
+    assert "Replayed: 1." in arena("run", "--agent", "llm", "--api-url", provider.url, "--model", "m", *case)
+    [record] = read_episodes(RUN)
+    assert record.solved and "Broken." in record.replays[0]
+    assert "Errors: 0. Refusals: 0. Forfeits: 0. Replayed: 1." in arena("report", RUN)
+
+
+def test_a_report_on_a_run_that_stopped_early_says_so_and_names_its_seeds():
+    run(quitter(), "0", "triage-1")
+    with pytest.raises(KeyboardInterrupt):
+        run(quitter(fail_on(2, KeyboardInterrupt())), "1-3", "triage-1")
+    run(quitter(), "1", "triage-1")
+    said = arena("report", RUN)
+    assert "Episodes scored: 2, on train seeds. Coverage of the plan: 50.00%." in said
+    assert "Only 2 of the 4 planned episodes are scored. To play the rest, run the same command" in said
 
 
 def test_a_dead_provider_stops_the_run():

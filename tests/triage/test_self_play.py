@@ -14,6 +14,7 @@ from arena.runs.reader import read_episodes, read_header
 from arena.tracks.adaptive.attackers import action_of
 from arena.wire import Action, Reset
 from tests.cli.programs import ARENA, call
+from tests.extras.training.support import arena
 from tests.server.test_feed import open_feed
 from tests.triage.support import RANSOM, craft, duel, story, submit
 from threats.genomes import TriageGenome
@@ -96,16 +97,18 @@ def test_what_each_side_earns():
 
 
 def test_a_curriculum_remembers_each_attackers_latest_kinds():
-    def novelty(agent):
-        return duel(craft(story(RANSOM)), recent=None, agent=agent)[1].breakdown["attacker"]["parts"]["novelty"]
+    def novelty(agent, curriculum="mine"):
+        result = duel(craft(story(RANSOM)), recent=None, agent=agent, curriculum=curriculum)[1]
+        return result.breakdown["attacker"]["parts"]["novelty"]
 
+    assert [novelty("red", None), novelty("red", None)] == [0.2, 0.2]
     assert [novelty("red"), novelty("red"), novelty("other")] == [0.2, 0, 0.2]
     for _ in range(20):
-        duel(craft(story("group_added user=ivan group=admins")), recent=None, agent="red")
+        duel(craft(story("group_added user=ivan group=admins")), recent=None, agent="red", curriculum="mine")
     assert novelty("red") == 0
     assert (
         "These are not: privilege_escalation, ransomware"
-        in Episode(Reset(task_id="selfplay-triage", agent="red")).observation.briefing
+        in Episode(Reset(task_id="selfplay-triage", agent="red", curriculum="mine")).observation.briefing
     )
 
 
@@ -158,6 +161,20 @@ def test_the_searching_attacker_finds_a_blind_spot_and_remembers_it_on_resuming(
     wins("searching", "0-79")
     assert fmean(wins("searching", "0-99")[80:]) > 0.7
     assert fmean(wins("random", "0-99")) < 0.15
+
+
+def test_the_same_run_twice_is_the_same_run_even_if_it_is_resumed(curricula):
+    def played(name, *parts):
+        for seeds in parts:
+            arena(
+                "run", "--attacker", "searching", "--agent", "blind-spot", "--seeds", seeds, "--jobs", 4, "--out", name
+            )
+        return {each.seed: (each.recent, each.breakdown) for each in read_episodes(name)}
+
+    first = played("a.jsonl", "0-19")
+    assert played("b.jsonl", "0-7", "0-19") == first
+    assert {breakdown["attacker"]["parts"]["novelty"] for _, breakdown in first.values()} == {0, 0.2}
+    assert not curricula.exists()
 
 
 def test_two_models_play_each_other(provider):

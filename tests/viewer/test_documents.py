@@ -147,4 +147,11 @@ def test_a_comparison_draws_only_the_cases_that_both_runs_met():
     save("a.jsonl", [episode(), episode(seed=1, solved=False), episode(seed=2, solved=False, scenario={"a": 1})])
     save("b.jsonl", [episode(solved=False), episode(seed=2, scenario={"b": 1})])
     found = document("comparison", "a.jsonl", "b.jsonl")
-    assert (found["solved_within"], found["left_out"]) == ([[0, 0, 1], [0, 0, 0]], ["1 T02", "2 T02"])
+    assert found["solved_within"] == [[0, 0, 1], [0, 0, 0]]
+    assert [case.split()[0] for case in found["left_out"]] == ["1", "2"]
+
+
+def test_two_scenarios_of_one_name_each_have_a_transcript():
+    save("a.jsonl", [episode(scenario={"a": number}, briefing=str(number)) for number in range(2)])
+    listed = document("episodes", "a.jsonl")
+    assert [document("transcript", "a.jsonl", "T02", "0", each["variant"])["briefing"] for each in listed] == ["0", "1"]

@@ -94,7 +94,8 @@ def test_agentrologys_runs_and_odd_files_open_in_every_view(open_viewer):
     save_theirs("theirs.json", their_task())
     save("just-begun.jsonl", [])
     page = open_viewer()
-    expect(page.locator(".league h2")).to_have_text(["No episodes", "Agentrology: 1 episode of T02"])
+    expect(page.locator(".league h2")).to_have_text(["Runs with no rival on the same cases"])
+    expect(page.locator(".league .run")).to_contain_text(["1 episode of T02", "No episodes"])
     for view in ("Tasks", "Techniques", "Compare", "Episodes"):
         follow(page, view)
         expect(page.locator("#views [aria-current]")).to_have_text(view)
@@ -102,3 +103,25 @@ def test_agentrologys_runs_and_odd_files_open_in_every_view(open_viewer):
     page.get_by_label("Run").select_option("theirs.json")
     follow(page, "T02, seed 0")
     expect(page.locator(".step.violation")).to_contain_text("Not the server.")
+
+
+def test_mishaps_and_differences_are_shown_beside_the_means(open_viewer):
+    own = {"scenario": {"threats": []}, "cost": 0.5}
+    troubles = [
+        {"refusal": "I cannot."},
+        {"forfeited": True},
+        {"replays": ["HTTP 400"]},
+        {"score": None, "stop_reason": "error"},
+    ]
+    save("a.jsonl", [episode(seed=seed, **own | trouble) for seed, trouble in enumerate(troubles)], max_tokens=64)
+    save("b.jsonl", [episode(seed=seed, solved=False, **own) for seed in range(4)], max_tokens=280)
+    page = open_viewer()
+    note = "1 error, 1 refusal, 1 forfeit, 1 replayed episode"
+    expect(page.locator("td.mishaps")).to_have_text(["none", note])
+    follow(page, "Tasks")
+    expect(page.locator(".cell").last).to_contain_text(note)
+    follow(page, "Compare")
+    expect(page.get_by_text("The max_tokens is 280 in the first run and 64 in the second.")).to_be_visible()
+    expect(page.get_by_role("row", name="Refusals")).to_have_text("Refusals01")
+    follow(page, "T02, seed 2")
+    expect(page.get_by_text("An earlier attempt ended in an error: HTTP 400")).to_be_visible()

@@ -21,8 +21,9 @@ TRIAGE = ["--steps", 8, "--save-every", 4, "--learning-rate", 0.001, "--max-toke
 
 @pytest.fixture
 def episodes(monkeypatch):
-    """Every episode that training opens."""
+    """Every episode that training opens. The reference solutions are not played first."""
     opened, reset = [], Pool.reset
+    monkeypatch.setattr("arena.training.grpo.longest_reference", lambda *_, **__: (0, ""))
     monkeypatch.setattr(Pool, "reset", lambda pool, case: opened.append(reset(pool, case)) or opened[-1])
     return opened
 
@@ -231,3 +232,9 @@ def test_an_episode_that_the_arena_loses_gets_the_mean_of_its_group():
 def test_tasks_that_cannot_be_trained_on_are_refused(tiny, tmp_path, tasks, advice):
     assert advice in on_boxes(tiny, "--task-ids", *tasks, status=2)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_hunt_that_would_outgrow_the_presets_context_is_refused(tiny, tmp_path):
+    said = on_boxes(tiny, "--task-ids", "hunt-easy", "--preset", "cpu", status=2)
+    assert "An episode of hunt-easy needs" in said and "--context-tokens is 8,192" in said
+    assert not list(tmp_path.glob("out/checkpoint-*"))

@@ -1,5 +1,7 @@
+import json
 import random
 import shutil
+from importlib import resources
 from statistics import correlation
 
 import pytest
@@ -83,6 +85,7 @@ def test_only_the_replies_of_a_conversation_with_tools_are_learnt(tiny, tmp_path
     learnt = trainer.processing_class.decode([token for token in trainer.train_dataset[0]["labels"] if token >= 0])
     [_, record] = lines_of(tmp_path / "run.jsonl")
     assert learnt.count('<tool_call>\n{"name": "run_command", "arguments": {"command": ') == len(record["steps"])
+    assert '{"name": "finish", "arguments": {}}' in learnt
     assert "Exit code" not in learnt
 
 
@@ -98,3 +101,44 @@ def test_a_folder_with_other_files_is_left_alone(tiny, triage_data, tmp_path):
     (tmp_path / "notes.txt").touch()
     assert "Choose another --out" in arena("train", "sft", triage_data, "--model", tiny, "--out", tmp_path, status=2)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_another_programs_training_json_is_left_alone(tiny, triage_data, tmp_path):
+    (theirs := tmp_path / "training.json").write_text('{"epochs": 3}')
+    assert "Choose another --out" in arena("train", "sft", triage_data, "--model", tiny, "--out", tmp_path, status=2)
+    assert theirs.read_text() == '{"epochs": 3}'
+
+
+def test_a_long_conversation_is_left_out_only_on_request(tiny, triage_data, tmp_path):
+    short = lines_of(triage_data)[0]
+    command = ["train", "sft", "data.jsonl", "--model", tiny, "--out", "model", "--preset", "cpu", "--steps", 1]
+
+    def add_one_of(words):
+        long = {"messages": [{"role": "user", "content": "\a" * words}, short["messages"][-1]]}
+        (tmp_path / "data.jsonl").write_text(f"{json.dumps(short)}\n{json.dumps(long)}\n")
+
+    add_one_of(140_000)
+    assert "this model takes only 131,072" in arena(*command, "--context-tokens", 10**6, status=2)
+    add_one_of(9_000)
+    assert "--context-tokens is 8,192. Raise" in arena(*command, status=2)
+    assert "1 of 2" in arena(*command, "--context-tokens", 8192, "--check-episodes", 0)
+
+
+@pytest.mark.parametrize(
+    ("template", "call"),
+    [
+        ("qwen2_5", '"arguments": {"action": "'),
+        ("llama3_1", '"parameters": {"action": "'),
+        ("qwen3_coder", "<parameter=action>"),
+    ],
+)
+def test_exported_tool_calls_are_as_chat_templates_expect(tiny, triage_data, tmp_path, template, call):
+    from transformers import PreTrainedTokenizerFast
+
+    arena("export", triage_data.with_name("run.jsonl"), "--native-tools", "--out", "data.jsonl")
+    first = lines_of(tmp_path / "data.jsonl")[0]
+    source = (resources.files("trl") / "chat_templates" / f"{template}.jinja").read_text()
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(tiny)
+    assert call in tokenizer.apply_chat_template(
+        first["messages"], first["tools"], chat_template=source, tokenize=False
+    )
