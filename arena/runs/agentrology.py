@@ -10,8 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header, Step
-from arena.runs.limits import MAX_LINE_BYTES, excess
-from arena.wire import first_problem
+from arena.runs.limits import MAX_LINE_BYTES, excess, problem_in
 
 # Runs are compared and ranked only if their generators agree, and Agentrology's scores are on another scale.
 VERSIONS = {"generators": "Agentrology"}
@@ -111,7 +110,7 @@ def read_agentrology(path: Path) -> tuple[Header, list[EpisodeRecord]]:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except ValidationError as error:
         raise BadInput(
-            f"{path} is neither one of our run files nor one of Agentrology's (UTF-8 JSON): {first_problem(error)}."
+            f"{path} is neither one of our run files nor one of Agentrology's (UTF-8 JSON): {problem_in(error)}."
         ) from None
     attempts: Counter[str] = Counter()
     records = []

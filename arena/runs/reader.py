@@ -12,9 +12,8 @@ from pydantic import ValidationError
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header
 from arena.runs.attempts import Attempt, attempt_at, counted
-from arena.runs.limits import MAX_LINE_BYTES, excess
+from arena.runs.limits import MAX_LINE_BYTES, excess, problem_in
 from arena.runs.migration import filled_in
-from arena.wire import first_problem
 
 BUFFER_BYTES = 1 << 20  # Lines are long.
 
@@ -31,7 +30,7 @@ def read_header(path: Path) -> Header:
             return Header.model_validate_json(line.text)
         except ValidationError as error:
             raise BadInput(
-                f"{path} is not a run file of format 1 (UTF-8 JSON Lines). In its first line: {first_problem(error)}."
+                f"{path} is not a run file of format 1 (UTF-8 JSON Lines). In its first line: {problem_in(error)}."
             ) from None
     raise BadInput(f"{path} is empty.")
 
@@ -67,14 +66,15 @@ def read_episode_lines(path: Path) -> Iterator[tuple[Line, EpisodeRecord | None]
         except ValidationError as error:
             if not _is_cut_short(line, error, lines):
                 raise BadInput(
-                    f"{path}, line {line.number}, is not an episode: {first_problem(error)}. "
-                    "Repair or delete that line."
+                    f"{path}, line {line.number}, is not an episode: {problem_in(error)}. Repair or delete that line."
                 ) from None
             yield line, None
 
 
 def _is_cut_short(line: Line, error: ValidationError, later: Iterator[Line]) -> bool:
-    problem = error.errors()[0]
+    if error.error_count() > 1:
+        return False
+    [problem] = error.errors()
     if not line.text.endswith(b"\n"):
         return problem["type"] == "json_invalid"
     # An editor ends the last line when it saves.

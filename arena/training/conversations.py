@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from arena.agents.hf.messages import TemplateMessage
 from arena.errors import BadInput
+from arena.runs.limits import problem_in
 from arena.runs.reader import read_lines
-from arena.wire import first_problem
 
 
 class Conversation(BaseModel):
@@ -51,7 +51,7 @@ def read_data(path: Path) -> Data:
             conversations.append(Conversation.model_validate_json(line.text))
         except ValidationError as error:
             raise BadInput(
-                f"{path}, line {line.number}, is no conversation in UTF-8: {first_problem(error)}. "
+                f"{path}, line {line.number}, is no conversation in UTF-8: {problem_in(error)}. "
                 "To make them from a run file, use `arena export`."
             ) from None
         if not conversations[-1].replies:

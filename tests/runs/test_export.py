@@ -57,7 +57,7 @@ def test_a_conversation_is_word_for_word_what_a_model_with_the_same_actions_is_s
 
 
 def test_rewards_results_and_the_attackers_turn_change_nothing(tmp_path):
-    run = play(tmp_path, "--agent", "oracle", "--task-ids", "T04", "selfplay-triage", "--seeds", "1")
+    run = play(tmp_path, "--agent", "oracle", "--task-ids", "T04", "selfplay-triage", "--seeds", "1", "--blind")
     header, *records = lines_of(run)
     for record in records:
         record["breakdown"]["missed"] = ["SECRET"]

@@ -190,6 +190,13 @@ def test_a_line_past_a_limit_is_refused_unparsed(name, read):
         read(Path(name))
 
 
+def test_a_line_with_countless_faults_is_refused_without_listing_them():
+    write()
+    RUN.write_bytes(RUN.read_bytes() + b'{"steps": [' + b"0," * 20_000 + b"0]}\n")
+    with pytest.raises(BadInput, match=r"line 2, is not an episode: 20,0\d\d of its values are wrong"):
+        seeds()
+
+
 def test_the_longest_episode_is_kept_whole():
     steps = [Step(command="cat", stdout='[{",' * 4096)] * 1000
     write(record(0, steps=steps))
