@@ -138,6 +138,9 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
             self.running = None
         if self._closing:
             raise BadInput(ENDED)
+        return self._advance(state, turn, forced=forced)
+
+    def _advance(self, state: State, turn: Turn, *, forced: bool) -> Observation:
         self.state = state
         self.transcript.add(turn, self.observation, state.reward, forced=forced)
         if self.observation.done:

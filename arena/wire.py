@@ -71,13 +71,13 @@ class Reset(Request):
     )
     agent: str | None = Field(None, max_length=100, description="Its name in run files, on pages and in a curriculum.")
     curriculum: CurriculumName | None = Field(
-        None, description="For evolved and selfplay-triage: the one to draw on and report to. Default: default."
+        None, description="For evolved and selfplay-triage: the one to draw on and report to. For evolved: default."
     )
     genome: dict[str, Any] | None = Field(
         None, description="For evolved and self-play: play the case of an earlier `breakdown.case`, as its defender."
     )
     recent: list[Annotated[str, StringConstraints(pattern=r"^[a-z0-9_ ]{1,40}$")]] | None = Field(
-        None, max_length=50, description="For selfplay-triage: the kinds that are not novel. Default: the curriculum's."
+        None, max_length=50, description="For selfplay-triage: the kinds that are not novel. Default: its curriculum's."
     )
 
     @model_validator(mode="before")

@@ -29,7 +29,8 @@ def run(
         typer.Option(help="For self-play: searching, random or llm.", show_default="searching; for inference.py, llm"),
     ] = None,
     curriculum: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For evolved and selfplay-triage.", show_default="default")
+        str | None,
+        typer.Option(metavar="NAME", help="For evolved and selfplay-triage.", show_default="default, for evolved"),
     ] = None,
     suite: opt.Suite = None,
     task_ids: Annotated[
