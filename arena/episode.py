@@ -11,7 +11,7 @@ from arena.backends.choice import BackendChoice, choose_backend
 from arena.box.channel import ListedProcess
 from arena.curriculum.match import Match
 from arena.errors import ArenaError, BadInput, BoxError
-from arena.game import Game
+from arena.game import Game, State
 from arena.records import EpisodeRecord
 from arena.tracks.registry import checked, completed
 from arena.transcript import Transcript
