@@ -6,4 +6,6 @@ source "$(dirname "$(readlink -f "$0")")/setup.sh"
 setup dev
 cd "$root"
 "$venv/bin/arena" doctor
+# One key for every restart, so that open pages go on working.
+export ARENA_PAGES_KEY=${ARENA_PAGES_KEY:-$("$venv/bin/python" -c 'import secrets; print(secrets.token_hex(16))')}
 exec "$venv/bin/watchfiles" --target-type command "${venv@Q}/bin/arena serve ${*@Q}" arena grader threats validator

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -24,8 +25,8 @@ TIMEOUT_S = 300
 
 
 class Client:
-    def __init__(self, url: str) -> None:
-        self._socket = connect(url, proxy=None, ping_interval=None, max_size=None)
+    def __init__(self, url: str, headers: dict[str, str]) -> None:
+        self._socket = connect(url, additional_headers=headers, proxy=None, ping_interval=None, max_size=None)
         self.seconds = 0.0  # From the latest request to its answer.
 
     def reset(self, reset: Reset) -> dict[str, Any]:
@@ -56,7 +57,8 @@ class Served:
         self._http, self.started = http, started
 
     def client(self) -> contextlib.closing[Client]:
-        return contextlib.closing(Client(str(self._http.base_url.copy_with(scheme="ws", path="/ws"))))
+        url = self._http.base_url.copy_with(scheme="ws", path="/ws")
+        return contextlib.closing(Client(str(url), {"Authorization": self._http.headers["Authorization"]}))
 
     def make_ahead(self, reset: Reset) -> None:
         answer = self._http.post("/ahead", json={"resets": [reset.model_dump()]})
@@ -69,11 +71,13 @@ def serve(backend: str, max_episodes: int) -> Iterator[Served]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [*ARENA, "serve", f"--port={port}", f"--max-episodes={max_episodes}", f"--backend={backend}"]
-    environment = os.environ | {"ARENA_TOKEN": "", "ARENA_IDLE_LIMIT_S": "3600"}
+    token = secrets.token_hex(16)  # It takes the place of any in the environment or in `.env`.
+    environment = os.environ | {"ARENA_TOKEN": token, "ARENA_IDLE_LIMIT_S": "3600"}
+    headers = {"Authorization": f"Bearer {token}"}
     with (
         tempfile.TemporaryDirectory() as runs,
         subprocess.Popen([*command, f"--out={runs}"], env=environment) as server,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=TIMEOUT_S, trust_env=False) as http,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=TIMEOUT_S, trust_env=False) as http,
     ):
         try:
             while not _answers(http):

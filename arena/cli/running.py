@@ -60,15 +60,17 @@ def open_pool(
 @contextmanager
 def with_onlookers(port: int, board: Board, player: Player, file: Path, pool: Pool) -> Iterator[Watcher]:
     """Serve the pages for as long as the run lasts."""
-    from arena.server import serve_in_background  # Takes seconds to import.
+    from arena.server import Settings, serve_in_background  # Takes seconds to import.
+    from arena.server.key import Key
 
     class ToBoard(Watcher):
         def box_opened(self, episode: Episode) -> None:
             board.add(episode, player.title)
 
-    with serve_in_background("127.0.0.1", port, board=board, runs=[file, file.parent], backend=pool.backend) as url:
+    settings, runs = Settings.from_environment(), [file, file.parent]
+    with serve_in_background("127.0.0.1", port, settings=settings, board=board, runs=runs, backend=pool.backend) as url:
         doing = "Relay each prompt and reply" if player.settings.get("interactive") else "Watch the run"
-        err.print(f"{doing} at {url}/dashboard")
+        err.print(f"{doing} at {Key(settings).link(f'{url}/dashboard')}")
         yield ToBoard()
 
 

@@ -127,7 +127,8 @@ class Curriculum:
         """A genome that is bred again keeps the rating that it has earned."""
         self.generation += 1
         self.db.executemany(
-            "INSERT INTO genomes VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET generation = excluded.generation",
+            "INSERT INTO genomes VALUES (NULL, ?, ?, ?, ?) "
+            "ON CONFLICT (genes) DO UPDATE SET generation = excluded.generation",
             [
                 (each.genome.model_dump_json(), each.rating.value, each.rating.games, self.generation)
                 for each in members

@@ -16,7 +16,7 @@ from arena.pool.worker import Worker, WorkerLost
 
 try:
     import ray
-    from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+    from ray.exceptions import AuthenticationError, GetTimeoutError, RayError, RayTaskError
 except ImportError:
     raise missing_extra("ray") from None
 
@@ -55,6 +55,8 @@ def _connect(address: str) -> None:
         raise BadInput("Give the address of a running Ray cluster, such as 10.0.0.5:6379, or auto for this machine's.")
     try:
         ray.init(address.strip(), logging_level=logging.ERROR)
+    except AuthenticationError as error:  # Ray's message names the fix.
+        raise SetupError(f"Ray's token for {address} is missing or wrong. {error}") from None
     except (OSError, ValueError, RuntimeError, RayError) as error:
         raise SetupError(f"No Ray cluster answers at {address}. Check it with `ray status`. ({error})") from None
 

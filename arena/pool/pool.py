@@ -21,6 +21,7 @@ from arena.tracks.registry import needs_box
 from arena.wire import Reset
 
 RETRY_AFTER_S = 60.0
+STARTS_PER_WORKER = 2  # More at once would be no faster, and would stall the episodes that it holds.
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class _Slot:
     tried: bool = False
     failed_at: float = -math.inf
     keys: set[int] = field(default_factory=set)  # Of its open games.
+    starts: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(STARTS_PER_WORKER))
 
 
 class Pool(contextlib.AbstractContextManager["Pool"]):
@@ -117,7 +119,8 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
         link = partial(call)  # Only the episode refers to this, so it is collected when the episode is dropped.
         weakref.finalize(link, close_if_open).atexit = False
         try:
-            self._call(slot, worker, Worker.open, key, reset, self.backend)
+            with slot.starts:
+                self._call(slot, worker, Worker.open, key, reset, self.backend)
         except BaseException:
             slot.keys.discard(key)
             raise

@@ -1,15 +1,16 @@
-"""Episodes started before anyone resets to them."""
+"""Starts episodes, a few at a time, and some of them before anyone resets to them."""
 
 import asyncio
 import json
 import time
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.pool import Pool
 from arena.server.failures import ServerFull
-from arena.server.threads import in_thread
+from arena.server.threads import Turns, in_thread
 from arena.tracks.registry import adaptive_task, completed
 from arena.transcript import Transcript
 from arena.wire import Reset
@@ -28,7 +29,7 @@ class Ahead:
         self._pool, self._capacity = pool, capacity
         self._waiting: list[_Waiting] = []
         self._promised = 0
-        self._cores = asyncio.Semaphore(pool.size)
+        self._cores = Turns(pool.size)  # More at once would be no faster, and would stall the running episodes.
 
     @property
     def ready(self) -> int:
@@ -53,20 +54,24 @@ class Ahead:
         key = _key(reset)
         if found := next((each for each in self._waiting if each.key == key), None):
             self._waiting.remove(found)
-            if await in_thread(found.episode.processes) is not None:  # Its box or worker may have died meanwhile.
-                found.episode.transcript = Transcript(found.episode.reset, found.episode.observation)  # It starts now.
-                return found.episode
-            await in_thread(found.episode.close)
-        return await in_thread(lambda: self._pool.reset(reset))
+            with ExitStack() as unused:
+                unused.callback(in_thread, found.episode.close)
+                if await in_thread(found.episode.processes) is not None:  # Its box or worker may have died meanwhile.
+                    unused.pop_all()
+                    found.episode.transcript = Transcript(found.episode.reset, found.episode.observation)  # It starts.
+                    return found.episode
+        return await self._start(reset)
 
     async def drop_older_than(self, seconds: float) -> None:
         while self._waiting and time.monotonic() - self._waiting[0].since >= seconds:
             await in_thread(self._waiting.pop(0).episode.close)
 
+    async def _start(self, reset: Reset) -> Episode:
+        return await self._cores.make(lambda: self._pool.reset(reset), Episode.close)
+
     async def _make_one(self, reset: Reset) -> None:
         try:
-            async with self._cores:
-                episode = await in_thread(lambda: self._pool.reset(reset))
+            episode = await self._start(reset)
             self._waiting.append(_Waiting(_key(reset), time.monotonic(), episode))
         finally:
             self._promised -= 1

@@ -16,10 +16,12 @@ from arena.runs.runner import RUNS
 from arena.server.about import PACKAGE, about_routes
 from arena.server.ahead import Ahead
 from arena.server.auth import Auth
+from arena.server.callers import Callers
 from arena.server.dashboard import dashboard_routes
 from arena.server.directory import Directory
 from arena.server.evolution import evolution_routes
 from arena.server.http import http_routes
+from arena.server.key import Key
 from arena.server.mcp import transports
 from arena.server.pages import add_pages
 from arena.server.recorder import Recorder
@@ -45,7 +47,7 @@ def create_app(
     """Make the ASGI app. Without `settings`, they come from the environment.
 
     Episodes are saved in the folder `out`. `/benchmarks` shows that, and the files and folders in `runs`.
-    `/dashboard` also shows what else is put on `board`.
+    `/dashboard` also shows what else is put on `board`. Those pages need `settings.pages_key`.
     """
     if max_episodes < 1:
         raise BadInput(f"a server needs room for at least 1 episode, not {max_episodes}")
@@ -54,7 +56,7 @@ def create_app(
     board, pool = board or Board(), local_pool(backend)
     ahead = Ahead(pool, max_episodes)
     slots = Slots(max_episodes, settings.idle_limit_s, board, ahead, Recorder(Path(out), pool))
-    mcp = transports.HttpTransport(slots, settings.idle_limit_s)
+    mcp, key = transports.HttpTransport(slots), Key(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -71,13 +73,13 @@ def create_app(
         lifespan=lifespan,
     )
     app.include_router(websocket_routes(slots))
-    app.include_router(http_routes(Directory(slots, settings.claim_limit_s), ahead))
+    app.include_router(http_routes(Callers(Directory(slots, settings.claim_limit_s)), ahead))
     app.include_router(evolution_routes())
     app.include_router(about_routes(slots))
-    app.include_router(terminal_routes(Directory(slots, settings.claim_limit_s)))
-    app.include_router(dashboard_routes(board, slots))
+    app.include_router(terminal_routes(Directory(slots)))
+    app.include_router(dashboard_routes(board, slots, key))
     app.router.routes.append(Route(transports.PATH, mcp))
-    add_pages(app, settings.idle_limit_s, Library([*runs, Path(out)]))
+    add_pages(app, settings.idle_limit_s, Library([*runs, Path(out)]), key)
     app.add_middleware(Auth, settings=settings)
     app.state.stopping = slots.stopping
     return app

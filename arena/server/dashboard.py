@@ -5,12 +5,13 @@ import time
 from contextlib import suppress
 from dataclasses import asdict
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, Depends, WebSocket, WebSocketDisconnect
 from pydantic import Field
 
 from arena.live.board import Board
 from arena.live.entry import Entry, Shown
 from arena.server.http import Body, ExplainedRoute
+from arena.server.key import Key
 from arena.server.slots import Slots
 from arena.server.threads import in_thread
 from arena.wire import Request
@@ -25,11 +26,13 @@ class Answer(Request):
     reply: str = Field(min_length=1)
 
 
-def dashboard_routes(board: Board, slots: Slots) -> APIRouter:
+def dashboard_routes(board: Board, slots: Slots, key: Key) -> APIRouter:
     router = APIRouter(prefix="/dashboard", route_class=ExplainedRoute, include_in_schema=False)
 
     @router.websocket("/feed")
     async def feed(socket: WebSocket) -> None:
+        if not key.opens(socket):
+            return await socket.close()  # Before it is accepted, this answers 403.
         await socket.accept()
         onlooker = Onlooker(board, slots)
 
@@ -47,7 +50,7 @@ def dashboard_routes(board: Board, slots: Slots) -> APIRouter:
         finally:
             pushing.cancel()
 
-    @router.post("/reply", status_code=204)
+    @router.post("/reply", status_code=204, dependencies=[Depends(key.require)])
     async def reply(fields: Body) -> None:
         answer = Answer.parse(fields)
         board.bridge.answer(answer.id, answer.reply)

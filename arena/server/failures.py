@@ -4,6 +4,7 @@ import logging
 from asyncio import CancelledError
 from typing import NamedTuple
 
+from fastapi.exceptions import RequestValidationError
 from openenv.core.env_server import WSErrorCode
 
 from arena.errors import ArenaError, BadInput, BoxError, SetupError
@@ -27,6 +28,14 @@ class NoEpisode(BadInput):
     """The episode never began, or is gone."""
 
 
+class Ambiguous(BadInput):
+    """The request names no episode, and could mean another client's."""
+
+
+class NeedsKey(ArenaError):
+    """Only whoever started the server may see this."""
+
+
 class ServerFull(ArenaError):
     """Every slot holds a running episode."""
 
@@ -47,6 +56,8 @@ EXPLAINED: dict[type[ArenaError], tuple[int, WSErrorCode]] = {
     TooLarge: (413, WSErrorCode.VALIDATION_ERROR),
     UnknownType: (400, WSErrorCode.UNKNOWN_TYPE),
     NoEpisode: (404, WSErrorCode.SESSION_ERROR),
+    Ambiguous: (409, WSErrorCode.SESSION_ERROR),
+    NeedsKey: (403, WSErrorCode.SESSION_ERROR),
     BadInput: (422, WSErrorCode.VALIDATION_ERROR),
     SuitePlayed: (409, WSErrorCode.SESSION_ERROR),
     ServerFull: (429, WSErrorCode.CAPACITY_REACHED),
@@ -59,6 +70,9 @@ def explain(error: Exception | CancelledError) -> Failure:
     """Say what went wrong. An unexpected error may quote the answers, so its text goes only to the log."""
     if isinstance(error, CancelledError):
         return Failure(503, WSErrorCode.SESSION_ERROR, "the server is stopping")
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        return Failure(422, WSErrorCode.VALIDATION_ERROR, f"{problem['loc'][-1]}: {problem['msg']}")
     for kind, (status, code) in EXPLAINED.items():
         if isinstance(error, kind):
             return Failure(status, code, str(error))

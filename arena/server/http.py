@@ -1,8 +1,9 @@
 """Episodes over plain HTTP."""
 
+import asyncio
 from asyncio import CancelledError
 from collections.abc import Awaitable, Callable
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
@@ -10,7 +11,7 @@ from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
 from arena.server.ahead import Ahead
-from arena.server.directory import Directory
+from arena.server.callers import Caller, Callers
 from arena.server.failures import explain
 from arena.server.messages import (
     ClientReset,
@@ -22,13 +23,15 @@ from arena.server.messages import (
     State,
     Target,
     Waiting,
-    as_object,
     check_size,
     decode,
-    parse_action,
+    parse_move,
     take_episode_id,
 )
 from arena.wire import Action
+
+T = TypeVar("T")
+COOKIE = "arena-client"
 
 
 class ExplainedRoute(APIRoute):
@@ -52,17 +55,36 @@ class ExplainedRoute(APIRoute):
 
 async def read_fields(request: Request, episode_id: Annotated[str | None, Query()] = None) -> Fields:
     """Read the body as JSON whatever its content type, so that a bare `curl -d` works and errors match `/ws`."""
-    raw = b""
+    raw = bytearray()
     async for chunk in request.stream():
         raw += chunk
         check_size(raw)
-    fields = decode(raw) if raw else {}
+    fields = decode(bytes(raw)) if raw else {}
     if fields.get("episode_id") is None and episode_id is not None:
         fields["episode_id"] = episode_id
     return fields
 
 
+async def read_caller(request: Request) -> Caller:
+    address = request.client.host if request.client else ""
+    return Caller(address, request.headers.get("user-agent", ""), request.cookies.get(COOKIE) or None)
+
+
 Body = Annotated[Fields, Depends(read_fields)]
+Sender = Annotated[Caller, Depends(read_caller)]
+
+
+async def while_connected(request: Request, work: Awaitable[T]) -> T:
+    """Cancels `work` if the client hangs up, which is all that can still be received once the body has been read."""
+    working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        gone.cancel()
 
 
 def documented(*forms: Fields, example: Fields) -> Fields:
@@ -72,7 +94,7 @@ def documented(*forms: Fields, example: Fields) -> Fields:
     return {"requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}}
 
 
-def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
+def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
     bare = Action.model_json_schema()
     wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
@@ -84,10 +106,13 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
     coming_body = {"schema": coming, "example": {"resets": [{"task_id": "T01", "seed": 1}]}}
 
     @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
-    async def reset(fields: Body) -> Response:
+    async def reset(request: Request, caller: Sender, fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
         replacing = take_episode_id(fields)
-        return JSONResponse((await directory.reset(replacing, ClientReset.parse(fields), "HTTP client")).dump())
+        slot, cookie = await while_connected(request, callers.reset(caller, replacing, ClientReset.parse(fields)))
+        response = JSONResponse(slot.reply().dump())
+        response.set_cookie(COOKIE, cookie, httponly=True, samesite="strict")
+        return response
 
     @router.post("/ahead", openapi_extra={"requestBody": {"content": {"application/json": coming_body}}})
     async def make_ahead(fields: Body) -> Waiting:
@@ -96,24 +121,30 @@ def http_routes(directory: Directory, ahead: Ahead) -> APIRouter:
         return Waiting(ready=ahead.ready)
 
     @router.post("/step", response_model=Reply, openapi_extra=step_body)
-    async def step(fields: Body) -> Response:
+    async def step(request: Request, caller: Sender, fields: Body) -> Response:
         """Run a command or call a tool. The action may be bare, or under `action`."""
-        fields |= as_object(fields.pop("action", {}), '"action"')
+        sent = fields.pop("action", {})
+        if isinstance(sent, dict):
+            fields = sent = fields | sent
         episode_id = take_episode_id(fields)
-        return JSONResponse((await directory.step(episode_id, parse_action(fields))).dump())
+        reply = await while_connected(request, callers.find(caller, episode_id, playing=True).step(parse_move(sent)))
+        # Here and below, a request that did not know the id is not told it.
+        return JSONResponse(reply.dump() | {"episode_id": episode_id})
 
     @router.get("/state")
     @router.post("/state", openapi_extra=target_body)
-    async def state(fields: Body) -> State:
+    async def state(caller: Sender, fields: Body) -> State:
         """Say where an episode stands."""
-        return directory.find(Target.parse(fields).episode_id).state()
+        target = Target.parse(fields)
+        return callers.find(caller, target.episode_id).state().model_copy(update=dict(target))
 
     @router.get("/grader")
     @router.post("/grader", openapi_extra=target_body)
     @router.get("/grade")
     @router.post("/grade", openapi_extra=target_body)
-    async def grade(fields: Body) -> Grade:
+    async def grade(caller: Sender, fields: Body) -> Grade:
         """Give an episode's score, without ending it."""
-        return directory.find(Target.parse(fields).episode_id).grade()
+        target = Target.parse(fields)
+        return callers.find(caller, target.episode_id).grade().model_copy(update=dict(target))
 
     return router

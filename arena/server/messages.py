@@ -1,5 +1,6 @@
 """OpenEnv's envelopes around the models of `arena.wire`, the same on both routes."""
 
+import json
 from typing import Any, Self
 
 from openenv.core.env_server import State as OpenEnvState
@@ -7,19 +8,22 @@ from openenv.core.env_server import WSErrorCode
 from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
+from arena.agents.base import BadReply
 from arena.errors import BadInput
 from arena.server.failures import NotJson, TooLarge
-from arena.wire import Action, Mode, Observation, Request, Reset, Result
+from arena.wire import MAX_COMMAND_CHARS, Action, Mode, Observation, Request, Reset, Result
 
 # Holds the longest command even when every character is escaped.
 MAX_REQUEST_BYTES = 2**20
 # Far more than the largest scenario or report. Validating a megabyte of wrong values would take seconds.
 MAX_VALUES = 2_000
 
+UNTOLD = "Over HTTP, null unless the request was a reset or named it."
+
 Fields = dict[str, Any]
 
 
-def check_size(raw: bytes) -> None:
+def check_size(raw: bytes | bytearray) -> None:
     if len(raw) > MAX_REQUEST_BYTES:
         raise TooLarge(f"the request is over {MAX_REQUEST_BYTES:,} bytes; send a shorter one")
 
@@ -55,23 +59,32 @@ def as_object(value: object, name: str) -> Fields:
 class Target(Request):
     """Which episode a request is about."""
 
-    episode_id: str | None = Field(None, max_length=255, description="Default: the last episode reset over HTTP.")
+    episode_id: str | None = Field(None, max_length=255, description="A lone client may leave it out.")
 
 
 def take_episode_id(fields: Fields) -> str | None:
     return Target.parse({"episode_id": fields.pop("episode_id", None)}).episode_id
 
 
-def parse_action(fields: Fields) -> Action:
-    # OpenEnv's own action and step models carry these two, which mean nothing here.
-    return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})
+def parse_move(sent: object) -> Action | BadReply:
+    """A malformed action goes to its episode too, which has the one rule for bad replies."""
+    try:
+        fields = as_object(sent, "an action")
+        # OpenEnv's own action and step models carry these two, which mean nothing here.
+        return Action.parse({name: value for name, value in fields.items() if name not in ("metadata", "request_id")})
+    except BadInput as problem:
+        return bad_reply(sent, problem)
+
+
+def bad_reply(sent: object, problem: BadInput) -> BadReply:
+    return BadReply(str(problem), reply=json.dumps(sent)[:MAX_COMMAND_CHARS])
 
 
 class ClientReset(Reset):
     """Which episode to play."""
 
     suite: str | None = Field(
-        None, max_length=40, description="Play a case of this suite: without a task and seed, one not yet played."
+        None, max_length=40, description="In place of all but `agent`: play the next case that this suite deals."
     )
 
     @property
@@ -90,7 +103,7 @@ class Waiting(BaseModel):
 class Reply(BaseModel):
     """The answer to a reset or a step."""
 
-    episode_id: str
+    episode_id: str | None = Field(description=UNTOLD)
     observation: Observation = Field(description="Without `reward` and `done`, which are beside it.")
     reward: float | None
     done: bool
@@ -100,7 +113,6 @@ class Reply(BaseModel):
         return cls(episode_id=episode_id, observation=observation, reward=observation.reward, done=observation.done)
 
     def dump(self) -> Fields:
-        # Callers paste `observation` into prompts, where a reward would tell a blind agent how it is doing.
         return self.model_dump(mode="json", exclude={"observation": {"reward", "done"}})
 
 
@@ -115,7 +127,7 @@ class State(OpenEnvState):
 
 
 class Grade(BaseModel):
-    episode_id: str
+    episode_id: str | None = Field(description=UNTOLD)
     done: bool
     score: float | None = Field(description="The score so far. Null while a blind episode runs.")
     result: Result | None = Field(description="Null until the episode is done.")

@@ -21,6 +21,9 @@ from arena.tracks.registry import checked
 from arena.wire import Reset
 from threats.scenario import digest
 
+# Outside a suite this only keeps a client that never gets a step right from filling the memory.
+UNRANKED_TRIES = 100
+
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +46,11 @@ class Recorder:
         self._taken: dict[Path, set[tuple[str, int]]] = {}  # Of each suite's run, the cases played or under way.
 
     def book(self, asked: ClientReset, agent: str, policy: str) -> Booking:
+        chosen = [
+            name for name, value in asked.reset if name in asked.model_fields_set - {"agent"} and value is not None
+        ]
+        if asked.suite and chosen:  # Whoever chose `hunt-clean` would know the verdict.
+            raise BadInput(f"a suite deals its own cases, on its own terms; leave out {' and '.join(chosen)}, or suite")
         reset = checked(asked.reset)
         plan = (
             suite_plan(asked.suite) if asked.suite else Plan({reset.task: Series(reset.updated(curriculum=None), [])})
@@ -61,24 +69,20 @@ class Recorder:
             self._taken.get(booking.path, set()).discard((booking.reset.task, booking.reset.seed))
 
     def follow(self, episode: Episode, booking: Booking) -> None:
-        if booking.header.suite:  # It is ranked beside `arena run`, so it gets no more tries than there.
-            episode.tries = TRIES_PER_STEP
+        # A suite is ranked beside `arena run`, so it gets no more tries than there.
+        episode.tries = TRIES_PER_STEP if booking.header.suite else UNRANKED_TRIES
         episode.listeners.append(lambda episode: self._save(episode, booking) if episode.closed else None)
 
     def _deal(self, asked: ClientReset, plan: Plan, path: Path) -> Reset:
-        given = {name: value for name, value in checked(asked.reset) if name in asked.model_fields_set - {"agent"}}
-        cases = [case for case in plan if all(value in (None, getattr(case, name)) for name, value in given.items())]
-        if not cases:
-            raise BadInput(f"the suite {plan.suite} has no such case; it fixes the tasks, seeds, mode and steps")
         with self._lock:
             if path not in self._taken:
                 saved = read_episodes(path) if path.exists() else ()
                 self._taken[path] = {(each.task, each.seed) for each in saved if each.score is not None}
-            fresh = [case for case in cases if (case.task, case.seed) not in self._taken[path]]
-            if not fresh and not given.keys() >= {"task_id", "seed"}:
+            fresh = [case for case in plan if (case.task, case.seed) not in self._taken[path]]
+            if not fresh:
                 raise SuitePlayed(f"every case of {plan.suite} has been dealt to this agent; to start over, rename it")
             # At random, because the order would tell the agent which hosts are clean.
-            case = random.SystemRandom().choice(fresh or cases)
+            case = random.SystemRandom().choice(fresh)
             self._taken[path].add((case.task, case.seed))
         return case.updated(agent=asked.agent)
 

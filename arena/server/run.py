@@ -15,6 +15,8 @@ from fastapi import FastAPI
 from arena.errors import BadInput, SetupError
 from arena.server.app import create_app
 from arena.server.auth import NEEDS_TOKEN
+from arena.server.deadline import DeadlineProtocol
+from arena.server.key import Key
 from arena.server.messages import MAX_REQUEST_BYTES
 from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
 
@@ -34,6 +36,8 @@ def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, **opti
     with _listen(host, port, settings) as listener:
         server = _server(host, max_episodes, settings, options)
         print(f"Serving on {_url(listener)}. Ctrl-C stops it.", file=sys.stderr)
+        link = Key(settings).link(f"{_url(listener)}/web")
+        print(f"Your link to the pages, which no agent should see: {link}", file=sys.stderr)
         server.run([listener])
 
 
@@ -70,6 +74,7 @@ def _server(host: str, max_episodes: int, settings: Settings, options: dict[str,
     config = uvicorn.Config(
         create_app(max_episodes, settings, **options),
         log_level="warning",
+        http=DeadlineProtocol,
         ws_max_size=MAX_FRAME_BYTES,
         # A trainer that generates on its event loop answers no pings meanwhile. The idle limit finds dead peers.
         ws_ping_timeout=None,

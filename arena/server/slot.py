@@ -7,20 +7,27 @@ import time
 from collections.abc import Awaitable
 
 from arena.agents.base import BadReply
+from arena.episode import Episode
 from arena.live.entry import Entry
 from arena.server.failures import NoEpisode
 from arena.server.messages import Grade, Reply, State
 from arena.server.threads import in_thread
-from arena.wire import Action
+from arena.wire import Action, Observation
+
+# A Ctrl-C that comes before its command has started does nothing, so it is repeated.
+INTERRUPT_EVERY_S = 0.2
 
 
 class Slot:
-    def __init__(self, episode_id: str | None = None) -> None:
+    def __init__(self, episode_id: str | None, *, ranked: bool) -> None:
+        self.ranked = ranked
         self.id = episode_id or secrets.token_hex(16)
         # A full server gives this slot to a newcomer after so long a silence.
         self.spare_after_s = math.inf
         self._turn = asyncio.Lock()
         self._entry: Entry | None = None
+        self._tool_call: asyncio.Future[Observation] | None = None
+        self._stopping: asyncio.Task[None] | None = None
         self._closed_because = ""
         self._last_heard = time.monotonic()
 
@@ -47,12 +54,18 @@ class Slot:
         self._last_heard = time.monotonic()
 
     async def step(self, move: Action | BadReply) -> Reply:
-        async with self._turn:
-            episode = self.entry.episode
-            try:
-                return Reply.of(self.id, await in_thread(lambda: episode.step(move)))
-            finally:
-                self._last_heard = time.monotonic()
+        """If this is cancelled, its command is interrupted. The step still counts, and the episode goes on."""
+        episode = self.entry.episode
+        await self._turn.acquire()
+        stepping = in_thread(lambda: episode.step(move))
+        self._tool_call = stepping if isinstance(move, Action) and move.tool else None
+        try:
+            return Reply.of(self.id, await asyncio.shield(stepping))
+        finally:
+            if stepping.done():
+                self._end_turn()
+            else:
+                self._stopping = asyncio.create_task(self._stop(episode, stepping))
 
     async def at_rest(self) -> None:
         async with self._turn:
@@ -86,4 +99,22 @@ class Slot:
         entry, self._entry = self._entry, None
         self._closed_because = self._closed_because or because
         if entry:
-            await in_thread(entry.episode.close)
+            try:
+                if self._tool_call:  # It may be a `finish`, which has earned its score.
+                    await asyncio.wait([self._tool_call])
+            finally:
+                await in_thread(entry.episode.close)
+
+    async def _stop(self, episode: Episode, stepping: asyncio.Future[Observation]) -> None:
+        try:
+            while not stepping.done():
+                if stepping is not self._tool_call:
+                    await in_thread(episode.interrupt)
+                await asyncio.wait([stepping], timeout=INTERRUPT_EVERY_S)
+            stepping.exception()  # Nobody is left to be told of it.
+        finally:
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        self._last_heard = time.monotonic()
+        self._turn.release()

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 from arena.live.board import Board
 from arena.live.entry import Entry
@@ -13,7 +13,7 @@ from arena.server.failures import ServerFull
 from arena.server.messages import ClientReset
 from arena.server.recorder import Recorder
 from arena.server.slot import Slot
-from arena.server.threads import in_thread
+from arena.server.threads import Turns, in_thread
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ class Slots:
 
     def __init__(self, capacity: int, idle_limit_s: float, board: Board, ahead: Ahead, recorder: Recorder) -> None:
         self._board, self._ahead, self._recorder = board, ahead, recorder
-        self.capacity = capacity
-        self._idle_limit_s = idle_limit_s
+        self.capacity, self.idle_limit_s = capacity, idle_limit_s
+        self._bookings = Turns(1)
         self._open: set[Slot] = set()
         # Those whose place is promised to an episode that is still starting.
         self._leaving: set[Slot | None] = set()
@@ -44,20 +44,16 @@ class Slots:
         """`route` names an agent that gives no name. Nothing is closed until the box is up, in case it fails."""
         holders = self._holders()
         leaving = replacing if replacing in holders else self._make_room(holders)
-        slot = Slot(episode_id)
+        slot = Slot(episode_id, ranked=bool(reset.suite))
         self._open.add(slot)
         self._leaving.add(leaving)
         try:
-            await slot.start(self._start(reset, route))
+            await slot.start(self._start(reset, route, leaving, replacing))
         except BaseException:
             await self.close(slot, "before it began")
             raise
         finally:
             self._leaving.discard(leaving)
-        if leaving and leaving is not replacing:
-            await self.close(leaving, "to make room on a full server, since no request had named its episode_id")
-        if replacing:
-            await self.close(replacing, "by a later reset")
         return slot
 
     async def close(self, slot: Slot, because: str) -> None:
@@ -85,14 +81,19 @@ class Slots:
         """An episode that is closed from here on was not abandoned by its agent."""
         self._recorder.stopping = True
 
-    async def _start(self, reset: ClientReset, route: str) -> Entry:
+    async def _start(self, reset: ClientReset, route: str, leaving: Slot | None, replacing: Slot | None) -> Entry:
+        """If this fails or is cancelled, the client has seen nothing, so nothing is saved or stays dealt."""
         agent, policy = reset.agent or route, "person" if route == BROWSER else OWN_AGENT
-        booking = await in_thread(lambda: self._recorder.book(reset, agent, policy))
-        try:
+        booking = await self._bookings.make(lambda: self._recorder.book(reset, agent, policy), self._recorder.cancel)
+        with ExitStack() as undo:
+            undo.callback(self._recorder.cancel, booking)
             episode = await self._ahead.open(booking.reset)
-        except BaseException:
-            self._recorder.cancel(booking)
-            raise
+            undo.callback(in_thread, episode.close)
+            if leaving and leaving is not replacing:
+                await self.close(leaving, "to make room on a full server, since no request had named its episode_id")
+            if replacing:
+                await self.close(replacing, "by a later reset")
+            undo.pop_all()
         self._recorder.follow(episode, booking)
         return self._board.add(episode, agent)
 
@@ -112,8 +113,8 @@ class Slots:
 
     async def _sweep(self) -> None:
         while True:
-            await asyncio.sleep(min(1, self._idle_limit_s / 10))
+            await asyncio.sleep(min(1, self.idle_limit_s / 10))
             for slot in list(self._open):
-                if slot.idle_s > self._idle_limit_s:
-                    await self.close(slot, f"after {self._idle_limit_s:g} s of silence")
-            await self._ahead.drop_older_than(self._idle_limit_s)
+                if slot.idle_s > self.idle_limit_s:
+                    await self.close(slot, f"after {self.idle_limit_s:g} s of silence")
+            await self._ahead.drop_older_than(self.idle_limit_s)

@@ -1,6 +1,6 @@
 """The routes behind `/web`. Its episodes are reached by id alone, so no other client can stumble on one."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import Field
@@ -20,8 +20,8 @@ from arena.wire import Clock, Mode, Request
 
 class Choice(Request):
     task_id: str
-    seed: str = Field(description="As typed.")
-    mode: Mode
+    seed: str = Field(description="As typed. Blank means a new one.")
+    mode: Mode | Literal[""] = Field(description="Blank means the task's own.")
     clock: Clock
     episode_id: str | None = Field(None, description="The visitor's episode so far, whose place this one takes.")
 
@@ -41,11 +41,11 @@ def terminal_routes(directory: Directory) -> APIRouter:
     @router.post("")
     async def start(fields: Body) -> Shown:
         choice = Choice.parse(fields)
-        reset = ClientReset(
-            task_id=choice.task_id, seed=parse_seed(choice.seed), mode=choice.mode, clock=choice.clock, agent=BROWSER
+        seed = parse_seed(choice.seed) if choice.seed.strip() else None
+        asked = {"task_id": choice.task_id, "seed": seed, "mode": choice.mode or None, "clock": choice.clock}
+        return _view(
+            await directory.reset(choice.episode_id, ClientReset.parse(asked | {"agent": BROWSER}), BROWSER), 0
         )
-        reply = await directory.reset(choice.episode_id, reset, BROWSER)
-        return _view(directory.find(reply.episode_id), 0)
 
     @router.get("/{key}")
     async def look(slot: Visitor, after: Annotated[int, Query(ge=0)] = 0, wait: bool = False) -> Shown:
@@ -55,13 +55,13 @@ def terminal_routes(directory: Directory) -> APIRouter:
         return _view(slot, after)
 
     @router.post("/{key}/enter")
-    async def enter(key: str, slot: Visitor, fields: Body) -> Shown:
+    async def enter(slot: Visitor, fields: Body) -> Shown:
         text = Typed.parse(fields).text
         episode = slot.entry.episode
         tools = {tool.name for tool in episode.observation.tools}
         if is_unfinished(text, tools):
             return {"unfinished": True}
-        await directory.step(key, action_of(text, tools))
+        await slot.step(action_of(text, tools))
         return _view(slot, len(episode.transcript.steps) - 1)
 
     @router.post("/{key}/interrupt", status_code=204)

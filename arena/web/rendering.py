@@ -15,6 +15,7 @@ MODULE_FOLDERS = {
     "benchmarks": ["viewer"],
     "demo": ["viewer", "demo"],
     "docs": [],
+    "locked": [],
 }
 
 templates = Environment(

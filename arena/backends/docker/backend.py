@@ -2,15 +2,17 @@
 
 import contextlib
 import threading
-import time
 from collections.abc import Iterator
 from functools import cached_property
+from subprocess import Popen
+from typing import Any
 
 import docker
 from docker.errors import DockerException, ImageNotFound
 
 from arena.backends.docker.container import LABEL, Container
 from arena.backends.docker.image import build_image, default_image
+from arena.backends.docker.sweeper import remove_unstarted, start_sweeper
 from arena.box.backend import Prerequisite, Progress
 from arena.errors import ArenaError, BoxError, SetupError
 
@@ -27,10 +29,13 @@ class DockerBackend:
         self._image, self._runtime = image, runtime
         self._lock = threading.Lock()
         self._image_id = ""
+        self._sweeper: Popen[bytes] | None = None
 
     @cached_property
     def _client(self) -> docker.DockerClient:
-        return docker.from_env(timeout=ENGINE_TIMEOUT_S)
+        client = docker.from_env(timeout=ENGINE_TIMEOUT_S)
+        client.api.auth = _without_logins
+        return client
 
     @property
     def _engine(self) -> docker.APIClient:
@@ -39,13 +44,8 @@ class DockerBackend:
     def prerequisites(self) -> list[Prerequisite]:
         try:
             info = self._engine.info()
-        except (DockerException, OSError) as error:
-            if "Permission denied" in str(error):
-                fix = 'sudo usermod -aG docker "$USER", then log in again.'
-                return [Prerequisite("Docker engine", False, "not open to you", fix)]
-            return [
-                Prerequisite("Docker engine", False, "none answers", "Start Docker, or point DOCKER_HOST at an engine.")
-            ]
+        except Exception as error:  # Over SSH, the errors are another library's.
+            return [Prerequisite("Docker engine", False, *_why_unreachable(error))]
         runtimes, runtime = sorted(info.get("Runtimes") or ()), self._runtime or info.get("DefaultRuntime", "")
         lacking = [limit for limit, flag in LIMITS.items() if not info.get(flag)]
         return [
@@ -66,7 +66,8 @@ class DockerBackend:
     def prepare(self, progress: Progress = lambda _stage: None) -> str:
         with self._lock, _explained(SetupError, "prepare the box image"):
             if not self._image_id:
-                self._remove_unstarted()
+                # These were left by owners that died together with their sweepers.
+                remove_unstarted(self._engine, LABEL, older_than_s=2 * ENGINE_TIMEOUT_S)
                 self._image_id = self._find_image(progress)
         image = f"{self._image}@{self._image_id[:19]}" if self._image else default_image()
         return f"{image} under Docker" + (f" with {self._runtime}" if self._runtime else "")
@@ -80,6 +81,8 @@ class DockerBackend:
     def connect(self, hostname: str) -> Container:
         self.prepare()
         with _explained(BoxError, "start a box"):
+            with self._lock:
+                self._sweeper = self._sweeper or start_sweeper()
             return Container(self._engine, self._image_id, self._runtime, hostname)
 
     def _find_image(self, progress: Progress) -> str:
@@ -91,12 +94,22 @@ class DockerBackend:
         build_image(self._engine, progress)
         return str(self._client.images.get(name).id)
 
-    def _remove_unstarted(self) -> None:
-        """An owner that is killed between creating a container and starting it leaves one that Docker never removes."""
-        for container in self._engine.containers(all=True, filters={"label": LABEL, "status": "created"}):
-            if container["Created"] < time.time() - 2 * ENGINE_TIMEOUT_S:
-                with contextlib.suppress(DockerException):
-                    self._engine.remove_container(container["Id"])
+
+def _why_unreachable(error: Exception) -> tuple[str, str]:
+    """What is wrong, and the fix."""
+    if "Install paramiko" in str(error):
+        return "ssh:// needs the paramiko package", 'pip install "docker[ssh]"'
+    if type(error).__module__.startswith("paramiko"):
+        return f"SSH failed: {error}", "Check that ssh logs in there with no question asked."
+    if "Permission denied" in str(error):
+        return "not open to you", 'sudo usermod -aG docker "$USER", then log in again.'
+    return "none answers", f"Start Docker, or point DOCKER_HOST at an engine. ({error})"
+
+
+def _without_logins(request: Any) -> Any:
+    """Docker's library adds all of the user's registry logins to a build, and the engine may be someone else's."""
+    request.headers.pop("X-Registry-Config", None)
+    return request
 
 
 @contextlib.contextmanager

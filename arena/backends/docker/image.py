@@ -44,8 +44,9 @@ def build_image(engine: APIClient, progress: Progress) -> None:
         log += event.get("stream", "")
         if event.get("stream", "").startswith("Step "):
             progress(event["stream"][:70])
-        if "error" in event:
+        if "errorDetail" in event:
             raise SetupError(
                 "Docker could not build the box image. It needs a Debian mirror, and Debian 12 as its base image "
-                f"(ARENA_BASE_IMAGE names another copy).\n{log[-1000:]}{event['error']}"
+                "(ARENA_BASE_IMAGE names another copy, and one that needs a login must be pulled first)."
+                f"\n{log[-1000:]}{event['errorDetail'].get('message', '')}"
             )

@@ -1,15 +1,15 @@
 """One MCP client's session. Every call but the start is a step of its episode."""
 
 import asyncio
+import json
 from typing import Any
 
 from pydantic import Field
 
-from arena.agents.base import BadReply
 from arena.agents.llm.prompts import render
 from arena.errors import BadInput
 from arena.server.failures import NoEpisode
-from arena.server.messages import ClientReset, Reply
+from arena.server.messages import ClientReset, Reply, bad_reply, decode
 from arena.server.slot import Slot
 from arena.server.slots import Slots
 from arena.tools import Call, RunCommand, action_for, parse_arguments, unknown_tool
@@ -55,16 +55,17 @@ class McpSession:
     async def call(self, name: str, arguments: dict[str, Any], chosen: ClientReset | None) -> Reply:
         """With `chosen`, the client gets that episode once, and never learns its task or seed."""
         if name == StartEpisode.tool_name():
-            return await self._start(arguments, chosen)
+            return await self._start(_within_limits(arguments), chosen)
         if self._slot is None and name not in (names := [tool.name for tool in tools_on_offer(chosen)]):
             raise unknown_tool(name, names)
         observation = self.slot.entry.episode.observation
         try:
-            action = action_for(name, arguments, observation.tools)
+            action = action_for(name, _within_limits(arguments), observation.tools)
         except BadInput as problem:
-            if not observation.shell:  # All tracks' tools are listed, so another's must not use up the only try.
+            # All tracks' tools are listed, so another's uses up the only try only where agents are ranked.
+            if not observation.shell and not self.slot.ranked:
                 raise
-            return await self.slot.step(BadReply(str(problem)))
+            return await self.slot.step(bad_reply({"tool": name, "args": arguments}, problem))
         return await self.slot.step(action)
 
     @property
@@ -85,6 +86,11 @@ class McpSession:
                 raise BadInput("this session plays one episode, and it has been started")
             self._slot = await self._slots.open(reset, self._slot, AGENT)
             return self._slot.reply()
+
+
+def _within_limits(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of every other route."""
+    return decode(json.dumps(arguments).encode())
 
 
 def text_of(reply: Reply, *, is_start: bool) -> str:

@@ -1,12 +1,15 @@
 """The two ways to reach the MCP server."""
 
+import logging
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from anyio import ClosedResourceError
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from arena.live.board import Board
@@ -15,22 +18,30 @@ from arena.server.ahead import Ahead
 from arena.server.mcp.server import make_server
 from arena.server.messages import MAX_REQUEST_BYTES, ClientReset
 from arena.server.recorder import Recorder
+from arena.server.settings import LINGER_S
 from arena.server.slots import Slots
 
 PATH = "/mcp/play"  # `openenv validate` expects something else of /mcp itself.
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """The SDK logs a traceback when a client ends its session with a stream open, or hangs up. Both are normal."""
+    return not (record.exc_info and isinstance(record.exc_info[1], ClosedResourceError | ClientDisconnect))
+
+
+logging.getLogger("mcp.server.streamable_http").addFilter(_is_news)
+
+
 class HttpTransport:
     """An ASGI app."""
 
-    def __init__(self, slots: Slots, idle_limit_s: float) -> None:
-        self._server, self._idle_limit_s = make_server(slots), idle_limit_s
+    def __init__(self, slots: Slots) -> None:
+        self._server, self._idle_limit_s = make_server(slots), slots.idle_limit_s
 
     @asynccontextmanager
     async def in_service(self) -> AsyncIterator[None]:
-        # A session outlives its idle episode, so that the client can be told what became of that.
         self._manager = StreamableHTTPSessionManager(
-            self._server, session_idle_timeout=self._idle_limit_s + 600, max_request_body_size=MAX_REQUEST_BYTES
+            self._server, session_idle_timeout=self._idle_limit_s + LINGER_S, max_request_body_size=MAX_REQUEST_BYTES
         )
         async with self._manager.run():
             yield

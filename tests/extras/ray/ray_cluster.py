@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -21,12 +22,13 @@ class Cluster:
         self._home = Path(home)
         # Without this file Ray asks the metadata address which cloud it is on, even with usage stats off.
         (self._home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-        self.environment = os.environ | {
+        (self._home / ".ray").mkdir()
+        (self._home / ".ray/auth_token").write_text(secrets.token_hex(32))
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")} | {
             "HOME": home,
             "RAY_TMPDIR": home,
             "XDG_CACHE_HOME": platformdirs.user_cache_dir(),  # Where the box image is.
             "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_AUTH_MODE": "disabled",
         }
         self.address = "127.0.0.2:6379"
         self.nodes = []

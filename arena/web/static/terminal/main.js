@@ -174,9 +174,9 @@ async function start(choice) {
   byId("start").disabled = false;
 }
 
-/** Someone who is reading is not idle. A hidden tab is, and in time gives up its slot. */
+/** An episode lasts while its tab is open, since its player may be reading here or elsewhere. */
 async function stayAlive() {
-  if (document.hidden || !view || !sessionStorage.getItem("episode")) return;
+  if (!view || !sessionStorage.getItem("episode")) return;
   const { key } = view;
   await request(route(`?after=${view.max_steps}`)).catch((error) => error.status === 404 && view?.key === key && lose(error));
 }
