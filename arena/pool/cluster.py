@@ -1,10 +1,13 @@
 """Workers on a Ray cluster, one actor for each CPU. This needs the `ray` extra."""
 
 import logging
+import math
 import platform
+import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +25,9 @@ except ImportError:
 
 PLACEMENT_TIMEOUT_S = 120.0
 LEAVING_TIMEOUT_S = 30.0
+HEAD_TIMEOUT_S = 30.0  # After 60 s without its head, Ray ends this process with no word from us.
+HEAD_LOST = "The Ray cluster's head node is lost. Start the cluster again, and then resume."
+CHECK_EVERY_S = 1.0
 CALLS_PER_WORKER = 1024  # Under way at once. Further ones wait their turn.
 
 
@@ -44,6 +50,8 @@ def ray_pool(
             raise SetupError("The Ray cluster has no free CPU. Add a node, or wait for its jobs to end.")
         actors = _Actors()
         stack.callback(actors.stop)
+        head = ray.get_runtime_context().gcs_address
+        threading.Thread(target=actors.watch, args=[head], name="watching", daemon=True).start()
         pool = stack.enter_context(Pool([partial(RayWorker, actors)] * min(free, workers or free), backend))
         pool.start_all()
         yield pool
@@ -86,9 +94,33 @@ class _Actors:
         self._changed = threading.Condition()
         self._actors: list[Any] = []
         self._waiting = 0
-        self._stopped = False
+        self._stopped = self._headless = False
+
+    def watch(self, head: str) -> None:
+        """Ray's own calls would only wait for a head that is gone."""
+        host, _, port = head.rpartition(":")
+        heard_at = None  # Through `ray://` the head is never within reach, and Ray's client reports its loss.
+        while not (self._stopped or self._headless):
+            with suppress(OSError), socket.create_connection((host.strip("[]"), int(port)), CHECK_EVERY_S * 5):
+                heard_at = time.monotonic()
+            self._headless = heard_at is not None and time.monotonic() - heard_at > HEAD_TIMEOUT_S
+            time.sleep(CHECK_EVERY_S)
+
+    def get(self, ask: Callable[[], Any], timeout_s: float = math.inf) -> Any:
+        deadline = time.monotonic() + timeout_s
+        with self.waiting():
+            answer = ask()
+            while not self._headless:
+                try:
+                    return ray.get(answer, timeout=CHECK_EVERY_S)
+                except GetTimeoutError:
+                    if time.monotonic() > deadline:
+                        raise
+        raise WorkerLost(HEAD_LOST)
 
     def spawn(self) -> Any:
+        if self._headless:
+            raise SetupError(HEAD_LOST)
         with self._changed, self.waiting():
             self._actors.append(_ACTOR.remote())
             return self._actors[-1]
@@ -97,7 +129,7 @@ class _Actors:
         with self._changed:
             if any(each is actor for each in self._actors):
                 self._actors = [each for each in self._actors if each is not actor]
-                if ray.is_initialized():
+                if ray.is_initialized() and not self._headless:
                     ray.kill(actor)
 
     @contextmanager
@@ -126,8 +158,9 @@ class RayWorker:
     def __init__(self, actors: _Actors) -> None:
         self._actors, self._actor = actors, actors.spawn()
         try:
-            with actors.waiting():
-                self._node = ray.get(self._actor.node.remote(), timeout=PLACEMENT_TIMEOUT_S)
+            self._node = actors.get(self._actor.node.remote, PLACEMENT_TIMEOUT_S)
+        except WorkerLost as loss:  # No other worker could start either.
+            raise SetupError(str(loss)) from None
         except GetTimeoutError:
             self.stop()
             raise SetupError(f"The Ray cluster had no free CPU for {PLACEMENT_TIMEOUT_S:g} s. Add a node.") from None
@@ -137,8 +170,7 @@ class RayWorker:
 
     def call(self, method: Callable[..., Any], *arguments: object) -> Any:
         try:
-            with self._actors.waiting():
-                result, failure = ray.get(self._actor.call.remote(method, *arguments))
+            result, failure = self._actors.get(lambda: self._actor.call.remote(method, *arguments))
         except RayTaskError:
             raise
         except RayError:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import sys
 
 import docker
 import pytest
@@ -17,6 +18,7 @@ from arena.wire import Action, Reset
 from grader.grading import FLOOR
 from tests.box.support import needs_docker
 from tests.cli.programs import ARENA, call
+from tests.waiting import eventually
 from threats.suites import CLASSICS, HUNTS
 
 pytestmark = needs_docker
@@ -102,6 +104,20 @@ def test_a_container_that_was_never_started_is_swept_once_it_is_old(engine, monk
             patch.setattr(docker_backend, "ENGINE_TIMEOUT_S", timeout_s)
             backend.prepare()
         assert len(engine.containers(all=True, filters={"label": label})) == left
+
+
+def test_a_container_is_removed_when_its_owner_is_killed_before_starting_it(engine):
+    program = (
+        "import docker; from arena.backends.docker.backend import DockerBackend; "
+        "docker.APIClient.attach_socket = lambda *_: (print(flush=True), input()); "
+        "DockerBackend('debian:bookworm-slim', '').connect('box')"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
+        owner.stdout.readline()
+        owned = {"label": f"{LABEL}={owner.pid}"}
+        assert [each["State"] for each in engine.containers(all=True, filters=owned)] == ["created"]
+        owner.kill()
+    eventually(lambda: not engine.containers(all=True, filters=owned))
 
 
 @only_docker

@@ -60,10 +60,14 @@ def test_the_server_image(tmp_path, monkeypatch):
     (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened')
     browser.chmod(0o755)
     monkeypatch.setenv("BROWSER", str(browser))
-    with serving(lambda port, more: [SCRIPT, "--skip-build", "--web", "--port", str(port), "--", *more]) as (
-        name,
-        http,
-    ):
+    Path(".env").write_text('API_KEY=other\r\nARENA_TOKEN="sesame"\r\n')
+
+    def script(port, more):
+        return [SCRIPT, "--skip-build", "--web", "--port", str(port), "--", *more]
+
+    with serving(script) as (name, http):
+        assert http.get("/tasks").status_code == 401
+        http.auth = ("", "sesame")
         reset = Reset(task_id="T06")
         oracle, seen = Oracle(reset), Observation()
         http.post("/reset", json=reset.model_dump()).raise_for_status()
@@ -75,6 +79,13 @@ def test_the_server_image(tmp_path, monkeypatch):
         assert docker("inspect", "--format", "{{.HostConfig.Privileged}}", name) == "false"
         eventually(lambda: docker("inspect", "--format", "{{.State.Health.Status}}", name) == "healthy")
         assert http.get((tmp_path / "opened").read_text().strip(), follow_redirects=True).is_success
+        assert http.get("/dashboard").is_success and http.post("/env/evolve", json={"curriculum": "kept"}).is_success
+
+    Path(".env").unlink()
+    with serving(script) as (name, http):
+        assert http.get("/tasks").status_code == 401
+        kept = docker("exec", name, "find", "/root", "-name", "*.jsonl", "-o", "-name", "kept.sqlite")
+        assert ".jsonl" in kept and "kept.sqlite" in kept
 
     with serving(plain_run()) as (_, http):
         refusal = http.post("/reset")
@@ -88,6 +99,19 @@ def test_the_server_image(tmp_path, monkeypatch):
 
     shell = [SCRIPT, "--skip-build", "--bash", "--", "--network", "none"]
     assert subprocess.check_output(shell, input="command -v arena", text=True) == "/opt/arena/bin/arena\n"
+
+
+@pytest.mark.parametrize("dotenv", ["", '\ufeffexport ARENA_TOKEN = "sesame"\r\n# ARENA_TOKEN=old\r\nAPI_KEY=other'])
+def test_the_script_always_sets_a_token_and_a_volume(dotenv, tmp_path):
+    """A stand-in for the `docker` command prints what it is given."""
+    Path("docker").write_text('#!/bin/sh\necho "$* token=$ARENA_TOKEN key=$ARENA_PAGES_KEY $API_KEY"')
+    Path("docker").chmod(0o755)
+    Path(".env").write_text(dotenv)
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = subprocess.run([SCRIPT, "--skip-build"], env=environment, capture_output=True, text=True, check=True)
+    token, key = re.search(r"token=(\w+) key=(\w+) $", done.stdout).groups()
+    assert token == "sesame" if dotenv else token in done.stderr
+    assert f"/web?key={key}" in done.stderr and "--volume threat-arena-data:/root" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 import httpx
 import pytest
-from mcp import ClientSession, McpError, StdioServerParameters, stdio_client
+from mcp import ClientSession, McpError, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from arena.episode import Episode
@@ -98,6 +98,55 @@ def test_a_chosen_episode_is_offered_once_and_keeps_its_limits(transport, start_
             assert "max_steps" in text(await session.call_tool("examine_alert", {}))
             assert "has ended" in text(await session.call_tool("examine_alert", {}))
             assert "one episode" in text(await session.call_tool("start_episode", {}))
+
+    asyncio.run(play())
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_cancelled_call_is_interrupted_and_its_episode_goes_on(transport, start_server, caplog):
+    async def play():
+        async with connected(stdio() if transport == "stdio" else over_http(start_server())) as session:
+            await session.list_tools()
+            await session.call_tool("start_episode", {})
+            cancellation = types.CancelledNotification(params={"requestId": session._request_id})
+            endless = asyncio.create_task(session.call_tool("run_command", {"command": "sleep 299", "timeout_s": 300}))
+            await asyncio.sleep(0.2)
+            await session.send_ping()
+            await session.send_notification(types.ClientNotification(cancellation))
+            with pytest.raises(McpError, match="cancelled"):
+                await endless
+            answer = (await session.call_tool("run_command", {"command": "echo next"})).structuredContent
+            assert (answer["stdout"], answer["steps_left"]) == ("next\n", 43)
+
+    asyncio.run(asyncio.wait_for(play(), 120))
+    assert "Traceback" not in caplog.text
+
+
+def test_in_a_suite_a_wrong_tool_uses_up_the_only_try_and_sessions_end_quietly(server, caplog):
+    async def play():
+        async with connected(over_http(server, "?suite=triage")) as session:
+            await session.call_tool("start_episode", {})
+            assert (await session.call_tool("examine_alert", {})).structuredContent["done"]
+
+    async def visit():
+        async with connected(over_http(server)):
+            pass
+
+    async def together():
+        await asyncio.gather(play(), *(visit() for _ in range(8)))
+
+    asyncio.run(together())
+    assert "Traceback" not in caplog.text
+
+
+def test_another_tracks_documents_are_no_fault(server, monkeypatch):
+    monkeypatch.setattr(Episode, "documents", lambda _: {"map": "north"})
+
+    async def play():
+        async with connected(over_http(server)) as session:
+            await session.call_tool("start_episode", {"task_id": "triage-1"})
+            with pytest.raises(McpError, match="only a running supply-chain"):
+                await session.read_resource("case://notes")
 
     asyncio.run(play())
 

@@ -10,6 +10,7 @@ from arena.episode import Episode
 from arena.errors import BadInput, SetupError
 from arena.pool import Pool
 from arena.pool.local import WorkerProcess
+from arena.pool.pool import STARTS_PER_WORKER
 from arena.pool.worker import Worker
 from arena.runs.plan import make_plan
 from arena.runs.players import Player
@@ -116,6 +117,25 @@ def test_a_worker_that_cannot_start_is_left_out_and_the_last_one_says_why(monkey
         assert pool.start_all() == 1
         assert not pool.reset(BLIND).observation.done
     assert "Start Docker" in caplog.text
+
+
+def test_a_worker_starts_only_a_few_boxes_at_a_time():
+    starting, most = [], []
+
+    class Counting(Worker):
+        def call(self, method, *arguments):
+            if method is not Worker.open:
+                return super().call(method, *arguments)
+            starting.append(None)
+            most.append(len(starting))
+            try:
+                return super().call(method, *arguments)
+            finally:
+                starting.pop()
+
+    with Pool([Counting]) as pool, ThreadPoolExecutor(6) as threads:
+        list(threads.map(pool.reset, [BLIND] * 6))
+    assert len(most) == 6 and max(most) <= STARTS_PER_WORKER
 
 
 def test_a_worker_of_another_version_is_refused(caplog):

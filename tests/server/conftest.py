@@ -7,6 +7,7 @@ from openenv.core import GenericEnvClient
 from websockets.sync.client import connect
 
 from arena.server import Settings, serve_in_background
+from tests.server.support import KEY
 
 
 class Server:
@@ -15,7 +16,10 @@ class Server:
     def __init__(self, stack, max_episodes, settings):
         self._stack = stack
         self.url = stack.enter_context(serve_in_background("127.0.0.1", 0, max_episodes, settings))
-        self.http = stack.enter_context(httpx.Client(base_url=self.url, timeout=60, trust_env=False))
+        self.http = self.another_http()
+
+    def another_http(self):
+        return self._stack.enter_context(httpx.Client(base_url=self.url, timeout=60, trust_env=False))
 
     def socket(self, **options):
         return self._stack.enter_context(connect(f"ws{self.url.removeprefix('http')}/ws", proxy=None, **options))
@@ -34,7 +38,7 @@ def no_server_settings(monkeypatch):
 @pytest.fixture
 def start_server():
     with ExitStack() as stack:
-        yield lambda max_episodes=64, **settings: Server(stack, max_episodes, Settings(**settings))
+        yield lambda max_episodes=64, **settings: Server(stack, max_episodes, Settings(pages_key=KEY, **settings))
 
 
 @pytest.fixture

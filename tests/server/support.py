@@ -5,6 +5,7 @@ import json
 from arena.tracks.oracle import Oracle
 from arena.wire import Observation, Reset
 
+KEY = "the-key-to-the-test-pages"
 FINISH = {"tool": "finish"}
 OWN_SCENARIO = {"threats": [{"label": "our own miner", "payload": "miner", "footholds": ["crontab"]}]}
 

@@ -10,7 +10,7 @@ from arena.server.messages import MAX_REQUEST_BYTES, MAX_VALUES
 from arena.server.run import MAX_FRAME_BYTES
 from arena.tracks.host.tools import MAX_FINDINGS
 from arena.wire import MAX_COMMAND_CHARS
-from tests.server.support import FINISH, ask, episodes, reset, run
+from tests.server.support import FINISH, KEY, ask, episodes, reset, run
 
 # The kind of request, its JSON text, the HTTP status, and words of the message.
 MISTAKES = [
@@ -73,6 +73,14 @@ def test_mistakes_over_http(start_server):
         assert words in response.json()["detail"], text[:80]
     assert episodes(http) == 1
     assert run(http, "echo $mark") == "kept\n"
+
+
+def test_a_missing_or_wrong_query_field_is_named(http):
+    choice = {"task_id": "triage-1", "seed": "", "mode": "", "clock": "steps"}
+    key = http.post("/web/episodes", json=choice).json()["key"]
+    for path, field in ((f"/benchmarks/document?key={KEY}", "name"), (f"/web/episodes/{key}?after=x", "after")):
+        response = http.get(path)
+        assert (response.status_code, response.json()["detail"].partition(":")[0]) == (422, field)
 
 
 def test_a_nul_is_named_and_the_episode_goes_on(http):

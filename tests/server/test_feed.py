@@ -8,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from arena.live import board, entry
-from tests.server.support import FINISH, reset, run
+from tests.server.support import FINISH, KEY, reset, run
 
 
 class Feed:
@@ -30,7 +30,7 @@ class Feed:
 @pytest.fixture
 def open_feed(server):
     with ExitStack() as stack:
-        url = f"ws{server.url.removeprefix('http')}/dashboard/feed"
+        url = f"ws{server.url.removeprefix('http')}/dashboard/feed?key={KEY}"
         yield lambda **options: Feed(stack.enter_context(connect(url, proxy=None, **options)))
 
 
@@ -96,7 +96,7 @@ def test_other_sites_can_neither_listen_nor_frame_the_pages(http, open_feed):
 
 
 def test_a_reply_to_no_waiting_prompt_is_refused(http):
-    response = http.post("/dashboard/reply", json={"id": "old", "reply": "{}"})
+    response = http.post(f"/dashboard/reply?key={KEY}", json={"id": "old", "reply": "{}"})
     assert (response.status_code, "no longer waiting" in response.text) == (422, True)
 
 

@@ -9,13 +9,14 @@ from tests.server.support import FINISH, OWN_SCENARIO, episodes, reset, run, sol
 
 @pytest.mark.parametrize("task", [{"task_id": "T06"}, {"task_id": "ours", "scenario": OWN_SCENARIO}])
 def test_an_episode_is_played_to_a_solve_and_keeps_its_grade(http, task):
-    def post(path):
-        return lambda body: http.post(path, json=body).json()["observation"]
+    def step(action):
+        return http.post("/step", json=action).json()["observation"]
 
-    result = solve(task | {"seed": 2}, post("/reset"), post("/step"))
+    started = http.post("/reset", json=task | {"seed": 2}).json()
+    episode_id = started["episode_id"]
+    result = solve(task | {"seed": 2}, lambda _: started["observation"], step)
     assert result.solved
     assert episodes(http) == 0
-    episode_id = http.get("/state").json()["episode_id"]
     reset(http, episode_id=episode_id)
     expected = {"episode_id": episode_id, "done": True, "score": result.score, "result": result.model_dump()}
     for path in ("/grade", "/grader"):
@@ -23,13 +24,12 @@ def test_an_episode_is_played_to_a_solve_and_keeps_its_grade(http, task):
         assert http.post(path, json={"episode_id": episode_id}).json() == expected
 
 
-def test_an_id_picks_the_episode_and_no_id_means_the_last(http):
+def test_an_id_picks_the_episode(http):
     first, second = reset(http), reset(http)
     run(http, "name=first", first)
-    run(http, "name=second")
+    run(http, "name=second", second)
     assert run(http, "echo $name", first) == "first\n"
     assert run(http, "echo $name", second) == "second\n"
-    assert http.get("/state").json()["episode_id"] == second
     assert http.get("/state", params={"episode_id": first}).json()["step_count"] == 2
 
 
@@ -70,7 +70,7 @@ def test_only_so_many_ended_episodes_are_kept(http, monkeypatch):
     monkeypatch.setattr(directory, "KEPT_AFTER_THE_END", 1)
     ids = []
     for _ in range(3):
-        ids.append(reset(http))
+        ids.append(reset(http, task_id="triage-1"))
         http.post("/step", json=FINISH)
     assert [http.get("/grade", params={"episode_id": each}).status_code for each in ids] == [404, 200, 200]
 

@@ -1,5 +1,6 @@
 """The server saves every episode that ends."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -69,32 +70,37 @@ def test_the_manuals_script_is_ranked_beside_playbook(server):
     assert 0 < ranking.index("playbook") < ranking.index("my-script")
 
 
-def test_a_suite_says_what_was_abandoned_and_what_was_played_twice(http):
+def test_a_report_says_what_was_abandoned_and_what_was_played_twice(http):
     def start(**fields):
-        return reset(http, suite="triage", agent="a", **fields)
+        return reset(http, task_id="triage-1", agent="a", **fields)
 
-    first, second = ({"task_id": "triage-1", "seed": 10**9 + number} for number in range(2))
-    start(**first, episode_id=start(**first))  # The second takes the place of the first.
-    early, late = start(**second), start(**second)
+    start(seed=0, episode_id=start(seed=0))  # The second takes the place of the first.
+    early, late = start(seed=1), start(seed=1)
     step(http, late, TRIAGE)
     step(http, early, {"command": "ls"})
     summary = only_summary()
-    assert (summary.abandoned, summary.repeated) == (["triage-1 seed 1000000000"], ["triage-1 seed 1000000001"])
+    assert (summary.abandoned, summary.repeated) == (["triage-1 seed 0"], ["triage-1 seed 1"])
     assert (summary.scored, summary.overall["well_formed"].mean, summary.overall["score"].mean) == (2, 0, 0.001)
-    assert "abandoned" in summary.warnings[0] and "played again" in summary.warnings[1]
+    assert "abandoned" in str(summary.warnings) and "played again" in str(summary.warnings)
 
 
-@pytest.mark.parametrize("fields", [{"seed": 5}, {"mode": "coached"}, {"task_id": "T01"}, {"max_steps": 99}])
-def test_a_suite_has_no_other_cases(http, fields):
-    assert "has no such case" in http.post("/reset", json={"suite": "quick", **fields}).json()["detail"]
+@pytest.mark.parametrize("fields", [{"seed": 10**9}, {"mode": "coached"}, {"task_id": "hunt-clean"}, {"max_steps": 99}])
+def test_only_the_server_chooses_a_suites_case(http, fields):
+    refusal = http.post("/reset", json={"suite": "quick", **fields})
+    assert refusal.status_code == 422 and f"leave out {next(iter(fields))}" in refusal.json()["detail"]
 
 
-def test_a_suite_is_dealt_once_and_has_the_rule_for_bad_replies(http):
-    started = [reset(http, suite="quick", task_id="hunt-easy") for _ in range(2)]
-    assert http.post("/reset", json={"suite": "quick", "task_id": "hunt-easy"}).status_code == 409
-    assert http.get("/state", params={"episode_id": started[0]}).json()["seed"] is None
-    assert [step(http, started[0], {"tool": "fly"}).status_code for _ in range(4)] == [422, 422, 422, 200]
-    assert [record.forfeited for record in saved()["HTTP client"]] == [True]
+def test_every_kind_of_bad_action_counts_in_a_suite_on_either_route(server):
+    http, socket = server.http, server.socket()
+    bad = [{"tool": "fly"}, {"command": " "}, {"cmd": "ls"}, "ls"]
+    episode_id = reset(http, suite="quick")
+    assert http.get("/state").json()["seed"] is None
+    assert [step(http, episode_id, action).status_code for action in bad] == [422, 422, 422, 200]
+    ask(socket, {"type": "reset", "data": {"suite": "quick"}})
+    assert [ask(socket, {"type": "step", "data": action})["type"] for action in bad] == ["error"] * 3 + ["observation"]
+    for [record] in saved().values():
+        assert record.forfeited and [json.loads(each.reply) for each in record.steps[0].rejected] == bad
+    assert step(http, reset(http, suite="triage"), {"cmd": "ls"}).json()["done"]
 
 
 def test_an_agent_cannot_pass_for_one_of_ours(http):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from subprocess import PIPE
 
 import httpx
@@ -46,6 +47,17 @@ def test_the_token_comes_from_the_environment(monkeypatch):
         assert httpx.get(f"{url}/tasks").status_code == 401
 
 
+def test_the_token_comes_from_dotenv_too_and_one_that_cannot_be_read_stops_the_server():
+    text = '\ufeffARENA_TOKEN = "sesame" \r\nAPI_KEY=other\r\nARENA_BACKEND=namespace\r\n'
+    Path(".env").write_text(text)
+    with serve_in_background("127.0.0.1", 0) as url:
+        assert httpx.get(f"{url}/tasks").status_code == 401
+        assert httpx.get(f"{url}/tasks", auth=("", "sesame")).is_success
+    Path(".env").write_text(text, encoding="utf-16")
+    with pytest.raises(ArenaError, match="UTF-8"):
+        serve("127.0.0.1", 0)
+
+
 def sleepers(process, seconds):
     found = []
     for child in process.children(recursive=True):
@@ -71,6 +83,9 @@ def test_ctrl_c_stops_the_server_quietly_in_the_middle_of_commands():
         stack.callback(process.kill)
         url = re.match(r"Serving on (\S+)\. ", process.stderr.readline())[1]
         http = stack.enter_context(httpx.Client(base_url=url, timeout=60))
+        assert http.get("/dashboard").status_code == 403
+        http.get(process.stderr.readline().split()[-1])
+        assert http.get("/dashboard").is_success
         reset(http)
         cut_short = pool.submit(http.post, "/step", json=long_step)
         websocket = stack.enter_context(connect(f"ws{url.removeprefix('http')}/ws", proxy=None))

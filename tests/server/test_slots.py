@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from arena.server.slot import Slot
 from tests.server.support import FINISH, episodes, reset, run
 from tests.waiting import eventually
 
@@ -72,6 +73,13 @@ def test_an_unused_episode_gives_way_but_a_claimed_one_does_not(start_server):
     eventually(lambda: http.post("/reset").is_success)
     assert "make room" in http.get("/state", params={"episode_id": unused}).json()["detail"]
     assert run(http, "echo here", claimed) == "here\n"
+
+
+def test_by_default_no_newcomer_takes_the_slot_of_a_slow_thinker(start_server, monkeypatch):
+    server = start_server(max_episodes=1)
+    reset(server.http, task_id="triage-1")
+    monkeypatch.setattr(Slot, "idle_s", 599)
+    assert server.another_http().post("/reset").status_code == 429
 
 
 def test_a_bad_reset_evicts_nobody(start_server):

@@ -18,6 +18,7 @@ from playwright.sync_api import sync_playwright
 from arena.runs.reader import read_episodes, read_header
 from tests.box.soak import Server, expect_observation, send
 from tests.cli.programs import ARENA, call
+from tests.server.support import KEY
 from threats.suites import CLASSICS
 
 SAVED = Path(__file__).parents[2] / "benchmarks"
@@ -35,6 +36,7 @@ FRAMES = """async (seconds) => {
 
 @contextmanager
 def serving(folder, *options):
+    os.environ["ARENA_PAGES_KEY"] = KEY
     server = Server(folder, *options)
     try:
         yield server
@@ -87,7 +89,7 @@ def measure_viewer(browser, folder):
     for _ in range(TRIES):
         times.setdefault("baseline: json.loads of every line", []).append(parse_as_json(runs))
         with serving(folder) as server:
-            address = f"http://127.0.0.1:{server.port}/benchmarks"
+            address = f"http://127.0.0.1:{server.port}/benchmarks?key={KEY}"
             times.setdefault("served: the moment it starts", []).append(seconds_to_show(browser, address, ".league"))
             for name, (link, selector) in views.items():
                 times.setdefault(f"served: {name}", []).append(seconds_to_show(browser, address + link, selector))
@@ -133,8 +135,8 @@ def agents_at_work(server, pause_s):
 def measure_dashboard(browser, folder, pause_s):
     pages = {
         "baseline: a still page": ("/docs", "h1"),
-        "dashboard": ("/dashboard", f"#running > :nth-child({LIVE})"),
-        "dashboard, one episode open": ("/dashboard#1", "#transcript .step"),
+        "dashboard": (f"/dashboard?key={KEY}", f"#running > :nth-child({LIVE})"),
+        "dashboard, one episode open": (f"/dashboard?key={KEY}#1", "#transcript .step"),
     }
     print(f"{LIVE} live episodes, each pausing {pause_s} s between steps")
     with serving(folder, "--max-episodes", str(LIVE)) as server, agents_at_work(server, pause_s) as step_times:

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.llm.provider import no_real_settings
 from tests.server.conftest import http, no_server_settings, server, start_server
+from tests.server.support import KEY
 from tests.web.support import Visitor
 
 __all__ = ["http", "no_real_settings", "no_server_settings", "server", "start_server"]
@@ -30,8 +31,10 @@ def new_visitor(browser, start_server):  # After the servers, so that its pages 
     visitors = []
     with ExitStack() as contexts:
 
-        def new_visitor(url, **options):
+        def new_visitor(url, key=KEY, **options):
             visitors.append(Visitor(contexts.enter_context(browser.new_context(base_url=url, **options)), url))
+            if key:
+                visitors[-1].context.request.get(f"/web?key={key}", max_redirects=0)
             return visitors[-1]
 
         yield new_visitor

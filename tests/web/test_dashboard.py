@@ -18,8 +18,8 @@ def inference(*args):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*INFERENCE, "--port", str(port), *args], **pipes, text=True) as process:
         try:
-            assert any(f":{port}/dashboard" in line for line in process.stderr)
-            yield f"http://127.0.0.1:{port}", process
+            link = next(line.split()[-1] for line in process.stderr if f":{port}/dashboard" in line)
+            yield f"http://127.0.0.1:{port}", link, process
         finally:
             process.kill()
 
@@ -58,9 +58,16 @@ def test_an_open_episode_shows_its_transcript_and_process_tree_as_text(visitor, 
 
 
 def test_an_interactive_run_is_relayed_and_shown_on_the_dashboard(new_visitor):
-    with inference("--interactive", "--task-ids", "T01", "--model", HOSTILE, "--out", "run.jsonl") as (url, process):
-        visitor = new_visitor(url, permissions=["clipboard-read", "clipboard-write"])
-        page = visitor.open("/dashboard#1")
+    with inference("--interactive", "--task-ids", "T01", "--model", HOSTILE, "--out", "run.jsonl") as (
+        url,
+        link,
+        process,
+    ):
+        visitor = new_visitor(url, key=None, permissions=["clipboard-read", "clipboard-write"])
+        expect(visitor.open("/dashboard").get_by_text("needs the server's key")).to_be_visible()
+        visitor.excuse(403)
+        page = visitor.open(f"{link}#1")
+        assert page.url == f"{url}/dashboard#1"
         expect(page.get_by_text("Copy this prompt into a new chat")).to_be_visible()
         page.get_by_role("button", name="Copy the prompt").press("Enter")
         expect(page.get_by_label("The model's reply")).to_be_focused()
@@ -81,8 +88,8 @@ def test_an_interactive_run_is_relayed_and_shown_on_the_dashboard(new_visitor):
 
 
 def test_a_runs_command_shows_while_it_is_still_running(new_visitor):
-    with inference("--interactive", "--task-ids", "T01", "--out", "run.jsonl") as (url, _):
-        page = new_visitor(url).open("/dashboard")
+    with inference("--interactive", "--task-ids", "T01", "--out", "run.jsonl") as (url, link, _):
+        page = new_visitor(url, key=None).open(link)
         page.get_by_label("The model's reply").fill(command("sleep 999"))
         page.get_by_role("button", name="Send the reply").click()
         expect(page.locator(".episode .busy")).to_have_text("sleep 999")

@@ -105,14 +105,14 @@ def test_visitors_and_http_clients_never_share_an_episode(new_visitor, server, h
     first.shows("[44 left]")
     second.enter("ls /root/mine")
     second.shows("No such file")
-    assert http.get("/state").json()["episode_id"] == theirs
+    assert http.get("/state", params={"episode_id": theirs}).json()["step_count"] == 0
     key = first.page.evaluate("sessionStorage.episode")
     assert http.get("/state", params={"episode_id": key}).status_code == 404
     assert episodes(http) == 3
 
 
 def test_a_blind_hunt_hides_rewards_and_takes_a_report_by_keyboard(visitor):
-    terminal = visitor.play("hunt-easy", mode="blind")
+    terminal = visitor.play("hunt-easy")
     truth = generate("hunt-easy", 0).findings
     terminal.enter("id")
     terminal.shows("[44 left]")

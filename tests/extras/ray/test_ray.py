@@ -13,6 +13,7 @@ from tests.extras.ray.ray_cluster import box_processes, two_nodes
 from tests.waiting import eventually
 
 RUN = ["run", "--agent", "playbook", "--task-ids", "T03", "T06", "hunt-medium", "--seeds", "0-2"]
+IMPATIENT = "from arena.cli import main; from arena.pool import cluster; cluster.HEAD_TIMEOUT_S = 2; main()"
 TRAINER = """
 import ray, sys
 from arena.errors import BadInput
@@ -45,7 +46,7 @@ def remains(processes):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the cluster's private network needs root")
 def test_a_cluster_plays_as_this_machine_does_and_survives_the_loss_of_a_node():
-    """One test, because a cluster is slow to start and loses a node only once."""
+    """One test, because a cluster is slow to start and loses each node only once."""
     call(ARENA, *RUN, "--out", "local.jsonl")
     with two_nodes() as cluster:
         head, second = cluster.nodes
@@ -69,6 +70,20 @@ def test_a_cluster_plays_as_this_machine_does_and_survives_the_loss_of_a_node():
                 run.kill()
         assert "is lost" in said and " again. " in said and "Traceback" not in said
         eventually(lambda: not remains(seen) and not box_processes(head))
+
+        wrong = captured | {"env": cluster.environment | {"RAY_AUTH_TOKEN": "0" * 64}}
+        assert "Ray's token for" in subprocess.run(command, timeout=300, **wrong).stderr
+
+        endless = ["run", "--agent", "idle", "--task-ids", "T03", "--seeds", "0-999", "--ray", cluster.address]
+        with subprocess.Popen([*cluster.inside, sys.executable, "-c", IMPATIENT, *endless], **captured) as run:
+            try:
+                next(line for line in run.stderr if line.startswith("[1/"))
+                cluster.kill(head)
+                printed, said = run.communicate(timeout=120)
+            finally:
+                run.kill()
+        assert "head node is lost" in said and "run the same command" in printed, said
+        assert run.returncode == 1 and "Traceback" not in said and "will terminate" not in said
     assert outcomes("ray.jsonl") == outcomes("local.jsonl") and len(outcomes("ray.jsonl")) == 9
     assert not read_header(Path("ray.jsonl")).differences(read_header(Path("local.jsonl")))
 
