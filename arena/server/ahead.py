@@ -60,18 +60,18 @@ class Ahead:
                     unused.pop_all()
                     found.episode.transcript = Transcript(found.episode.reset, found.episode.observation)  # It starts.
                     return found.episode
-        return await self._start(reset)
+        return await self.start(reset)
+
+    async def start(self, reset: Reset) -> Episode:
+        return await self._cores.make(lambda: self._pool.reset(reset), Episode.close)
 
     async def drop_older_than(self, seconds: float) -> None:
         while self._waiting and time.monotonic() - self._waiting[0].since >= seconds:
             await in_thread(self._waiting.pop(0).episode.close)
 
-    async def _start(self, reset: Reset) -> Episode:
-        return await self._cores.make(lambda: self._pool.reset(reset), Episode.close)
-
     async def _make_one(self, reset: Reset) -> None:
         try:
-            episode = await self._start(reset)
+            episode = await self.start(reset)
             self._waiting.append(_Waiting(_key(reset), time.monotonic(), episode))
         finally:
             self._promised -= 1

@@ -21,9 +21,6 @@ from arena.tracks.registry import checked
 from arena.wire import Reset
 from threats.scenario import digest
 
-# Outside a suite this only keeps a client that never gets a step right from filling the memory.
-UNRANKED_TRIES = 100
-
 log = logging.getLogger(__name__)
 
 
@@ -69,8 +66,8 @@ class Recorder:
             self._taken.get(booking.path, set()).discard((booking.reset.task, booking.reset.seed))
 
     def follow(self, episode: Episode, booking: Booking) -> None:
-        # A suite is ranked beside `arena run`, so it gets no more tries than there.
-        episode.tries = TRIES_PER_STEP if booking.header.suite else UNRANKED_TRIES
+        if booking.header.suite:  # It is ranked beside `arena run`, so it gets no more tries than there.
+            episode.tries = TRIES_PER_STEP
         episode.listeners.append(lambda episode: self._save(episode, booking) if episode.closed else None)
 
     def _deal(self, asked: ClientReset, plan: Plan, path: Path) -> Reset:

@@ -19,8 +19,7 @@ INTERRUPT_EVERY_S = 0.2
 
 
 class Slot:
-    def __init__(self, episode_id: str | None, *, ranked: bool) -> None:
-        self.ranked = ranked
+    def __init__(self, episode_id: str | None = None) -> None:
         self.id = episode_id or secrets.token_hex(16)
         # A full server gives this slot to a newcomer after so long a silence.
         self.spare_after_s = math.inf

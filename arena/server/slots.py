@@ -44,7 +44,7 @@ class Slots:
         """`route` names an agent that gives no name. Nothing is closed until the box is up, in case it fails."""
         holders = self._holders()
         leaving = replacing if replacing in holders else self._make_room(holders)
-        slot = Slot(episode_id, ranked=bool(reset.suite))
+        slot = Slot(episode_id)
         self._open.add(slot)
         self._leaving.add(leaving)
         try:
@@ -87,7 +87,8 @@ class Slots:
         booking = await self._bookings.make(lambda: self._recorder.book(reset, agent, policy), self._recorder.cancel)
         with ExitStack() as undo:
             undo.callback(self._recorder.cancel, booking)
-            episode = await self._ahead.open(booking.reset)
+            # A client could tell its case from which of the boxes that it had made ahead was taken.
+            episode = await (self._ahead.start if reset.suite else self._ahead.open)(booking.reset)
             undo.callback(in_thread, episode.close)
             if leaving and leaving is not replacing:
                 await self.close(leaving, "to make room on a full server, since no request had named its episode_id")

@@ -1,7 +1,10 @@
 import time
+from dataclasses import replace
 
+from arena.runs.plan import suite_plan
 from tests.server.support import ask, episodes, reset, run
 from tests.waiting import eventually
+from threats.suites import SUITES
 
 
 def ahead(http, *resets):
@@ -44,6 +47,14 @@ def test_what_cannot_be_made_ahead_is_refused_and_takes_no_room(start_server):
         assert (answer.status_code, advice in answer.json()["detail"]) == (status, True), answer.text
     assert ahead(http, {}, {}).json() == {"ready": 2}
     assert ahead(http, {}).status_code == 429
+
+
+def test_boxes_made_ahead_do_not_tell_which_case_a_suite_has_dealt(http, monkeypatch):
+    monkeypatch.setitem(SUITES, "triage", replace(SUITES["triage"], counts={"triage-1": 1}))
+    [case] = suite_plan("triage")
+    ahead(http, case.model_dump())
+    reset(http, suite="triage")
+    assert ready(http) == 1
 
 
 def test_a_box_that_nobody_asks_for_is_closed(start_server):

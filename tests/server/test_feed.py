@@ -85,7 +85,7 @@ def test_memory_is_bounded_by_episodes_and_by_text(http, open_feed, monkeypatch)
     feed = open_feed()
     feed.socket.send("4")
     feed.until(lambda: feed.detail)
-    assert feed.state["numbers"] == [2, 3, 4]
+    assert feed.state["numbers"] == [3, 4]
     assert [(len(step["stdout"]), step["truncated"]) for step in feed.detail["steps"]] == [(200, True), (10_000, False)]
 
 

@@ -95,7 +95,7 @@ def test_a_burst_of_resets_waits_its_turn_beside_a_running_episode(start_server,
 def test_a_reset_whose_client_vanishes_leaves_no_episode_and_costs_no_case(server, held, route, monkeypatch):
     asked = {"suite": "triage", "agent": "a"}
     count = local_pool().size + 2
-    monkeypatch.setitem(SUITES, "triage", replace(SUITES["triage"], seeds={"triage-1": range(count)}))
+    monkeypatch.setitem(SUITES, "triage", replace(SUITES["triage"], counts={"triage-1": count}))
     clients = [server.socket() if route == "/ws" else raw(server) for _ in range(count)]
     for client in clients:
         if route == "/ws":

@@ -58,12 +58,12 @@ class McpSession:
             return await self._start(_within_limits(arguments), chosen)
         if self._slot is None and name not in (names := [tool.name for tool in tools_on_offer(chosen)]):
             raise unknown_tool(name, names)
-        observation = self.slot.entry.episode.observation
+        episode = self.slot.entry.episode
         try:
-            action = action_for(name, _within_limits(arguments), observation.tools)
+            action = action_for(name, _within_limits(arguments), episode.observation.tools)
         except BadInput as problem:
             # All tracks' tools are listed, so another's uses up the only try only where agents are ranked.
-            if not observation.shell and not self.slot.ranked:
+            if not episode.observation.shell and episode.tries is None:
                 raise
             return await self.slot.step(bad_reply({"tool": name, "args": arguments}, problem))
         return await self.slot.step(action)

@@ -3,14 +3,14 @@
 import logging
 import math
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from anyio import ClosedResourceError
+from anyio import BrokenResourceError, ClosedResourceError
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from arena.live.board import Board
 from arena.pool import Pool
@@ -22,11 +22,12 @@ from arena.server.settings import LINGER_S
 from arena.server.slots import Slots
 
 PATH = "/mcp/play"  # `openenv validate` expects something else of /mcp itself.
+CLIENT_LEFT = (BrokenResourceError, ClosedResourceError, ClientDisconnect)
 
 
 def _is_news(record: logging.LogRecord) -> bool:
     """The SDK logs a traceback when a client ends its session with a stream open, or hangs up. Both are normal."""
-    return not (record.exc_info and isinstance(record.exc_info[1], ClosedResourceError | ClientDisconnect))
+    return not (record.exc_info and isinstance(record.exc_info[1], CLIENT_LEFT))
 
 
 logging.getLogger("mcp.server.streamable_http").addFilter(_is_news)
@@ -47,7 +48,17 @@ class HttpTransport:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._manager.handle_request(scope, receive, send)
+        answered = False
+
+        async def send_once(message: Message) -> None:
+            """If a session ends just after a notification is acknowledged, the SDK answers that a second time."""
+            nonlocal answered
+            if not answered:
+                answered = message["type"] == "http.response.body" and not message.get("more_body")
+                await send(message)
+
+        with suppress(*CLIENT_LEFT):
+            await self._manager.handle_request(scope, receive, send_once)
 
 
 async def serve_stdio(chosen: ClientReset | None, pool: Pool, out: Path) -> None:
