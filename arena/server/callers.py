@@ -44,8 +44,8 @@ class Callers:
     def find(self, caller: Caller, episode_id: str | None, *, playing: bool = False) -> Slot:
         if episode_id is not None:
             slot = self._directory.find(episode_id)
-            claim = self._claims[slot.id]
-            claim.named, claim.guarded, claim.left = True, True, False
+            known = self._claims[slot.id]
+            known.named, known.guarded, known.left = True, True, False
             return slot
         alike = self._alike(caller)
         claim = next((each for each in reversed(alike) if each.may_belong_to(caller)), None)
