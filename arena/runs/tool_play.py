@@ -15,11 +15,19 @@ ENDED = "The episode has ended. Call no more tools."
 
 
 def call_tool(episode: Episode, name: str, arguments: dict[str, Any]) -> str:
+    """A harness would show any exception to the model and play on, so none leaves here."""
     try:
-        action = action_of_call(name, arguments, episode.observation.tools)
+        return answer(episode, _move(episode, name, arguments))
+    except Exception as error:
+        episode.fail(error)
+        return ENDED
+
+
+def _move(episode: Episode, name: str, arguments: dict[str, Any]) -> Action | BadReply:
+    try:
+        return action_of_call(name, arguments, episode.observation.tools)
     except BadInput as problem:
-        return answer(episode, BadReply(str(problem)))
-    return answer(episode, action)
+        return BadReply(str(problem))
 
 
 def answer(episode: Episode, move: Action | BadReply) -> str:

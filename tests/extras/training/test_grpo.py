@@ -21,8 +21,9 @@ TRIAGE = ["--steps", 8, "--save-every", 4, "--learning-rate", 0.001, "--max-toke
 
 @pytest.fixture
 def episodes(monkeypatch):
-    """Every episode that training opens."""
+    """Every episode that training opens. The reference solutions are not played first."""
     opened, reset = [], Pool.reset
+    monkeypatch.setattr("arena.training.grpo.longest_reference", lambda *_, **__: (0, ""))
     monkeypatch.setattr(Pool, "reset", lambda pool, case: opened.append(reset(pool, case)) or opened[-1])
     return opened
 
@@ -157,7 +158,8 @@ def test_a_rollout_runs_commands_in_a_box_and_earns_the_graders_reward(tiny, scr
     with Episode(episodes[0].reset) as episode:
         earned = sum(episode.step(Action(**action)).reward for action in worker["actions"])
     assert worker["reward"] == pytest.approx(earned)
-    assert lines_of(tmp_path / "out/evidence/log-history.jsonl")[0]["reward"] == pytest.approx(earned / 2, abs=1e-3)
+    shaped = earned + worker["shaping"]
+    assert lines_of(tmp_path / "out/evidence/log-history.jsonl")[0]["reward"] == pytest.approx(shaped / 2, abs=1e-3)
     assert any(weights.any() for name, weights in weights_of(tmp_path / "out").items() if "lora_B" in name)
     assert [each.processes() for each in episodes] == [None, None]
 
@@ -231,3 +233,9 @@ def test_an_episode_that_the_arena_loses_gets_the_mean_of_its_group():
 def test_tasks_that_cannot_be_trained_on_are_refused(tiny, tmp_path, tasks, advice):
     assert advice in on_boxes(tiny, "--task-ids", *tasks, status=2)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_hunt_that_would_outgrow_the_presets_context_is_refused(tiny, tmp_path):
+    said = on_boxes(tiny, "--task-ids", "hunt-easy", "--preset", "cpu", status=2)
+    assert "An episode of hunt-easy needs" in said and "--context-tokens is 8,192" in said
+    assert not list(tmp_path.glob("out/checkpoint-*"))
