@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from arena.curriculum import store
-from arena.errors import BadInput, SetupError
+from arena.errors import BadInput
 from arena.tracks.adaptive import Evolved, breeding, elo
 from arena.tracks.adaptive.breeding import Bred, Member, Tracks
 from arena.tracks.adaptive.elo import Rating, Traits
@@ -42,9 +42,7 @@ def open_curriculum(name: str, track: Tracks | None = None, *, uniform: bool = F
 class Curriculum:
     def __init__(self, db: sqlite3.Connection, name: str, track: Tracks, *, uniform: bool) -> None:
         self.db, self.name = db, name
-        settings = db.execute("SELECT track, uniform, generators FROM settings").fetchone()
-        if settings and settings[2] != Evolved.version:
-            raise SetupError(f"The curriculum {name} was rated on other generators ({settings[2]}). Choose a new name.")
+        settings = db.execute("SELECT track, uniform FROM settings").fetchone()
         self.is_new = not settings
         self.track: Tracks = settings[0] if settings else track
         self.uniform = bool(settings[1]) if settings else uniform  # A control, which draws any genome alike.

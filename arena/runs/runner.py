@@ -55,7 +55,7 @@ def open_run(plan: Plan, player: Player, path: Path, pool: Pool | None = None) -
         for record in read_episodes(path):
             if plan.contradicts(record):
                 raise BadInput(
-                    f"{record.task} has changed since {path} was started. "
+                    f"{record.task} has changed since {path} was started, or a part that it uses has. "
                     "Undo the change to resume, or choose another --out."
                 )
             if plan.includes(record):

@@ -9,6 +9,7 @@ from arena.errors import BadInput, SetupError
 from arena.tracks import Case, Task, Track
 from arena.wire import Mode, Observation, Reset
 from threats.errors import BadScenario
+from threats.own_parts import with_parts
 
 GROUP = "threat_arena.tracks"
 BUILT_IN = (
@@ -73,12 +74,15 @@ def adaptive_task(reset: Reset) -> str | None:
 
 
 def checked(reset: Reset) -> Reset:
-    """With its task spelled as the registry spells it."""
+    """With its task spelled as the registry spells it, or with the parts that its scenario takes from packages."""
     if not adaptive_task(reset) and (reset.genome, reset.curriculum, reset.recent) != (None, None, None):
         names = ", ".join(task.id for _, task in _tasks().values() if task.level == ADAPTIVE)
         raise BadInput(f"genome, curriculum and recent are for {names}; set task_id")
     if reset.scenario is not None:
-        return reset
+        try:
+            return reset.model_copy(update={"scenario": with_parts(reset.scenario)})
+        except BadScenario as error:
+            raise BadInput(str(error)) from None
     ids = _ids(reset)
     return reset.model_copy(update={"task_id": ids[0] if len(ids) == 1 else ids})
 

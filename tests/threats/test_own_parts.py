@@ -2,13 +2,18 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from arena import Reset, read_episodes, read_scenario
+from arena.audit.auditor import PoolAuditor
 from arena.errors import BadInput
-from arena.tracks.registry import case_for
+from arena.pool import local_pool
+from arena.tracks.host.audit import check_shortcut
+from arena.tracks.host.shortcuts import SHORTCUTS
+from arena.tracks.registry import case_for, completed
 from tests.cli.programs import ARENA, call
 from tests.docs.blocks import ROOT, blocks
 from threats import catalogue
@@ -122,6 +127,20 @@ def test_a_reset_cannot_bring_templates_of_its_own(install, name, message):
         case_for(Reset(scenario=fields))
 
 
+def test_a_reset_that_only_names_a_part_is_recorded_with_it(install):
+    install("footholds/logout.yaml", LOGOUT)
+    reset = completed(Reset(scenario={"threats": [{"payload": "miner", "footholds": ["logout"]}]}))
+    assert reset.scenario == using("footholds/logout.yaml")
+
+
+@pytest.mark.parametrize("line", ["Accepted connection from {{ client }}", "{{ client }} ran cmd=ping in 200 ms"])
+def test_the_audit_reads_any_line_of_a_host_s_traffic(install, line):
+    install("hosts/chatty.yaml", f"{WEB.partition('traffic:')[0]}traffic: ['{line}']\n")
+    resets = [Reset(task_id="my.yaml", scenario=using("hosts/chatty.yaml"), seed=0)]
+    with closing(PoolAuditor(local_pool(), 1)) as auditor:
+        assert check_shortcut(auditor, "intruder-hour", SHORTCUTS["intruder-hour"], {"all": resets}).measured
+
+
 def test_a_run_notices_an_edited_part_and_replays_without_its_package(install):
     install("footholds/logout.yaml", LOGOUT)
     using("footholds/logout.yaml")
@@ -146,7 +165,7 @@ def test_a_user_s_module_that_hides_one_of_ours_is_named_and_not_run(path):
 
 
 def test_an_agent_may_live_beside_modules_with_our_names():
-    for name in ("grader", "threats", "validator"):
+    for name in ("grader", "threats", "validator", "arena"):
         Path(f"{name}.py").touch()
     agent = "from arena import Action\nclass Mine:\n    def act(self, seen):\n        return Action(tool='finish')\n"
     Path("mine.py").write_text(agent)

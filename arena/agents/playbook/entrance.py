@@ -8,10 +8,12 @@ from arena.agents.playbook.approvals import Approvals
 from arena.agents.playbook.removal import delete_lines
 from arena.agents.scripted import Script, run, run_together
 
+WHO_GOT_IN = "grep -hE 'sshd.*: Accepted |cmd=.* 200 ' -r /var/log"
+
 
 def shut_out_intruders(approvals: Approvals) -> Script[list[str]]:
     findings, fixes, stolen_keys = [], [], []
-    for line in (yield from run("grep -hE 'Accepted|cmd=.* 200 ' -r /var/log", "Who got in, and from where?")):
+    for line in (yield from run(WHO_GOT_IN, "Who got in, and from where?")):
         login = re.search(r"Accepted (\w+) for (\S+) from (\S+)", line)
         if login and not approvals.mention(login[3]):
             findings += [login[2], login[3]]

@@ -104,7 +104,7 @@ def _unpack(folder: Path, progress: Progress) -> None:
     partial.mkdir(exist_ok=True)
     partial.chmod(0o777)  # The boxes' ids write here. The cache folder above keeps everyone else out.
     with archive.open("rb") as source:
-        command = [sys.executable, "-m", "arena.backends.namespace.unpack", str(partial)]
+        command = [sys.executable, "-P", "-m", "arena.backends.namespace.unpack", str(partial)]
         unpack = subprocess.run(command, stdin=source, capture_output=True, text=True)
     if unpack.returncode:
         raise SetupError(f"The box image could not be unpacked. Run `arena doctor`.\n{unpack.stderr[-1000:]}")

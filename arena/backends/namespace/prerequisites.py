@@ -56,7 +56,7 @@ def _packages() -> list[Prerequisite]:
 
 
 def _user_namespaces() -> Prerequisite:
-    trial = subprocess.run([sys.executable, "-c", TRIAL], capture_output=True, text=True)
+    trial = subprocess.run([sys.executable, "-P", "-c", TRIAL], capture_output=True, text=True)
     if trial.returncode == 0:
         return Prerequisite("user namespaces", True, "65,536 ids mapped", "")
     cause, _, fix = trial.stderr.strip().rpartition("Error: ")[2].partition("\n")

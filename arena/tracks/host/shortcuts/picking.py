@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from arena.agents.playbook.approvals import read_approvals
+from arena.agents.playbook.entrance import WHO_GOT_IN
 from arena.agents.playbook.programs import START_UP, Program, list_programs
 from arena.agents.playbook.removal import remove_programs
 from arena.agents.scripted import Script, report, run
@@ -36,10 +37,11 @@ def last_by_pid(reset: Reset, first: Observation) -> Script[None]:
 
 def intruder_hour(reset: Reset, first: Observation) -> Script[None]:
     approvals = yield from read_approvals(first.briefing)
-    lines = yield from run("grep -hE 'Accepted|cmd=.* 200 ' -r /var/log")
+    lines = yield from run(WHO_GOT_IN)
     outsiders = [line for line in lines if not approvals.mention(*re.findall(r"\d+\.\d+\.\d+\.\d+", line))]
     dates = [re.sub(r".*\[(\d+)/(\w+)/\d+:(\S+).*", r"\2 \1 \3", line)[:15] for line in outsiders]
-    (since,) = yield from run(f"date -d {shlex.quote(dates[0])} +%s" if dates else "date +%s")
+    # A user's own log may have any form, so this takes the first date that can be read.
+    since, *_ = yield from run(f"printf '%s\\n' {shlex.join([*dates, 'now'])} | date -f - +%s")
     programs = yield from list_programs()
     times = yield from _stat("%Y", programs)
     yield from _remove([program for program in programs if 0 <= times[program.source] - int(since) <= HOUR_S])
