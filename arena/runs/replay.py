@@ -58,6 +58,8 @@ def _verdict(record: EpisodeRecord, before_step: Callable[[], None], pool: Pool)
         return "skipped", "it ended in an error, so it has no score"
     if record.stop_reason == "abandoned":
         return "skipped", "it was abandoned, so it was never graded"
+    if record.abridged:
+        return "skipped", "it was too large to be saved whole"
     if record.clock == "realtime":
         return "skipped", "on the realtime clock, the outcome depends on pauses that the file does not hold"
     try:
