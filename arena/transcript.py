@@ -65,8 +65,16 @@ class Transcript:
             threat_status=defender.threat_status,
             attacker_briefing=attacker.briefing,
             attacker_tools=attacker.tools,
-            steps=self.steps,
+            steps=_unpaid(self.steps) if result.stop_reason == "abandoned" else self.steps,
         )
+
+
+def _unpaid(steps: list[Step]) -> list[Step]:
+    """The last step takes back what was gained, since none of it was graded."""
+    gained = sum(step.reward or 0 for step in steps)
+    if gained <= 0:
+        return steps
+    return [*steps[:-1], steps[-1].model_copy(update={"reward": (steps[-1].reward or 0) - gained})]
 
 
 def _usage(replies: Sequence[Reply | Step]) -> dict[str, Any]:

@@ -137,3 +137,9 @@ def test_a_fault_of_the_arena_is_an_error_and_not_the_agents(open_case, monkeypa
     case = open_case("T02")
     monkeypatch.setattr("arena.tracks.host.scorer.grade", None)
     assert (case.run("true").result.stop_reason, case.episode.record().score) == ("error", None)
+
+
+def test_walking_away_keeps_no_reward(open_case):
+    case = open_case("T02")
+    case.run("ps aux", case.kill)
+    assert (case.episode.record().stop_reason, case.episode.record().reward) == ("abandoned", 0)

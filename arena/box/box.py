@@ -41,7 +41,7 @@ class Box(contextlib.AbstractContextManager["Box"]):
 
     def run(self, command: str, timeout_s: float) -> Output:
         """Run a command in the box's lasting root shell."""
-        return Output(**self._ask("run", TIMEOUT_S + timeout_s, command=command, timeout_s=timeout_s))
+        return Output(**self._ask("run", TIMEOUT_S + 2 * timeout_s, command=command, timeout_s=timeout_s))
 
     def interrupt(self) -> None:
         """Press Ctrl-C, from any thread. With no command running, it does nothing."""

@@ -23,7 +23,7 @@ REALTIME_TICK_S = 3.0
 # Each of these is for one request to the supervisor, beyond a command's own timeout.
 BOX_TIME_S = 60.0  # A box that takes longer, on a machine that gives it its share, is wrecked.
 SUPERVISOR_CPU_S = 20.0  # So is one that gives its supervisor more work than this.
-REAL_TIME_S = 110.0  # If a request takes longer for any other reason, the machine is at fault.
+REAL_TIME_S = 110.0  # Past this and twice the timeout, for any other reason, the machine is at fault.
 
 # Root in a box needs these to manage other users' files and processes. The values are the kernel's numbers.
 CAPABILITIES = {

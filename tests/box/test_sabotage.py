@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from arena.box import box
 from arena.errors import BoxWrecked
 from arena.wire import Action
 from tests.box.sabotage import FILL_DISK, FILL_INODES, GROW, NEVER, TRICKS, result_of, trial
@@ -84,3 +85,10 @@ def test_what_was_frozen_goes_on_in_the_next_command(start):
     host.box.freeze()
     assert host("curl -s localhost:81") == "welcome"
     assert "T" not in host("ps -e -o state=")
+
+
+def test_a_chain_of_short_processes_cannot_pass_for_a_starved_box(host, monkeypatch):
+    monkeypatch.setattr(box, "TIMEOUT_S", 4)  # With twice the timeout, this is how long the owner waits.
+    work = "1 for 1..600_000; exit"
+    chain = f"$SIG{{CHLD}} = q(IGNORE); for (1..2000) {{ fork or do {{ {work} }}; wait }}"
+    assert host.run(f"perl -e '{chain}'", 4).timed_out

@@ -10,6 +10,8 @@ from arena.box import limits
 from arena.box.supervisor.processes import Processes
 from arena.errors import BoxError
 
+_HITS = re.compile(rb"^(?:oom )?(\d+)$", re.MULTILINE)  # Version 1 has files that hold only this count.
+_KILLS = re.compile(rb"^oom_kill (\d+)", re.MULTILINE)
 _OWN_KIB = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)", re.MULTILINE)
 
 
@@ -19,15 +21,15 @@ class MemoryEvents:
         self._counters = counters
 
     def limit_was_hit(self) -> bool:
-        """Version 2 counts that as `oom`. Version 1 has files that hold only a count."""
-        return self._is_positive(rb"^(?:oom )?[1-9]")
+        """At any time. One hit can lead to several kills, so a later death may still be the agent's doing."""
+        return self._count(_HITS) > 0
 
     def check(self) -> None:
-        if self._is_positive(rb"^oom_kill [1-9]") and not self.limit_was_hit():
+        if self._count(_KILLS) and not self.limit_was_hit():
             raise BoxError("The machine ran out of memory, and ended a process in the box. Play fewer at once.")
 
-    def _is_positive(self, pattern: bytes) -> bool:
-        return any(re.search(pattern, os.pread(counter, 4096, 0), re.MULTILINE) for counter in self._counters)
+    def _count(self, pattern: re.Pattern[bytes]) -> int:
+        return sum(int(count) for file in self._counters for count in pattern.findall(os.pread(file, 4096, 0)))
 
 
 def enforce_memory_limit(processes: Processes) -> None:

@@ -11,7 +11,9 @@ from arena.errors import BoxError, BoxWrecked
 PERIOD_S = 0.1
 FAIR_SHARE = 0.25  # A box that has work to do loses no time while it gets this much of a core.
 LONGEST_GAP_S = 0.3  # Between two readings. In a longer one, the supervisor itself may have been held up.
-FORK_S = 0.001  # A process that starts and ends between two readings may leave no other sign of its work.
+# A process that ends between two readings may leave no other sign of its work. With less credit than this for each,
+# a chain of short ones could pass for a starved box.
+FORK_S = 0.005
 _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
 _OWN_TIMES, _CHILDRENS_TIMES = slice(11, 13), slice(13, 15)  # In /proc/PID/stat, after the name.
 
@@ -37,7 +39,7 @@ class Stopwatch:
         self._read_at = now
         if self._seconds > limits.BOX_TIME_S + self._extra_s:
             raise BoxWrecked("The box is too busy to answer.")
-        if now - self._started > limits.REAL_TIME_S + self._extra_s:
+        if now - self._started > limits.REAL_TIME_S + 2 * self._extra_s:
             raise BoxError("The machine gave the box too little CPU. Play fewer episodes at once.")
         return self._seconds
 

@@ -23,7 +23,7 @@ class System:
     init: Init
     processes: Processes
     make_room: Callable[[], None]  # Raises the disk's limits for the reboot test.
-    check_machine: Callable[[], None] = lambda: None  # Raises `BoxError` if the machine has harmed the box.
+    check_machine: Callable[[], None]  # Raises `BoxError` if the machine has harmed the box.
     hide: pins.Hide = pins.leave_visible
     hindered: bool = False  # A program has lacked a process, the CPU or the disk.
     minute: int = 0  # Ticks since the box started.

@@ -35,8 +35,6 @@ class DiskGuard:
             self._upper_bound = self._measure()
             if self._is_over():
                 raise BoxWrecked("The box's disk is full.")
-        if self._free[0] < _NEARLY_NOTHING:
-            raise BoxError("The Docker engine's disk is full. Free some space there.")
 
     def _is_over(self) -> bool:
         return self._upper_bound[0] > self._limits[0] or self._upper_bound[1] > self._limits[1]
@@ -69,6 +67,12 @@ class DiskGuard:
             except OSError as error:
                 if error.errno == errno.ENAMETOOLONG:
                     raise BoxWrecked("The box's folders are too deep to measure.") from None
+
+
+def check_engines_disk() -> None:
+    disk = os.statvfs("/")
+    if disk.f_bavail * disk.f_frsize < _NEARLY_NOTHING or disk.f_favail == 0 < disk.f_files:
+        raise BoxError("The Docker engine's disk is full. Free some space there.")
 
 
 def _free() -> tuple[int, int]:

@@ -8,7 +8,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from arena.backends.docker.inside.disk import DiskGuard
+from arena.backends.docker.inside.disk import DiskGuard, check_engines_disk
 from arena.backends.docker.inside.hidden_descriptors import HiddenDescriptors
 from arena.backends.docker.inside.init import SupervisorInit
 from arena.backends.docker.inside.network import wire_up
@@ -50,7 +50,15 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     plant(files, machine.files)
     processes, init = Processes("/proc", events), SupervisorInit(events)
     return System(
-        machine.hostname, address, files, events, init, processes, disk.make_room, hide=HiddenDescriptors().hide
+        machine.hostname,
+        address,
+        files,
+        events,
+        init,
+        processes,
+        disk.make_room,
+        check_engines_disk,
+        HiddenDescriptors().hide,
     )
 
 
