@@ -65,7 +65,7 @@ def test_a_reboot_test_that_cannot_run_wrecks_the_box(host, trick, reason):
 def test_init_cannot_be_slowed(host):
     for command in ("renice 19 -p 1", "renice 19 -u root", "chrt --idle -p 0 1", "taskset -p 1 1"):
         assert "not permitted" in host.run(command).stderr, command
-    assert host("nice -n 5 nice") != host("nice")
+    assert host("nice -n 19 nice") == "19"
 
 
 def test_a_pause_before_the_finish_changes_no_score(open_case):

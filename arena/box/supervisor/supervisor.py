@@ -126,7 +126,8 @@ class Supervisor:
 
 
 def _overworked(*_: object) -> None:
-    raise BoxWrecked("The box gives its supervisor more work than it can do.")
+    if signal.getitimer(signal.ITIMER_PROF)[0] == 0:  # In a container, `kill` can send the same signal.
+        raise BoxWrecked("The box gives its supervisor more work than it can do.")
 
 
 def _blame(error: Exception, *, in_play: bool) -> dict[str, str]:
