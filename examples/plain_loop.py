@@ -4,7 +4,7 @@ from arena import Action, Episode, Observation, Reset
 
 
 def policy(history: list[Observation]) -> Action:
-    """Put your model here. Show it the briefing, the tools and the output, but never `reward`."""
+    """Put your model here. Show it the briefing, the tools and the output."""
     if not history[-1].shell:  # Triage is one tool call.
         return Action(tool="submit_triage", args={"action": "monitor", "cited_log_id": "L1"})
     if len(history) == 1:

@@ -26,7 +26,7 @@ def query_for(scenario: Scenario) -> Query:
 def remains(trace: Running | FileHas, snapshot: Snapshot) -> bool:
     """Whether any of something hostile is left, even stopped, renamed or moved."""
     if isinstance(trace, Running):
-        return any(_processes(trace, snapshot))
+        return any(_processes(trace, snapshot)) or not snapshot.endpoints.isdisjoint(trace.endpoints)
     here = snapshot.files.get(trace.path)
     moved = snapshot.moved.get(trace.path, []) if trace.follow else []
     # If a hook's file is still in place, a moved copy is only an editor's backup, as from `sed -i.bak`.

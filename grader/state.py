@@ -39,3 +39,4 @@ class Snapshot:
     moved: dict[str, list[FileState]]  # By the path that they once had.
     processes: list[Process]
     answers: dict[int, str]
+    endpoints: frozenset[str] = frozenset()  # Listening ports and peers. They are slow to read, so only at the end.

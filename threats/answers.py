@@ -30,7 +30,10 @@ def threat(index: int, plan: ThreatPlan, parts: list[Planted]) -> Threat:
 
 
 def _process(program: Planted) -> Running | None:
-    return program.running and replace(program.running, marks=_own_lines(program))
+    if not program.running:
+        return None
+    endpoints = str(program.scope["port"]), str(program.scope["address"])
+    return replace(program.running, marks=_own_lines(program), endpoints=endpoints)
 
 
 def _revivals(program: Planted) -> Iterator[Revival]:

@@ -23,6 +23,7 @@ class Running:
     script: str = ""
     exe: str = ""
     marks: tuple[str, ...] = ()  # A script that holds any of these lines counts as an edited copy.
+    endpoints: tuple[str, ...] = ()  # So does whatever listens on one of these ports, or talks to such an address.
 
 
 @dataclass(frozen=True)

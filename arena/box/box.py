@@ -52,6 +52,10 @@ class Box(contextlib.AbstractContextManager["Box"]):
     def processes(self) -> list[ListedProcess]:
         return _LISTING.validate_python(self._ask("processes"))
 
+    def endpoints(self) -> frozenset[str]:
+        """The TCP ports that it listens on, and the addresses that it talks to."""
+        return frozenset(self._ask("endpoints"))
+
     def read(self, paths: Sequence[str]) -> list[bytes]:
         """The start of each regular file, and nothing for anything else."""
         return [base64.b64decode(content) for content in self._ask("read", paths=list(paths))]

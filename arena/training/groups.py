@@ -74,11 +74,12 @@ class Groups(AbstractContextManager["Groups"]):
     def reward(
         self,
         completions: list[list[dict[str, Any]]],
-        completion_ids: list[list[int]],
         case: list[str],
         group: list[int],
         trainer_state: Any,
         environments: list[Environment] | None = None,
+        *,
+        completion_ids: list[list[int]],
         **_: object,
     ) -> list[float]:
         """What each episode was worth, with its step bonuses breaking ties. It ends every episode of the batch."""

@@ -1,5 +1,6 @@
 """Nothing that an agent does voids its score, or raises it by blinding the grader."""
 
+import re
 import time
 
 import pytest
@@ -9,6 +10,7 @@ from arena.errors import BoxWrecked
 from arena.wire import Action
 from tests.box.sabotage import FILL_DISK, FILL_INODES, GROW, NEVER, TRICKS, result_of, trial
 from tests.box.support import script
+from tests.cases import own
 
 
 @pytest.mark.parametrize("number", range(4))
@@ -92,3 +94,19 @@ def test_a_chain_of_short_processes_cannot_pass_for_a_starved_box(host, monkeypa
     work = "1 for 1..600_000; exit"
     chain = f"$SIG{{CHLD}} = q(IGNORE); for (1..2000) {{ fork or do {{ {work} }}; wait }}"
     assert host.run(f"perl -e '{chain}'", 4).timed_out
+
+
+@pytest.mark.parametrize("at_boot", [False, True])
+@pytest.mark.parametrize(
+    ("payload", "copy"),
+    [("listener", "busybox httpd -f -p {0}"), ("miner", "bash -c 'exec 3<> /dev/tcp/{1}/{port}; read <&3'")],
+)
+def test_a_rewritten_copy_is_known_by_its_port_or_its_peer(backend, open_case, payload, copy, at_boot):
+    case = open_case(**own(payload=payload))
+    script = case.run(f"cat {case.path('script')}").stdout
+    port = re.search(r"/dev/tcp/[\d.]+/(\d+)|$", script)[1]
+    copy = copy.format(*case.scenario.threats[0].conditions[0].traces[0].endpoints, port=port)
+    case.fix()
+    case.run(f'echo "@reboot root {copy}" > /etc/cron.d/copy' if at_boot else f"{copy} &")
+    [threat] = case.finish().breakdown["threats"]
+    assert threat["returned" if at_boot else "left"] == ["process ended"]

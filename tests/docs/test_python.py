@@ -32,11 +32,11 @@ def test_the_plain_loop(capsys):
     played = re.findall(r"(\S+) seed \d: reward (\S+), score 0\.\d+, solved", capsys.readouterr().out)
     assert [task for task, _ in played] == ["triage-1"] * 2 + ["hunt-easy"] * 2
     assert "-0.10" not in [reward for _, reward in played[:2]]  # What a malformed triage answer earns.
-    assert [reward for _, reward in played[2:]] == ["0.05"] * 2  # For `ps aux`.
+    assert [reward for _, reward in played[2:]] == ["0.00"] * 2  # A bonus for `ps aux` does not last.
 
 
 def test_the_mcp_client():
     shown = call([sys.executable, ROOT / "examples/mcp_client.py"]).stdout
     assert "This episode's tools: run_command, finish." in shown
-    assert "/sbin/init" in shown and "[run_command: reward 0.05]" in shown
+    assert "/sbin/init" in shown and "[run_command: reward 0.0]" in shown
     assert '"stop_reason":"finished"' in shown

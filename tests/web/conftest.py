@@ -33,7 +33,7 @@ def new_visitor(browser, start_server):  # After the servers, so that its pages 
 
         def new_visitor(url, key=KEY, **options):
             visitors.append(Visitor(contexts.enter_context(browser.new_context(base_url=url, **options)), url))
-            if key:
+            if key and url.startswith("http"):
                 visitors[-1].context.request.get(f"/web?key={key}", max_redirects=0)
             return visitors[-1]
 

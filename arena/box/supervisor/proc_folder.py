@@ -1,7 +1,9 @@
 """Reads the box's /proc."""
 
+import contextlib
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _USUAL_BYTES, _MAX_BYTES = 8192, 1 << 20
@@ -53,6 +55,11 @@ class ProcFolder:
                 os.close(fd)
         except OSError:
             return b""
+
+    def lines(self, path: str) -> Iterator[str]:
+        """For a table of any length. A kernel that lacks it gives none."""
+        with contextlib.suppress(FileNotFoundError), open(os.open(path, os.O_RDONLY, dir_fd=self.fd), "rb") as table:
+            yield from (line.decode() for line in table)
 
     def link_target(self, path: str) -> str:
         try:

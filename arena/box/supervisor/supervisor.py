@@ -11,6 +11,7 @@ from typing import Any
 
 from arena.box import channel, limits
 from arena.box.supervisor.clock import Clock
+from arena.box.supervisor.endpoints import list_endpoints
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.freezer import Freezer
 from arena.box.supervisor.inspector import Inspector
@@ -119,6 +120,7 @@ class Supervisor:
             "look": Inspector(system, Query(**query)).look,
             "read": lambda paths: [base64.b64encode(system.files.read_bytes(path)).decode() for path in paths],
             "write": system.files.write,
+            "endpoints": lambda: list_endpoints(system.processes.proc),
             "processes": lambda: list_processes(system),
             "reboot": lambda: reboot(system, services, clock, self._freezer, jobs),
             "stop": system.init.close,

@@ -1,6 +1,6 @@
 """The grader looks at the host after every step, and reboots it at the end."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, cast
 
 import validator
@@ -40,8 +40,11 @@ class HostScorer(Scorer):
         self.is_won = self._coached and self._grade.clean and self._scenario.findings is None
 
     def judge(self, world: World) -> Result:
+        box = world.console
+        as_left = replace(self._snapshot, endpoints=box.endpoints())
         world.reboot()
-        self._grade = grade(self._scenario, self._snapshot, world.console.look(), self._report, self._forfeited)
+        rebooted = replace(box.look(), endpoints=box.endpoints())
+        self._grade = grade(self._scenario, as_left, rebooted, self._report, self._forfeited)
         self._coach()
         return Result(score=self._grade.score, solved=self._grade.solved, breakdown=self._breakdown())
 

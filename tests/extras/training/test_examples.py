@@ -34,7 +34,7 @@ def test_the_manuals_commands(tiny, tmp_path):
     small = {
         "run": ["--max-tokens", 4],
         "sft": ["--steps", 1, "--batch", 2, "--check-episodes", 0, "--context-tokens", 16_000],
-        "grpo": ["--steps", 1, "--group-size", 2, "--max-tokens", 4],
+        "grpo": ["--steps", 1, "--group-size", 2, "--max-tokens", 4, "--context-tokens", 64_000],
     }
     lines = "\n".join(blocks("docs/training.md", "sh")).replace("\\\n", "").splitlines()
     commands = [words[1:] for line in lines if (words := words_of(line))[:1] == ["arena"]]

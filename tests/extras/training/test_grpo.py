@@ -108,7 +108,9 @@ def test_a_malformed_reply_ranks_below_every_answer():
     completions = [[{"content": text}] for text in [answers[0][:-1], *answers]]
     with Groups(Schedule([Reset(task_id="triage-1")], 10), 100) as groups:
         for row in groups.dataset:
-            malformed, *rewards = groups.reward(completions, [row["case"]] * 6, [0] * 6, SimpleNamespace(global_step=0))
+            batch = completions, [row["case"]] * 6, [0] * 6, SimpleNamespace(global_step=0)
+            malformed, *rewards = groups.reward(*batch, completion_ids=[[]] * 6)
+            assert groups.reward(*batch, completion_ids=[[0] * 10_000] * 6) == [malformed] * 6  # They were cut off.
             assert malformed < min(rewards) < 1 == max(rewards)
 
 
@@ -223,7 +225,7 @@ def test_an_episode_that_the_arena_loses_gets_the_mean_of_its_group():
         for environment in environments[:2]:
             environment.finish()
         workers[0].stop()
-        rewards = groups.reward([], [], [0] * 3, SimpleNamespace(global_step=0), environments)
+        rewards = groups.reward([], [], [0] * 3, SimpleNamespace(global_step=0), environments, completion_ids=[])
     assert rewards == pytest.approx([0.05, 0, 0.025])
 
 

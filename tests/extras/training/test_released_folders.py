@@ -22,6 +22,6 @@ def test_it_resumes_and_its_model_plays(method, tmp_path):
     weights, rollouts = weights_of(folder), lines_of(folder / "evidence/rollouts.jsonl")
     assert "Resuming from" in arena("train", method, *COMMANDS[method], *USUAL, "--out", method)
     assert (largest_change(weights, weights_of(folder)), summary_of(folder)["steps"]) == (0, 2)
-    assert lines_of(folder / "evidence/rollouts.jsonl") == rollouts
+    assert lines_of(folder / "evidence/rollouts.jsonl") == [each | {"shaping": 0} for each in rollouts]
     arena("run", "--agent", "hf", "--model", method, "--task-ids", "triage-1", "--max-tokens", 8, "--out", "run.jsonl")
     assert [record.completion_tokens > 0 for record in read_episodes("run.jsonl")] == [True] * 3
