@@ -2,6 +2,7 @@ import os
 import signal
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -33,7 +34,7 @@ def curricula(tmp_path):
 def repeatable(request, monkeypatch):
     """A reset with no seed draws 0, unless the test is marked `fresh_seeds`."""
     if not request.node.get_closest_marker("fresh_seeds"):
-        monkeypatch.setattr(wire, "FRESH_SEEDS", 1)
+        monkeypatch.setattr(wire, "secrets", SimpleNamespace(randbelow=lambda _: 0))
 
 
 @pytest.fixture(scope="module")
