@@ -19,8 +19,8 @@ _starting = threading.Lock()
 def inits():
     found = set()
     for process in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            found |= {process} if process.cmdline() == ["/sbin/init"] else set()
+        with contextlib.suppress(psutil.NoSuchProcess, AttributeError):  # Either may just have ended.
+            found |= {process} if process.cmdline() == ["/sbin/init"] and process.parent().name() == "bwrap" else set()
     return found
 
 
