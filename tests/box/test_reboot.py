@@ -38,3 +38,10 @@ def test_files_and_services_come_back_and_loose_processes_do_not(start):
     host.box.reboot()
     assert host("cat /root/note; curl -s localhost").split() == ["kept", "welcome"]
     assert not host.has_process("/opt/loose") and not host.has_process("sshd")
+
+
+def test_a_shell_that_is_slow_to_end_is_not_taken_for_a_broken_one(host):
+    host("printf '#!/bin/bash\\nread -t 0.3 <> <(:)\\nexec dash \"$@\"\\n' > /opt/sh; chmod +x /opt/sh")
+    host("ln -sf /opt/sh /usr/bin/sh")
+    host.box.reboot()
+    assert host("echo up") == "up"

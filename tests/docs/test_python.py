@@ -6,6 +6,8 @@ import sys
 from contextlib import nullcontext
 from unittest.mock import create_autospec
 
+import pytest
+
 from arena.pool import local_pool
 from tests.cli.programs import call
 from tests.docs.blocks import ROOT
@@ -19,6 +21,7 @@ def test_block(code, start_server, monkeypatch, capsys):
     if needs_server(code):
         code = aimed_at(start_server(), code)
     if "ray_pool" in code:  # No cluster is started. Its arguments are checked, and the rest runs on the local pool.
+        pytest.importorskip("ray", reason="`scripts/test --extras` installs it")
         from arena.pool import cluster
 
         stand_in = create_autospec(cluster.ray_pool, return_value=nullcontext(local_pool()))

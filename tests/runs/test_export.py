@@ -149,21 +149,3 @@ def test_conversations_read_the_same_as_windows_saves_them(tmp_path):
         b"\xef\xbb\xbf" + triage_data.read_bytes().replace(b"\n", b"\r\n\r\n")
     )
     assert read_data(saved) == read_data(triage_data)
-
-
-REPLY = {"messages": [{"role": "assistant", "content": "x"}]}
-
-
-@pytest.mark.parametrize(
-    ("lines", "advice"),
-    [
-        ([], "is empty"),
-        ([{"format": 1, "agent": "oracle"}], "use `arena export`"),
-        ([REPLY, {"messages": [{"role": "user", "content": "x"}]}], "line 2, has no assistant message"),
-        ([REPLY, REPLY | {"tools": [{}]}], "mixes tool calls"),
-    ],
-)
-def test_bad_conversations_are_explained_before_anything_is_written(tmp_path, lines, advice):
-    (tmp_path / "data.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-    assert advice in arena("train", "sft", "data.jsonl", "--out", "model", status=2)
-    assert not (tmp_path / "model").exists()

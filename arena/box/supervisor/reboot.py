@@ -6,7 +6,9 @@ from arena.box.supervisor.accounts import read_accounts
 from arena.box.supervisor.clock import Clock
 from arena.box.supervisor.cron import cron_jobs
 from arena.box.supervisor.freezer import Freezer
+from arena.box.supervisor.processes import TIMEOUT_S
 from arena.box.supervisor.services import Services
+from arena.box.supervisor.stopwatch import PERIOD_S
 from arena.box.supervisor.system import System
 from arena.box.supervisor.units import FOLDERS, enabled_units
 from arena.errors import BoxWrecked
@@ -44,8 +46,17 @@ def _check_that_all_could_run(system: System) -> None:
         raise BoxWrecked("The reboot test cannot run, as the box has too many jobs, units, users or settings.")
     if system.hindered:
         raise BoxWrecked("The reboot test cannot run, as what starts at boot uses up the disk, processes or CPU.")
-    if system.init.exit_codes[trial or 0] != TRIAL_EXIT_CODE:
+    if _exit_code(system, trial or 0) != TRIAL_EXIT_CODE:
         raise BoxWrecked("The reboot test cannot run, as the box's shells do not work.")
+
+
+def _exit_code(system: System, pid: int) -> int | None:
+    """On a busy machine, a box can look idle in the instant before a parent hears of its child's end."""
+    stopwatch = system.processes.stopwatch
+    deadline = stopwatch.read() + TIMEOUT_S
+    while system.init.exit_codes[pid] is None and stopwatch.read() < deadline:
+        system.events.pump(PERIOD_S)
+    return system.init.exit_codes[pid]
 
 
 def _boot(system: System, services: Services) -> None:

@@ -142,3 +142,21 @@ def test_exported_tool_calls_are_as_chat_templates_expect(tiny, triage_data, tmp
     assert call in tokenizer.apply_chat_template(
         first["messages"], first["tools"], chat_template=source, tokenize=False
     )
+
+
+REPLY = {"messages": [{"role": "assistant", "content": "x"}]}
+
+
+@pytest.mark.parametrize(
+    ("lines", "advice"),
+    [
+        ([], "is empty"),
+        ([{"format": 1, "agent": "oracle"}], "use `arena export`"),
+        ([REPLY, {"messages": [{"role": "user", "content": "x"}]}], "line 2, has no assistant message"),
+        ([REPLY, REPLY | {"tools": [{}]}], "mixes tool calls"),
+    ],
+)
+def test_bad_conversations_are_explained_before_anything_is_written(tmp_path, lines, advice):
+    (tmp_path / "data.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert advice in arena("train", "sft", "data.jsonl", "--out", "model", status=2)
+    assert not (tmp_path / "model").exists()
