@@ -1,15 +1,16 @@
 """Gathers all that an episode shows its agent, and all that the agent answers, into a record."""
 
 import time
-from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
 
-from arena.agents.base import BadReply, Reply, Turn
+from arena.agents.base import BadReply, Turn, total_usage
 from arena.records import EpisodeRecord, Rejected, Step
 from arena.tracks.registry import task_of
 from arena.wire import Observation, Reset, Result
 from grader.grading import FLOOR
+
+# A step keeps these as its agent saw them. Its role is that of the turn before, and its reward may have been withheld.
+SHOWN = (Step.model_fields.keys() & Observation.model_fields.keys()) - {"role", "reward"}
 
 
 class Transcript:
@@ -32,8 +33,8 @@ class Transcript:
             forced=forced,
             rejected=[Rejected(reply=each.reply, reason=each.reason) for each in self.rejected],
             reward=reward,
-            **{name: value for name, value in outcome if name in Step.model_fields.keys() - {"role", "reward"}},
-            **_usage([*self.rejected, turn]),
+            **{name: getattr(outcome, name) for name in SHOWN},
+            **total_usage([*self.rejected, turn]),
         )
         self.steps.append(step)
         self.rejected, self._role = [], outcome.role
@@ -56,7 +57,7 @@ class Transcript:
             error=error,
             forfeited=self.forfeited,
             refusal=self.refusal,
-            **_usage([*self.steps, *self.rejected]),
+            **total_usage([*self.steps, *self.rejected]),
             started=self._started,
             seconds=round(time.monotonic() - self._clock, 3),
             briefing=defender.briefing,
@@ -75,12 +76,3 @@ def _unpaid(steps: list[Step]) -> list[Step]:
     if gained <= 0:
         return steps
     return [*steps[:-1], steps[-1].model_copy(update={"reward": (steps[-1].reward or 0) - gained})]
-
-
-def _usage(replies: Sequence[Reply | Step]) -> dict[str, Any]:
-    costs = [each.cost for each in replies if each.cost is not None]
-    return {
-        "prompt_tokens": sum(each.prompt_tokens for each in replies),
-        "completion_tokens": sum(each.completion_tokens for each in replies),
-        "cost": sum(costs) if costs else None,
-    }

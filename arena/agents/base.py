@@ -1,8 +1,8 @@
 """What an agent is to the episode loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from arena.wire import FINISH, Action, Observation, Reset
 
@@ -36,6 +36,27 @@ class BadReply(Reply):
 @dataclass(frozen=True)
 class Refusal(BadReply):
     """The model, or its provider's filter, declines the task. The episode is scored as it stands."""
+
+
+class Usage(Protocol):
+    @property
+    def prompt_tokens(self) -> int: ...
+
+    @property
+    def completion_tokens(self) -> int: ...
+
+    @property
+    def cost(self) -> float | None: ...
+
+
+def total_usage(parts: Sequence[Usage]) -> dict[str, Any]:
+    """The cost is None unless some part gave one."""
+    costs = [each.cost for each in parts if each.cost is not None]
+    return {
+        "prompt_tokens": sum(each.prompt_tokens for each in parts),
+        "completion_tokens": sum(each.completion_tokens for each in parts),
+        "cost": sum(costs) if costs else None,
+    }
 
 
 class Agent(Protocol):

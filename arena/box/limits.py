@@ -5,9 +5,9 @@ MEMORY_BYTES = 512 << 20
 CORES = 1
 DISK_BYTES = 128 << 20
 FILE_COUNT = 20_000
-# The reboot test gets this much more, so that it can run on a full disk.
-REBOOT_DISK_BYTES = 32 << 20
-REBOOT_FILE_COUNT = 2_000
+# The reboot test gets more, so that it can run on a full disk.
+REBOOT_DISK_BYTES = DISK_BYTES + (32 << 20)
+REBOOT_FILE_COUNT = FILE_COUNT + 2_000
 
 BYTES_PER_FILE = 64 << 20
 OPEN_FILES_PER_PROCESS = 256

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from arena.agents.base import BadReply, Refusal, Turn
+from arena.agents.base import BadReply, Refusal, Turn, total_usage
 from arena.agents.llm import replies
 from arena.agents.llm.chat import Chat, Completion, Form, ToolCall
 from arena.agents.llm.errors import ContextOverflow, ProviderDown, ProviderError
@@ -127,15 +127,8 @@ class LLMAgent:
 
     def _for_the_record(self, move: Move) -> Move:
         spent, self._spent = self._spent, []
-        costs = [each.cost for each in spent if each.cost is not None]
-        move = replace(
-            move,
-            reply=self._hide(move.reply),
-            prompt_tokens=sum(each.prompt_tokens for each in spent),
-            completion_tokens=sum(each.completion_tokens for each in spent),
-            cost=sum(costs) if costs else None,
-            model=spent[-1].model if spent else None,
-        )
+        model = spent[-1].model if spent else None
+        move = replace(move, reply=self._hide(move.reply), model=model, **total_usage(spent))
         if isinstance(move, Turn):
             return replace(move, thought=self._hide(move.thought))
         return replace(move, reason=self._hide(move.reason)[:LONGEST_REASON])

@@ -35,8 +35,7 @@ def mount_root() -> str:
 
 
 def make_room() -> None:
-    size, count = limits.DISK_BYTES + limits.REBOOT_DISK_BYTES, limits.FILE_COUNT + limits.REBOOT_FILE_COUNT
-    _mount("tmpfs", SCRATCH, f"size={size},nr_inodes={count}", _REMOUNT)
+    _mount("tmpfs", SCRATCH, f"size={limits.REBOOT_DISK_BYTES},nr_inodes={limits.REBOOT_FILE_COUNT}", _REMOUNT)
 
 
 def _mount(kind: str, target: str, options: str, flags: int = 0) -> None:

@@ -25,7 +25,7 @@ class DiskGuard:
         self._limits = limits.DISK_BYTES, limits.FILE_COUNT
 
     def make_room(self) -> None:
-        self._limits = limits.DISK_BYTES + limits.REBOOT_DISK_BYTES, limits.FILE_COUNT + limits.REBOOT_FILE_COUNT
+        self._limits = limits.REBOOT_DISK_BYTES, limits.REBOOT_FILE_COUNT
 
     def check(self) -> None:
         earlier, self._free = self._free, _free()
