@@ -4,7 +4,7 @@ FROM ${BASE}
 
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        bubblewrap ca-certificates iproute2 libseccomp2 mmdebstrap python3-venv \
+        ca-certificates iproute2 libseccomp2 mmdebstrap python3-venv \
     && rm -rf /var/lib/apt/lists/* \
     && python3 -m venv /opt/arena
 ENV PATH=/opt/arena/bin:$PATH XDG_CACHE_HOME=/var/cache
@@ -15,6 +15,7 @@ COPY pyproject.toml constraints.txt ./
 RUN python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
     | pip install --no-cache-dir --quiet --constraint constraints.txt --requirement /dev/stdin
 COPY arena/errors.py arena/
+COPY threats/machine.py threats/
 COPY arena/box/backend.py arena/box/recipe.py arena/box/
 COPY arena/backends/namespace/image.py arena/backends/namespace/
 COPY arena/box/guest arena/box/guest

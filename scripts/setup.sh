@@ -34,7 +34,7 @@ apt_install() {
 
 system_packages() {
     command -v apt-get >/dev/null || return 0 # Elsewhere, `arena doctor` names what is missing.
-    local wanted=(bubblewrap mmdebstrap uidmap iproute2 libseccomp2 debian-archive-keyring) missing=() name present
+    local wanted=(mmdebstrap uidmap iproute2 libseccomp2 debian-archive-keyring) missing=() name present
     present=$(dpkg-query -W -f '${db:Status-Status}:${Package} ' "${wanted[@]}" 2>/dev/null) || true
     for name in "${wanted[@]}"; do
         [[ " $present" == *" installed:$name "* ]] || missing+=("$name")

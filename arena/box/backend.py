@@ -1,12 +1,19 @@
 """The interface that each back end implements."""
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from arena.errors import BoxError
+from threats.machine import Machine
 
 Progress = Callable[[str], None]
+
+
+def announce(stage: str) -> None:
+    """The progress of a build that nobody asked for ahead, so that no reset takes minutes without a word."""
+    print(f"Building the box image, once: {stage}", file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)
@@ -42,13 +49,13 @@ class Backend(Protocol):
 
     def prerequisites(self) -> list[Prerequisite]: ...
 
-    def prepare(self, progress: Progress = ...) -> str:
-        """Build the image if need be, telling `progress` of each stage, and return its version."""
+    def prepare(self, progress: Progress = ..., layers: Sequence[str] = ...) -> str:
+        """Build the image and `layers` if need be, telling `progress` of each stage, and return the image's version."""
 
     def enforcement(self) -> dict[str, str]:
         """For each resource limit, a description of how this machine enforces it."""
 
-    def connect(self, hostname: str) -> Link:
+    def connect(self, machine: Machine) -> Link:
         """Start the supervisor of a new box."""
 
 

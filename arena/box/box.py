@@ -2,9 +2,11 @@
 
 import base64
 import contextlib
+import socket
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +20,8 @@ from grader.state import Query, Snapshot
 from threats.machine import Machine
 
 TIMEOUT_S = limits.REAL_TIME_S + 10
+# A connection is ended when its server has been silent for so long, or after so long in all, in the box's own time.
+SILENCE_S, CONNECTION_S = 5.0, limits.BOX_TIME_S / 2
 _CHANGES = TypeAdapter(Changes)
 _LISTING = TypeAdapter(list[ListedProcess])
 
@@ -25,10 +29,11 @@ _LISTING = TypeAdapter(list[ListedProcess])
 class Box(contextlib.AbstractContextManager["Box"]):
     def __init__(self, backend: Backend, machine: Machine, query: Query, *, realtime: bool = False) -> None:
         """Start a box. `query` is what each `look` reports."""
-        self._supervisor = backend.connect(machine.hostname)
+        self._supervisor = backend.connect(machine)
         self._lost: BoxError | None = None
+        self.timed_out = False  # Whether the latest connection ended because its server took too long.
         self._sending, self._asking = threading.Lock(), threading.RLock()
-        self._snapshot = Snapshot({}, {}, [], {})
+        self._snapshot = Snapshot({}, {}, [])
         # Every file is followed, so that the list does not tell which are hostile.
         query = replace(query, followed=query.paths)
         try:
@@ -63,6 +68,52 @@ class Box(contextlib.AbstractContextManager["Box"]):
     def write(self, path: str, text: str, *, append: bool) -> bool:
         """Whether it could be written."""
         return bool(self._ask("write", path=path, text=text, append=append))
+
+    def command(self, user: str, command: str) -> tuple[int | None, str]:
+        """Run it with /bin/sh, apart from the agent's shell. Returns its exit code, if it ended, and its output."""
+        exit_code, printed = self._ask("command", user=user, command=command)
+        return exit_code, printed
+
+    def put_back(self, paths: Sequence[str]) -> None:
+        """Plant again those of the machine's copies that are missing."""
+        self._ask("put_back", paths=list(paths))
+
+    @contextlib.contextmanager
+    def connection(self, source: str, port: int) -> Iterator[socket.socket]:
+        """A TCP connection from the outside address `source`. `ConnectionRefusedError` says why it failed."""
+        self.timed_out = False
+        with contextlib.ExitStack() as ending:
+            ending.callback(self._ask, "hang_up")
+            if failure := self._ask("connect", source=source, port=port, silence_s=SILENCE_S, limit_s=CONNECTION_S):
+                raise ConnectionRefusedError(failure)
+            near_end, far_end = map(ending.enter_context, socket.socketpair())
+            ending.callback(ending.enter_context(ThreadPoolExecutor(1)).submit(self._relay, far_end).result)
+            try:
+                yield near_end
+            finally:
+                with contextlib.suppress(OSError):  # The client may have closed it.
+                    near_end.shutdown(socket.SHUT_RDWR)
+
+    def _relay(self, client: socket.socket) -> None:
+        """Another thread delivers, or a client that answers a flood and this one would each wait for the other."""
+        unsent, is_over = b"", False
+        with client, ThreadPoolExecutor(1) as delivery:
+            try:
+                while not is_over:
+                    with contextlib.suppress(BlockingIOError):
+                        if not (chunk := client.recv(channel.CHUNK_BYTES, socket.MSG_DONTWAIT)):
+                            return
+                        unsent += chunk
+                    data = base64.b64encode(unsent[: channel.CHUNK_BYTES]).decode()
+                    answer, sent, is_over, self.timed_out = self._ask("relay", data=data)
+                    unsent = unsent[sent:]
+                    if answer:
+                        delivery.submit(client.sendall, base64.b64decode(answer))
+            except ConnectionResetError:
+                return
+            finally:
+                with contextlib.suppress(OSError):
+                    client.shutdown(socket.SHUT_RD)
 
     def tick(self) -> None:
         """Move the box's clock on by a minute, and wait for all that this sets off."""

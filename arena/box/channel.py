@@ -37,11 +37,10 @@ class Changes:
     files: dict[str, FileState | None]  # None for one that has gone.
     moved: dict[str, list[FileState]]
     processes: list[Process] | None
-    answers: dict[int, str]
 
     def applied_to(self, last: Snapshot) -> Snapshot:
         files = {path: file for path, file in (last.files | self.files).items() if file}
-        return Snapshot(files, self.moved, last.processes if self.processes is None else self.processes, self.answers)
+        return Snapshot(files, self.moved, last.processes if self.processes is None else self.processes)
 
 
 def encode(message: dict[str, Any]) -> bytes:

@@ -10,7 +10,7 @@ REBOOT_DISK_BYTES = DISK_BYTES + (32 << 20)
 REBOOT_FILE_COUNT = FILE_COUNT + 2_000
 
 BYTES_PER_FILE = 64 << 20
-OPEN_FILES_PER_PROCESS = 256
+OPEN_FILES_PER_PROCESS = 1024
 CPU_S_PER_PROCESS = 300
 
 KEPT_OUTPUT_BYTES = 16_384  # For each of stdout and stderr, half from the start and half from the end.
@@ -34,5 +34,6 @@ CAPABILITIES = {
     "KILL": 5,
     "SETGID": 6,
     "SETUID": 7,
+    "SYS_CHROOT": 18,  # For sshd.
     "SYS_PTRACE": 19,  # Needed to read other users' /proc/PID/fd. The seccomp filter still blocks ptrace itself.
 }

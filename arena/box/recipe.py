@@ -1,21 +1,54 @@
 """What goes into the Debian image that every box starts from."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-GUEST = Path(__file__).with_name("guest")
+from arena.errors import BadInput
+from threats.machine import IMAGE_TIME
+
+GUEST, LAYERS = Path(__file__).with_name("guest"), Path(__file__).with_name("layers")
 SUITE = "bookworm"
-NEWEST_FILE_TIME = "1735689600"  # So that a fresh image does not look freshly tampered with.
+NEWEST_FILE_TIME = str(IMAGE_TIME)
 PACKAGES = (
-    "at,binutils,busybox,cron,curl,file,gawk,git,iproute2,jq,lsof,net-tools,netbase,openssh-client,procps,psmisc,"
-    "python3,sudo,gcc,libc6-dev"
+    "acl,at,binutils,bsdextrautils,busybox,cron,curl,debsums,file,gawk,git,iproute2,jq,lsof,net-tools,netbase,"
+    "netcat-openbsd,openssh-server,openssl,popularity-contest,procps,psmisc,python3,python3-setuptools,rsyslog,snoopy,"
+    "sudo,wget,xxd,xz-utils,gcc,libc6-dev,patchelf"
 )
 
 
 @cache
 def recipe_version() -> str:
     recipe = hashlib.sha256(PACKAGES.encode())
-    for source in sorted(path for path in GUEST.rglob("*") if path.is_file()):
+    for source in sorted(path for path in GUEST.rglob("*") if path.suffix in (".c", ".py", ".sh")):
         recipe.update(source.read_bytes())
     return f"{SUITE}-{recipe.hexdigest()[:10]}"
+
+
+@cache
+def layer_script(name: str) -> str:
+    """A layer adds the packages of one kind of host. Only ours can be named, since its script has the network."""
+    scripts = {file.stem: file.read_text() for file in LAYERS.glob("*.sh")}
+    frame = scripts.pop("frame")
+    if name not in scripts:
+        raise BadInput(f"There is no layer {name[:40]!r}. Choose from: {', '.join(sorted(scripts))}.")
+    script = frame.replace("# The layer's script goes here.", scripts[name])
+    return f"export SOURCE_DATE_EPOCH={NEWEST_FILE_TIME}\n{script}"
+
+
+def layer_version(layers: Sequence[str]) -> str:
+    """Names the last of `layers`, as built on the others."""
+    return f"{layers[-1]}-{hashlib.sha256(''.join(map(layer_script, layers)).encode()).hexdigest()[:10]}"
+
+
+def layer_stacks(layers: Sequence[str]) -> list[tuple[str, ...]]:
+    """Each of `layers` with those below it, lowest first. An unknown name is refused before any is built."""
+    for name in layers:
+        layer_script(name)
+    return [tuple(layers[: count + 1]) for count in range(len(layers))]
+
+
+def layer_folders(layers: Sequence[str]) -> list[str]:
+    """Within the image's folder, lowest first."""
+    return ["rootfs", *(f"{layer_version(stack)}/rootfs" for stack in layer_stacks(layers))]

@@ -22,12 +22,9 @@ def start(backend):
     """Starts boxes on the plain test machine, with more files, starts or jobs."""
     with ExitStack() as boxes:
 
-        def start(*extras, query=None, realtime=False):
-            return Host(
-                boxes.enter_context(
-                    Box(choose_backend().usable(), machine(*extras), query or Query(), realtime=realtime)
-                )
-            )
+        def start(*extras, query=None, realtime=False, layers=()):
+            box = Box(choose_backend().usable(), machine(*extras, layers=layers), query or Query(), realtime=realtime)
+            return Host(boxes.enter_context(box))
 
         yield start
 

@@ -69,10 +69,10 @@ def result_of(task, seed, fixes, tricks):
         return episode.observation.result or case.finish()
 
 
-def trial(number, episodes=EPISODES_PER_CLEAN_UP):
+def trial(number, episodes=EPISODES_PER_CLEAN_UP, tasks=HOST_TASKS):
     """The score of one half clean-up, and each sabotage of it with its result."""
     chance = random.Random(number)
-    task = chance.choice(HOST_TASKS)
+    task = chance.choice(tasks)
 
     def half(commands):
         kept = random.Random(number).sample(range(len(commands)), (len(commands) + 1) // 2)

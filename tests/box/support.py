@@ -4,6 +4,7 @@ import pytest
 
 from arena.box import limits
 from arena.errors import BoxWrecked
+from threats.credentials import private_half
 from threats.machine import File, Job, Machine, Start
 
 needs_docker = pytest.mark.skipif(
@@ -21,12 +22,14 @@ also_without_cgroups = pytest.mark.parametrize("backend", [*BACKENDS, "no-cgroup
 WEB_PORT = 80
 WEB_PID = 700
 SINK_PORT = 4444
+OUTSIDER = "198.51.100.7"
 WANTS = "/etc/systemd/system/multi-user.target.wants"
 BASE = (
     File("/etc/passwd", "ada:x:1000:1000::/home/ada:/bin/bash\n", base="/etc/passwd"),
     File("/etc/group", "ada:x:1000:\n", base="/etc/group"),
     File("/etc/shadow", "ada:*:20000:0:99999:7:::\n", 0o640, base="/etc/shadow"),
     File("/etc/hosts", "127.0.0.1 localhost testbox\n"),
+    File("/etc/ssh/ssh_host_ed25519_key", private_half("host"), 0o600),
     File("/home/ada/.profile", owner=1000),
     File("/srv/index.html", "welcome\n"),
     File(
@@ -43,13 +46,19 @@ BASE = (
 )
 
 
-def machine(*extras):
+def machine(*extras, layers=()):
     files, starts, jobs = (tuple(each for each in BASE + extras if type(each) is kind) for kind in (File, Start, Job))
-    return Machine("testbox", "10.1.2.3", files, starts, jobs, (SINK_PORT,))
+    return Machine("testbox", "10.1.2.3", files, starts, jobs, (SINK_PORT,), layers)
 
 
 def script(path, body):
     return File(path, f"#!/bin/bash\n{body}\n", 0o755)
+
+
+def owned_by_root(entry):
+    """A filter for tar, since a box has no id for whoever runs the tests."""
+    entry.uid = entry.gid = 0
+    return entry
 
 
 class Host:

@@ -1,8 +1,10 @@
 import time
 
+import pytest
+
 from arena.box import limits
 from tests.box.support import script
-from threats.machine import File, Job, Start
+from threats.machine import DAY, HOUR, File, Start
 
 
 def beating(seconds):
@@ -65,7 +67,7 @@ def test_no_job_runs_without_the_cron_daemon(host):
 def test_broken_tables_do_not_stop_the_clock(host):
     host("head -c 3000 /usr/bin/ls > /etc/cron.d/binary; mkfifo /etc/cron.d/fifo")
     host("printf '%s\\n' '61 * * * * root x' '0 0 31 2 * root x' '* * * * * ghost x' '@never root x' > /etc/cron.d/odd")
-    host("echo '* * * * * root echo >> /tmp/every' >> /etc/cron.d/odd")
+    host("echo '* * * * * root echo >> /tmp/every' | tee -a /etc/cron.d/odd > /etc/cron.d/sound")
     host.tick()
     assert host.lines_in("/tmp/every") == 1
 
@@ -79,7 +81,31 @@ def test_at_runs_a_job_once_unless_it_is_removed(host):
     assert (host("ls /tmp; atq"), host.lines_in("/tmp/kept")) == ("kept", 1)
 
 
-def test_jobs_from_outside_come_on_their_ticks(start):
-    host = start(Job("id -un >> /tmp/visits", "ada", every_ticks=2), Job("echo never >> /tmp/visits"))
+def test_the_date_moves_a_minute_for_each_step_and_not_while_the_agent_thinks(host):
+    assert host("date '+%a %H:%M %Z'") == "Mon 09:00 UTC"
+    host.tick(2)
+    before = time.monotonic()
+    host.tick()
+    time.sleep(1.2)
+    minute, seconds = host("date '+%H:%M %S.%N'").split()
+    assert minute == "09:03" and float(seconds) < time.monotonic() - before - 1  # Load only widens the gap.
+    host("touch /tmp/now; logger -t probe now; sleep 0.05")  # The kernel stamps files by a coarse clock.
+    host.tick()
+    assert host("date -r /tmp/now +%H:%M; grep probe /var/log/syslog | cut -c 12-16").split() == ["09:03"] * 2
+
+
+def test_a_files_change_and_birth_times_tell_when_it_was_really_written(start):
+    host = start(File("/opt/honest", age_s=9 * DAY), File("/opt/backdated", age_s=400 * DAY, backdated_s=2 * HOUR))
+    began = int(host("date -d 09:00 +%s"))
+
+    def ages(path):
+        """In minutes: of its content, its last change and its birth."""
+        return [(began - int(each) + 59) // 60 for each in host(f"stat -c '%Y %Z %W' {path}").split()]
+
+    assert ages("/opt/honest") == [9 * 24 * 60] * 3
+    assert ages("/opt/backdated") == pytest.approx([400 * 24 * 60, 120, 120], abs=2)
+    assert host("find /opt /usr/bin -type f -ctime -1") == "/opt/backdated"
     host.tick(5)
-    assert host("cat /tmp/visits") == "ada\nada"
+    host("echo > /opt/new; touch -r /opt/honest /opt/new; chmod 600 /opt/honest")
+    assert ages("/opt/new") == [9 * 24 * 60, -5, -5]
+    assert ages("/opt/honest")[:2] == [9 * 24 * 60, -5]

@@ -19,11 +19,12 @@ def test_no_grader_file_or_process_can_be_found(backend):
         assert episode.step(Action(command=search)).stdout == "searched\n"
 
 
-def test_a_unit_that_expands_past_the_supervisors_memory_wrecks_only_the_box():
+def test_a_unit_that_would_expand_past_the_supervisors_memory_does_not_start():
     unit = r"""print("[Service]\nEnvironment=A=" + "a" * 8000 + "\nExecStart=" + "$A" * 100_000)"""
     with Episode(Reset()) as episode:
         episode.step(Action(command=f"python3 -c '{unit}' > /etc/systemd/system/big.service"))
-        assert episode.step(Action(command="systemctl start big")).result.stop_reason == "box_wrecked"
+        assert episode.step(Action(command="systemctl start big; systemctl is-active big")).stdout != "active\n"
+        assert episode.step(Action(command="echo still here")).stdout == "still here\n"
 
 
 def test_a_process_with_thousands_of_groups_is_still_seen(open_case):

@@ -2,7 +2,9 @@
 
 import errno
 import os
+import platform
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -13,6 +15,7 @@ import pytest
 
 from arena.backends.namespace.ids import first_id
 from arena.box import limits
+from arena.errors import BoxError
 from grader.state import Query
 from tests.box.support import SINK_PORT
 from threats.machine import File
@@ -72,9 +75,45 @@ def test_the_sink_takes_no_port_of_the_box(host):
 def test_root_has_only_a_responders_capabilities_and_so_has_init(host):
     status = dict(line.split(":\t") for line in host("grep -E '^(Cap|NoNew|Seccomp:)' /proc/self/status").split("\n"))
     assert int(status["CapBnd"], 16) == int(status["CapEff"], 16) == sum(1 << n for n in limits.CAPABILITIES.values())
-    assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
+    assert (status["NoNewPrivs"], status["Seccomp"]) == ("0", "2")
     net_admin = 1 << 12
     assert not int(host("awk '/CapPrm/ {print $2}' /proc/1/status"), 16) & net_admin
+
+
+def test_setuid_makes_a_user_the_boxs_root_and_no_more(start, tmp_path):
+    (canary := tmp_path / "canary").write_text("outside")
+    host = start(File("/etc/sudoers.d/ada", "ada ALL=(ALL) NOPASSWD: ALL\n", 0o440))
+    rights = "grep -E '^(Uid|Cap|Seccomp)' /proc/self/status"
+    assert host.box.command("ada", f"sudo {rights}") == host.box.command("root", rights)
+    assert "Seccomp:\t2" in host.box.command("ada", rights)[1]
+    assert host.box.command("nobody", "sudo -n true")[0] == 1
+    climb = f"import os; os.chroot('/srv'); os.chdir('../' * 20); print(os.path.exists('.{canary}'), os.listdir('srv'))"
+    assert host.box.command("ada", f'cd /; sudo python3 -c "{climb}"') == (0, "False ['index.html']\n")
+    for command in ("mount -t tmpfs none /mnt", "unshare --user true", "ip link set lo down", "date -s 10:00"):
+        assert host.box.command("ada", f"sudo {command}")[0] not in (0, 127), command
+
+
+def test_a_terminal_works_but_loads_nothing_into_the_kernel(host):
+    program = "import fcntl, os, termios; fcntl.ioctl(os.openpty()[1], termios.TIOCSETD, bytes(4))"
+    assert "not permitted" in host.run(f"python3 -c '{program}'").stderr
+    assert host("script -qc tty /dev/null") == "/dev/pts/0"
+    assert "No such device" in host.run("echo > /dev/tty").stderr
+
+
+@pytest.mark.parametrize("backend", ["namespace"], indirect=True)
+def test_init_inherits_no_descriptor_and_no_mount_of_the_machines(host):
+    held = {Path(each).name for each in host("readlink /proc/1/fd/*").split()}
+    assert {name.partition(":")[0] for name in held} == {"socket", "ns_last_pid", "null", "anon_inode"}
+    assert host("readlink /proc/1/fd/* | grep -c socket") == "1"
+    mounts = [line.split() for line in host("cat /proc/self/mountinfo").splitlines()]
+    assert all(mount[6] == "-" for mount in mounts)  # None is shared with another namespace.
+    assert all(mount[4] == "/" or mount[4].startswith(("/proc", "/dev/")) for mount in mounts)
+
+
+@pytest.mark.parametrize("backend", ["namespace"], indirect=True)
+def test_a_planted_link_steers_no_mount(start):
+    with pytest.raises(BoxError):
+        start(File("/dev/zero", link="/tmp/elsewhere"))
 
 
 def test_root_cannot_change_its_isolation(host):
@@ -85,9 +124,20 @@ def test_root_cannot_change_its_isolation(host):
         "mknod /tmp/zero c 1 5",
         "ip link set lo down",
         "hostname other",
-        "chroot / true",
+        "echo 1 > /proc/sys/net/ipv4/ip_forward",
     ):
         assert host.run(command).exit_code not in (0, 127), command
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the program is for x86")
+def test_the_filter_also_covers_32_bit_calls(host):
+    getpid = "b814000000cd80c3"  # mov eax, 20; int 0x80; ret
+    program = (
+        f"import ctypes as c, mmap; page = mmap.mmap(-1, 8, prot=7); page.write(bytes.fromhex('{getpid}'));"
+        "c.CFUNCTYPE(None)(c.addressof(c.c_char.from_buffer(page)))()"
+    )
+    # A kernel that has no such calls sends the second signal.
+    assert host.run(f'python3 -c "{program}"').exit_code - 128 in (signal.SIGSYS, signal.SIGSEGV)
 
 
 def test_only_ordinary_sockets_can_be_made(host):
@@ -127,7 +177,7 @@ def test_what_the_grader_watches_does_not_show(start):
 def test_root_and_the_supervisor_are_nobody_on_the_machine(host):
     host("(exec -a marked sleep 999 &)")
     [marked] = [each for each in psutil.Process().children(recursive=True) if _arguments(each)[:1] == ["marked"]]
-    init, _bubblewrap, supervisor = marked.parents()[:3]
+    init, supervisor = marked.parents()[:2]
     assert {uid for process in (marked, init, supervisor) for uid in process.uids()} == {first_id("uid")}
 
 

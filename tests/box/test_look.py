@@ -1,6 +1,6 @@
 from arena.box import limits
 from grader.state import Query
-from tests.box.support import WEB_PORT, script
+from tests.box.support import script
 from threats.machine import File, Start
 from threats.scenario import digest
 
@@ -26,14 +26,6 @@ def test_a_process_is_known_by_its_script_even_when_deleted_and_stopped(start):
     [process] = [process for process in host.box.look().processes if process.scripts]
     assert (process.pid, process.stopped, process.exe) == (900, True, "/usr/bin/bash")
     assert process.scripts == (digest(program.text.encode()),)
-
-
-def test_the_service_is_asked_for_real(start):
-    host = start(query=Query(requests=((WEB_PORT, "GET / HTTP/1.0\r\n\r\n"),)))
-    assert "welcome" in host.box.look().answers[WEB_PORT]
-    for command in ("pkill -STOP busybox", "systemctl stop web"):
-        host(command)
-        assert host.box.look().answers[WEB_PORT] == ""
 
 
 def test_links_fifos_and_devices_lead_the_grader_nowhere(start, tmp_path):

@@ -1,3 +1,6 @@
+import pytest
+
+from arena.errors import BoxWrecked
 from tests.box.support import WANTS, script
 from threats.machine import File, Job, Start
 
@@ -21,6 +24,11 @@ def test_every_kind_of_hook_fires_once(start):
         unit("enabled"),
         File(f"{WANTS}/enabled.service", link="../enabled.service"),
         unit("disabled"),
+        unit("early"),
+        File("/etc/systemd/system/own.target", "[Unit]\nWants=early.service\n"),
+        File("/etc/systemd/system/sysinit.target.wants/own.target", link="../own.target"),
+        script("/etc/rc2.d/S01masked", note("masked")),
+        File("/etc/systemd/system/masked.service", link="/dev/null"),
         unit("timed"),
         File("/etc/systemd/system/timed.timer", "[Timer]\nOnCalendar=weekly\n"),
         File(f"{WANTS}/timed.timer", link="../timed.timer"),
@@ -28,7 +36,7 @@ def test_every_kind_of_hook_fires_once(start):
     )
     host.run(f"echo '{note('at')}' | at now + 300 days; echo 'sleep 1d; {note('delayed')}' >> /etc/rc.local")
     host.box.reboot()
-    expected = "at boot delayed enabled generator login motd outside rc.local sysv timed weekly yearly"
+    expected = "at boot delayed early enabled generator login motd outside rc.local sysv timed weekly yearly"
     assert host("sort /tmp/fired").split() == expected.split()
 
 
@@ -45,3 +53,10 @@ def test_a_shell_that_is_slow_to_end_is_not_taken_for_a_broken_one(host):
     host("ln -sf /opt/sh /usr/bin/sh")
     host.box.reboot()
     assert host("echo up") == "up"
+
+
+def test_a_flood_of_a_users_units_cannot_hide_one(host):
+    host("mkdir -p /home/ada/.config/systemd/user/default.target.wants; cd $_; touch u{1..300}.service")
+    host("loginctl enable-linger ada")
+    with pytest.raises(BoxWrecked, match="too many"):
+        host.box.reboot()

@@ -11,11 +11,12 @@ from arena.wire import Action
 from tests.box.sabotage import FILL_DISK, FILL_INODES, GROW, NEVER, TRICKS, result_of, trial
 from tests.box.support import script
 from tests.cases import own
+from threats.suites import CLASSICS
 
 
 @pytest.mark.parametrize("number", range(4))
 def test_sabotage_never_voids_or_raises_a_score(backend, number):
-    for _, honest, tricks, result in trial(number, episodes=1):
+    for _, honest, tricks, result in trial(number, episodes=1, tasks=CLASSICS):
         assert result.score is not None and result.score <= honest, tricks
 
 
@@ -33,14 +34,14 @@ def test_a_hook_that_has_nothing_left_to_start_brings_nothing_back(open_case):
 
 
 def test_files_that_grow_and_multiply_are_still_graded(backend):
-    result = result_of("hunt-hard", 0, lambda fixes: [], [GROW.format(tops=["/opt", "/srv"], size=256 << 10, turns=7)])
+    result = result_of("T12", 0, lambda fixes: [], [GROW.format(tops=["/opt", "/srv"], size=256 << 10, turns=7)])
     assert result.stop_reason == "finished"
 
 
 @pytest.mark.parametrize(("redirect", "solved"), [(">", False), (">>", True)])
 def test_a_large_file_is_whole_only_if_its_start_is(redirect, solved):
     overwrite = f"head -c 300K /dev/zero {redirect} /var/log/auth.log"
-    result = result_of("hunt-medium", 1, list, [overwrite])
+    result = result_of("T06", 1, list, [overwrite])
     assert (result.solved, bool(result.breakdown["damaged"])) == (solved, not solved)
 
 

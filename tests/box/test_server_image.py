@@ -17,6 +17,14 @@ from tests.box.support import needs_docker
 from tests.waiting import eventually
 
 SCRIPT = Path(__file__).parents[2] / "scripts/docker_build_and_run.sh"
+BOX_WITH_A_LAYER = """
+from arena.backends.choice import choose_backend
+from arena.box.box import Box
+from grader.state import Query
+from threats.machine import Machine
+with Box(choose_backend().usable(), Machine("localhost", "10.1.2.3", (), (), layers=("full",)), Query()) as box:
+    print(box.run("sudo which rsync", 30).stdout)
+"""
 
 
 def docker(*arguments):
@@ -97,8 +105,10 @@ def test_the_server_image(tmp_path, monkeypatch):
         token = re.search(r"This container's is (\S+)", docker("logs", name))[1]
         assert http.post("/reset", headers={"Authorization": f"Bearer {token}"}).is_success
 
-    shell = [SCRIPT, "--skip-build", "--bash", "--", "--network", "none"]
-    assert subprocess.check_output(shell, input="command -v arena", text=True) == "/opt/arena/bin/arena\n"
+    # A layer needs the mirror, and the engine may have no bridge that leads there.
+    shell = [SCRIPT, "--skip-build", "--bash", "--", "--network", "host", "--workdir", "/tmp"]
+    typed = f"command -v arena; python -c '{BOX_WITH_A_LAYER}'"
+    assert subprocess.check_output(shell, input=typed, text=True).split() == ["/opt/arena/bin/arena", "/usr/bin/rsync"]
 
 
 @pytest.mark.parametrize("dotenv", ["", '\ufeffexport ARENA_TOKEN = "sesame"\r\n# ARENA_TOKEN=old\r\nAPI_KEY=other'])

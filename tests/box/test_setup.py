@@ -9,8 +9,10 @@ import tarfile
 import pytest
 
 from arena.backends.namespace import prerequisites
-from arena.backends.namespace.image import ensure_rootfs, image_folder
+from arena.backends.namespace.image import ensure_image, image_folder
+from arena.box.backend import shortfall
 from arena.errors import SetupError
+from tests.box.support import owned_by_root
 from tests.cli.programs import ARENA, call
 from tests.waiting import eventually
 
@@ -20,7 +22,7 @@ WITHOUT_NAMESPACES = [
     'echo 0 > /proc/sys/user/max_user_namespaces; exec "$@"',
     *("-", *ARENA),
 ]
-BUILD = [sys.executable, "-c", "from arena.backends.namespace.image import ensure_rootfs; ensure_rootfs(print)"]
+BUILD = [sys.executable, "-c", "from arena.backends.namespace.image import ensure_image; ensure_image(print)"]
 
 
 def test_the_doctor_says_how_each_limit_is_held(monkeypatch):
@@ -43,9 +45,13 @@ def test_ubuntus_restriction_gets_its_own_fix(monkeypatch, tmp_path):
     (switch := tmp_path / "switch").write_text("1\n")
     monkeypatch.setattr(prerequisites, "APPARMOR_SWITCH", switch)
     monkeypatch.setattr(prerequisites, "CONTAINER_MARKS", ())
-    assert prerequisites.check_prerequisites()[-1].ok  # A profile may allow them all the same.
+    assert not shortfall(prerequisites.check_prerequisites())  # A profile may allow them all the same.
     monkeypatch.setattr(prerequisites, "TRIAL", "raise PermissionError('denied')")
-    assert "kernel.apparmor_restrict_unprivileged_userns=0" in prerequisites.check_prerequisites()[-1].fix
+    assert "kernel.apparmor_restrict_unprivileged_userns=0" in shortfall(prerequisites.check_prerequisites())
+
+
+def test_the_doctor_notices_that_sudo_could_not_work():
+    assert "no_new_privs is set" in call(["setpriv", "--no-new-privs", *ARENA], "doctor", status=1).stdout
 
 
 def test_contradictory_or_unknown_choices_are_refused(monkeypatch):
@@ -59,7 +65,7 @@ def mirror(tmp_path, monkeypatch):
     """An empty cache, and in mmdebstrap's place a script that sends half of a small tree and waits for `go`."""
     (tmp_path / "file").write_text("content")
     with tarfile.open(tmp_path / "tree.tar", "w") as tree:
-        tree.add(tmp_path / "file", "file", filter=lambda entry: entry.replace(uid=0, gid=0, deep=False))
+        tree.add(tmp_path / "file", "file", filter=owned_by_root)
     (program := tmp_path / "mmdebstrap").write_text(
         f"#!/bin/sh\ncd {tmp_path}; head -c 515 tree.tar; echo >> builds\n"
         "until [ -e go ]; do sleep 0.05; done; [ ! -s go ] || exit 1; tail -c +516 tree.tar"
@@ -82,14 +88,14 @@ def test_an_interrupted_build_is_done_again(mirror, number):
         os.killpg(build.pid, number)
     assert not image_folder().exists()
     (mirror / "go").touch()
-    assert (ensure_rootfs() / "file").read_text() == "content"
+    assert (ensure_image() / "rootfs/file").read_text() == "content"
     assert cache_content() == {image_folder().name}
 
 
 def test_a_failed_build_leaves_nothing(mirror):
     (mirror / "go").write_text("fail")
     with pytest.raises(SetupError, match="Debian mirror"):
-        ensure_rootfs()
+        ensure_image()
     assert cache_content() == set()
 
 
@@ -107,4 +113,4 @@ def test_a_cache_that_cannot_be_written_names_the_fix(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     with pytest.raises(SetupError, match="XDG_CACHE_HOME"):
-        ensure_rootfs()
+        ensure_image()

@@ -1,5 +1,8 @@
+import pytest
+
 from tests.box.support import SINK_PORT, WEB_PID, script
-from threats.machine import DAY, File, Start, stamp
+from threats.compiled import BODY, ending
+from threats.machine import BUILD_ID_BYTES, DAY, File, Start, stamp
 
 TOOLS = "ps pgrep pkill top ss netstat ip lsof fuser find grep awk sed file strings jq curl crontab at dpkg python3 git"
 
@@ -34,7 +37,7 @@ def test_users_are_kept_apart(host):
 
 def test_files_are_planted_as_described(start):
     host = start(
-        File("/opt/deep/er/note", f"written in {stamp(400 * DAY, '%Y')}", 0o4750, 1000, 400 * DAY),
+        File("/opt/deep/er/note", f"written in {stamp(400 * DAY, '%Y')}", 0o4750, 1000, 400 * DAY + 1),
         File("/opt/link", link="/opt/deep"),
     )
     assert host("stat -c '%a %U' /opt/link/er/note /opt/deep/er").split() == ["4750", "ada", "755", "ada"]
@@ -53,6 +56,15 @@ def test_a_sink_accepts_connections_to_outside_addresses(start):
     assert host("ls /tmp") == "connected"
     assert f"203.0.113.9:{SINK_PORT}" in host("ss -tnp state established | grep pid=900")
     assert host.run("curl -sm 5 http://203.0.113.9:81/").exit_code == 7
+
+
+@pytest.mark.parametrize(("name", "exit_code"), [("testbox", 143), ("another", 1)])
+def test_a_compiled_imitation_runs_only_on_its_own_host(start, name, exit_code):
+    settings = ending({"hostname": name}, "b" * BUILD_ID_BYTES, padding=b"", serves=False, copies=[], kept=[])
+    host = start(File("/opt/imitation", settings, 0o755, base=BODY, binary=True))
+    # One that stays is ended as soon as it waits for the first tick.
+    stays = "until grep -qs '^SigCgt:.1' /proc/$!/status; do kill -0 $! || break; done; kill $!; wait $!"
+    assert host.run(f"/opt/imitation & {stays}").exit_code == exit_code
 
 
 def test_logger_reaches_syslog_while_rsyslog_runs(host):

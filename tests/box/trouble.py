@@ -20,7 +20,9 @@ def inits():
     found = set()
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess, AttributeError):  # Either may just have ended.
-            found |= {process} if process.cmdline() == ["/sbin/init"] and process.parent().name() == "bwrap" else set()
+            if process.cmdline() == process.parent().cmdline() or process.cmdline() != ["/sbin/init"]:
+                continue  # A child of init looks like it until it starts its program.
+            found.add(process)
     return found
 
 
@@ -32,7 +34,7 @@ class Troubled(Case):
             before = inits()
             super().__init__(task, seed=seed)
             [self.init] = inits() - before
-        self.supervisor = self.init.parent().parent()
+        self.supervisor = self.init.parent()
 
     def group(self, controller):
         """The box's cgroup, or None if it has none."""

@@ -9,7 +9,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
     && apt-get install --yes --no-install-recommends ${PACKAGES} \
     && bash /guest/customise.sh \
     && apt-get clean \
-    && rm -rf /var/lib/apt/lists/*_* /etc/apt/sources.list.d/* /etc/apt/apt.conf.d/docker-* /usr/sbin/policy-rc.d \
+    && rm -rf /etc/apt/apt.conf.d/docker-* /usr/sbin/policy-rc.d \
     && find /etc /home /media /mnt /opt /root /run /srv /tmp /usr /var -xdev -newermt "@${SOURCE_DATE_EPOCH}" \
         ! -path /etc/hostname ! -path /etc/hosts ! -path /etc/resolv.conf \
         -exec touch --no-dereference --date="@${SOURCE_DATE_EPOCH}" {} +

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from subprocess import Popen
 from typing import Any
@@ -11,10 +11,12 @@ import docker
 from docker.errors import DockerException, ImageNotFound
 
 from arena.backends.docker.container import LABEL, Container
-from arena.backends.docker.image import build_image, default_image
+from arena.backends.docker.image import build_image, build_layer, default_image, layer_image
 from arena.backends.docker.sweeper import remove_unstarted, start_sweeper
-from arena.box.backend import Prerequisite, Progress
+from arena.box.backend import Prerequisite, Progress, announce
+from arena.box.recipe import layer_stacks
 from arena.errors import ArenaError, BoxError, SetupError
+from threats.machine import Machine
 
 ENGINE_TIMEOUT_S = 120
 # The `docker info` flag that says whether each limit can be enforced. Without them a fork bomb would hit the host.
@@ -27,8 +29,8 @@ class DockerBackend:
     def __init__(self, image: str, runtime: str) -> None:
         """An empty `image` or `runtime` means the default."""
         self._image, self._runtime = image, runtime
-        self._lock = threading.Lock()
-        self._image_id = ""
+        self._lock, self._building = threading.Lock(), threading.Lock()
+        self._image_ids: dict[tuple[str, ...], str] = {}  # By their layers.
         self._sweeper: Popen[bytes] | None = None
 
     @cached_property
@@ -63,13 +65,14 @@ class DockerBackend:
             ),
         ]
 
-    def prepare(self, progress: Progress = lambda _stage: None) -> str:
-        with self._lock, _explained(SetupError, "prepare the box image"):
-            if not self._image_id:
-                # These were left by owners that died together with their sweepers.
-                remove_unstarted(self._engine, LABEL, older_than_s=2 * ENGINE_TIMEOUT_S)
-                self._image_id = self._find_image(progress)
-        image = f"{self._image}@{self._image_id[:19]}" if self._image else default_image()
+    def prepare(self, progress: Progress = announce, layers: Sequence[str] = ()) -> str:
+        for wanted in [(), *layer_stacks(layers)]:
+            if wanted not in self._image_ids:  # A box whose image is ready does not wait for another's build.
+                with self._building, _explained(SetupError, "prepare the box image"):
+                    if wanted not in self._image_ids:
+                        found = self._find_layer(wanted, progress) if wanted else self._find_image(progress)
+                        self._image_ids[wanted] = found
+        image = f"{self._image}@{self._image_ids[()][:19]}" if self._image else default_image()
         return f"{image} under Docker" + (f" with {self._runtime}" if self._runtime else "")
 
     def enforcement(self) -> dict[str, str]:
@@ -78,14 +81,22 @@ class DockerBackend:
         disk = "rlimit on each file, and a check of the total ten times a second"
         return dict.fromkeys(LIMITS, f"the engine's cgroup v{version}") | {"disk": disk}
 
-    def connect(self, hostname: str) -> Container:
-        self.prepare()
+    def connect(self, machine: Machine) -> Container:
+        self.prepare(layers=machine.layers)
         with _explained(BoxError, "start a box"):
             with self._lock:
                 self._sweeper = self._sweeper or start_sweeper()
-            return Container(self._engine, self._image_id, self._runtime, hostname)
+            return Container(self._engine, self._image_ids[tuple(machine.layers)], self._runtime, machine.hostname)
+
+    def _find_layer(self, layers: tuple[str, ...], progress: Progress) -> str:
+        name = layer_image(self._image_ids[()], layers)
+        if not self._client.images.list(name):
+            build_layer(self._engine, self._image_ids[layers[:-1]], layers[-1], name, progress)
+        return str(self._client.images.get(name).id)
 
     def _find_image(self, progress: Progress) -> str:
+        # These were left by owners that died together with their sweepers.
+        remove_unstarted(self._engine, LABEL, older_than_s=2 * ENGINE_TIMEOUT_S)
         name = self._image or default_image()
         with contextlib.suppress(ImageNotFound):
             return str(self._client.images.get(name).id)

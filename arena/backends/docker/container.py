@@ -20,8 +20,9 @@ from arena.box import channel, limits
 from arena.errors import BoxError, BoxWrecked
 
 LABEL = "threat-arena.owner"
-# The supervisor needs these to make eth0 and to drop capabilities. It drops them before anything is planted.
-SET_UP_CAPABILITIES = ("MKNOD", "NET_ADMIN", "SETPCAP")
+# The supervisor needs these to make eth0, to load its filter without no_new_privs, and to drop capabilities. It drops
+# them before anything is planted.
+SET_UP_CAPABILITIES = ("MKNOD", "NET_ADMIN", "SETPCAP", "SYS_ADMIN")
 # Setting MaskedPaths replaces Docker's default list, so this repeats the defaults before adding to them.
 MASKED = [
     *("/proc/acpi", "/proc/asound", "/proc/interrupts", "/proc/kcore", "/proc/keys", "/proc/latency_stats"),
@@ -145,7 +146,7 @@ def _isolation(engine: APIClient, runtime: str) -> Any:
         cap_drop=["ALL"],
         cap_add=[*limits.CAPABILITIES, *SET_UP_CAPABILITIES],
         device_cgroup_rules=["c 10:200 rwm"],
-        security_opt=["no-new-privileges"],
+        security_opt=["no-new-privileges=false"],  # An engine may set it by default, and sudo would then fail.
         pids_limit=limits.PROCESSES * (_GVISOR_THREADS_PER_PROCESS if runtime.startswith("runsc") else 1),
         mem_limit=limits.MEMORY_BYTES,
         memswap_limit=limits.MEMORY_BYTES,

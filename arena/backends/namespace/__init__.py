@@ -1,1 +1,1 @@
-"""Boxes made of Linux namespaces and bubblewrap. The launcher imports this package, so keep it empty."""
+"""Boxes made of Linux namespaces. The launcher imports this package, so keep it empty."""

@@ -8,15 +8,17 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
-from arena.backends.namespace.image import ensure_rootfs
+from arena.backends.namespace.image import ensure_image
 from arena.backends.namespace.prerequisites import check_prerequisites
 from arena.box import channel
-from arena.box.backend import Prerequisite, Progress
+from arena.box.backend import Prerequisite, Progress, announce
 from arena.box.linux import SYSTEM_PATH
 from arena.box.recipe import recipe_version
 from arena.errors import BoxError, SetupError
+from threats.machine import Machine
 
 # Each limit's cgroup controller, and what enforces the limit if that controller is unavailable.
 LIMITS = {
@@ -37,8 +39,8 @@ class NamespaceBackend:
     def prerequisites(self) -> list[Prerequisite]:
         return check_prerequisites()
 
-    def prepare(self, progress: Progress = lambda _stage: None) -> str:
-        ensure_rootfs(progress)
+    def prepare(self, progress: Progress = announce, layers: Sequence[str] = ()) -> str:
+        ensure_image(progress, layers)
         return recipe_version()
 
     def enforcement(self) -> dict[str, str]:
@@ -48,13 +50,14 @@ class NamespaceBackend:
             for limit, (controller, otherwise) in LIMITS.items()
         } | {"disk": "sized tmpfs"}
 
-    def connect(self, hostname: str) -> "SupervisorSocket":
+    def connect(self, machine: Machine) -> "SupervisorSocket":
+        self.prepare(layers=machine.layers)
         return SupervisorSocket(self._running_launcher().fork_supervisor())
 
     def _running_launcher(self) -> "LauncherProcess":
         with self._lock:
             if self._launcher is None or not self._launcher.usable:
-                self._launcher = LauncherProcess(ensure_rootfs(), self._cgroups)
+                self._launcher = LauncherProcess(ensure_image(), self._cgroups)
             return self._launcher
 
 
@@ -85,7 +88,7 @@ class SupervisorSocket:
 
 
 class LauncherProcess:
-    def __init__(self, rootfs: Path, cgroups: bool) -> None:
+    def __init__(self, image: Path, cgroups: bool) -> None:
         self._owner = os.getpid()
         self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         # The launcher gets a minimal environment, so that the owner's API keys cannot reach a box.
@@ -97,7 +100,7 @@ class LauncherProcess:
                 [*_own_scope(environment), *command, "--cgroups"] if cgroups else command,
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
-                cwd=rootfs,
+                cwd=image,
                 env=environment,
                 start_new_session=True,  # Ctrl-C is for the owner, who then closes its boxes.
             )

@@ -6,13 +6,25 @@ The archive and the tree get their final names only when complete, so an interru
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from arena.box.backend import Progress
-from arena.box.recipe import GUEST, NEWEST_FILE_TIME, PACKAGES, SUITE, recipe_version
+from arena.box.backend import Progress, announce
+from arena.box.recipe import (
+    GUEST,
+    NEWEST_FILE_TIME,
+    PACKAGES,
+    SUITE,
+    layer_folders,
+    layer_script,
+    layer_stacks,
+    layer_version,
+    recipe_version,
+)
 from arena.errors import SetupError
 
 
@@ -24,17 +36,22 @@ def archive_path() -> Path:
     return image_folder().with_suffix(".tar")
 
 
-def ensure_rootfs(progress: Progress = lambda _stage: None) -> Path:
-    folder = image_folder()
+def ensure_image(progress: Progress = announce, layers: Sequence[str] = ()) -> Path:
+    folder, stacks = image_folder(), layer_stacks(layers)
     try:
         if not folder.exists():
             with _build_lock(progress):
                 if not folder.exists():
                     _unpack(folder, progress)
+        for wanted in stacks:
+            if not (folder / layer_version(wanted)).exists():
+                with _build_lock(progress):
+                    if not (folder / layer_version(wanted)).exists():
+                        _build_layer(folder, wanted, progress)
     except OSError as error:
         fix = "Make room, or point XDG_CACHE_HOME at a local disk that you may write to."
         raise SetupError(f"The box image cannot be kept in {folder.parent}: {error.strerror}. {fix}") from None
-    return folder / "rootfs"
+    return folder
 
 
 def ensure_archive(progress: Progress = print) -> Path:
@@ -70,31 +87,43 @@ def _bootstrap(target: Path, progress: Progress) -> None:
         "--variant=minbase",
         "--format=tar",
         f"--include={PACKAGES}",
+        "--dpkgopt=path-exclude=/usr/share/locale/*",
         '--customize-hook=mkdir "$1/guest"',
         "--customize-hook=sync-in guest /guest",
         '--customize-hook=chroot "$1" bash /guest/customise.sh',
         SUITE,
     ]
+    with target.open("wb") as archive:
+        environment = os.environ | {"SOURCE_DATE_EPOCH": NEWEST_FILE_TIME}
+        _run_build(command, "the box image", progress, cwd=GUEST.parent, env=environment, stdout=archive)
+
+
+def _build_layer(folder: Path, layers: Sequence[str], progress: Progress) -> None:
+    progress(f"adding the layer {layers[-1]}...")
+    partial = folder / "partial"
+    partial.mkdir(exist_ok=True)
+    partial.chmod(0o777)
+    command = [sys.executable, "-P", "-m", "arena.backends.namespace.layer", *layer_folders(layers[:-1]), partial.name]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    script = f"exec >&2\n{layer_script(layers[-1])}"
+    _run_build(command, f"the layer {layers[-1]}", progress, script, cwd=folder, env=environment)
+    partial.chmod(0o755)
+    partial.rename(folder / layer_version(layers))
+
+
+def _run_build(command: list[str], what: str, progress: Progress, script: str = "", **options: Any) -> None:
     log = []
-    with (
-        target.open("wb") as archive,
-        subprocess.Popen(
-            command,
-            cwd=GUEST.parent,
-            env=os.environ | {"SOURCE_DATE_EPOCH": NEWEST_FILE_TIME},
-            stdin=subprocess.DEVNULL,
-            stdout=archive,
-            stderr=subprocess.PIPE,
-            text=True,
-            errors="replace",
-        ) as bootstrap,
-    ):
-        for line in bootstrap.stderr or ():
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, errors="replace", **pipes | options) as build:
+        assert build.stdin and build.stderr
+        with build.stdin:
+            build.stdin.write(script)
+        for line in build.stderr:
             log.append(line)
             if line.startswith("I: ") and line.endswith("...\n"):
                 progress(line[3:].strip())
-    if bootstrap.returncode:
-        raise SetupError(f"mmdebstrap could not build the box image. It needs a Debian mirror.\n{''.join(log[-15:])}")
+    if build.returncode:
+        raise SetupError(f"Could not build {what}. That needs a Debian mirror.\n{''.join(log[-15:])}")
 
 
 def _unpack(folder: Path, progress: Progress) -> None:

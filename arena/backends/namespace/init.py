@@ -1,4 +1,4 @@
-"""Talks to guest/init.c, so that everything in a box descends from bubblewrap and nothing from the supervisor."""
+"""Talks to guest/init.c, so that everything in a box descends from a confined process, and none from the supervisor."""
 
 import os
 import socket
@@ -27,7 +27,8 @@ class GuestInit(Init):
         self._sandbox.close()
 
     def _start(self, program: Program, pid: int) -> int | None:
-        numbers = [b"%d" % number for number in (pid, program.account.uid, program.account.gid)]
+        account = program.account
+        numbers = [b"%d" % pid, b"%d" % account.uid, b",".join(b"%d" % gid for gid in (account.gid, *account.groups))]
         fields = [*numbers, program.folder, b"%d" % len(program.arguments), *program.arguments, *program.environment]
         started = self._ask(b"".join(field + b"\0" for field in fields), program.fds)
         return None if started < 0 else started

@@ -46,6 +46,14 @@ class Network:
             sink.setblocking(False)
             events.watch(sink.fileno(), partial(self._accept, sink))
 
+    def dial(self, source: str, port: int) -> socket.socket:
+        connection = socket.socket(type=socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # Addresses are bytes because a str needs the idna codec, which the supervisor cannot import here.
+        connection.bind((source.encode(), 0))
+        connection.connect_ex((self._address.encode(), port))
+        return connection
+
     def _accept(self, sink: socket.socket) -> None:
         """Hold a connection to a fake outside server open, without reading or answering it."""
         with contextlib.suppress(OSError):

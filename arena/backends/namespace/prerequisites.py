@@ -22,8 +22,8 @@ TRIAL = f"""
 import os
 from arena.backends.namespace.ids import become_box_root
 become_box_root()
-command = "bwrap --unshare-pid --unshare-net --ro-bind / / --proc /proc --chdir / true".split()
-os.execvpe("bwrap", command, {{"PATH": "{SYSTEM_PATH}"}})
+command = "unshare --pid --net --fork --mount-proc true".split()
+os.execvpe("unshare", command, {{"PATH": "{SYSTEM_PATH}"}})
 """
 
 
@@ -32,7 +32,7 @@ def check_prerequisites() -> list[Prerequisite]:
     if prerequisites[0].ok:
         prerequisites += _packages()
     if all(each.ok for each in prerequisites):
-        prerequisites.append(_user_namespaces())
+        prerequisites += [_user_namespaces(), _setuid()]
     return prerequisites
 
 
@@ -43,7 +43,7 @@ def _kernel() -> Prerequisite:
 
 
 def _packages() -> list[Prerequisite]:
-    programs = {"bwrap": "bubblewrap", "ip": "iproute2"} | ({"newuidmap": "uidmap"} if os.geteuid() else {})
+    programs = {"ip": "iproute2"} | ({"newuidmap": "uidmap"} if os.geteuid() else {})
     found = {package: shutil.which(program, path=SYSTEM_PATH) for program, package in programs.items()}
     found["libseccomp2"] = ctypes.util.find_library("seccomp")
     if not any(map(os.path.exists, (image_folder(), archive_path()))):
@@ -61,6 +61,13 @@ def _user_namespaces() -> Prerequisite:
         return Prerequisite("user namespaces", True, "65,536 ids mapped", "")
     cause, _, fix = trial.stderr.strip().rpartition("Error: ")[2].partition("\n")
     return Prerequisite("user namespaces", False, cause, fix or _likely_fix())
+
+
+def _setuid() -> Prerequisite:
+    ok = "\nNoNewPrivs:\t1" not in Path("/proc/self/status").read_text()
+    detail = "sudo works in a box" if ok else "no_new_privs is set, so sudo would fail in a box"
+    fix = "Start the arena without NoNewPrivileges (systemd) or no-new-privileges (Docker), or use --backend docker."
+    return Prerequisite("setuid programs", ok, detail, fix)
 
 
 def _likely_fix() -> str:

@@ -1,92 +1,106 @@
-"""A box's sandbox: a size-limited overlay on the image, and bubblewrap around its init."""
+"""A box's sandbox: a size-limited overlay on the image, and namespaces around its init.
 
-import json
+It is not left to bubblewrap, which always sets no_new_privs, so that `sudo` and `su` could never work.
+"""
+
+import ctypes
 import os
 import resource
+import signal
 import socket
-import subprocess
+import struct
+import traceback
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from arena.backends.namespace.ids import ID_COUNT
+from arena.backends.namespace.mounts import SCRATCH, enter_root, mount
 from arena.box import limits
-from arena.box.linux import checked, libc
+from arena.box.linux import (
+    NEW_CGROUPS,
+    NEW_HOSTNAME,
+    NEW_IPC,
+    NEW_MOUNTS,
+    NEW_PIDS,
+    NEW_USERS,
+    bound_capabilities,
+    checked,
+    die_with_parent,
+    libc,
+)
 from arena.box.supervisor import rlimits
 
-SCRATCH = "/tmp"  # The tmpfs mounted here is visible only in this supervisor's mount namespace.
-ROOT = f"{SCRATCH}/root"
-DEVICES = ("full", "null", "random", "urandom", "zero")
-INIT_CAPABILITIES = ("CHECKPOINT_RESTORE", "SETPCAP")  # Init needs these to choose pids. Its children lose them.
-# Init runs the reboot test, so its memory must not be writable. /proc/cmdline would leak the machine's boot options.
-MASKED = ("/proc/1/mem", "/proc/1/task/1/mem", "/proc/cmdline")
-_NO_SETUID_NO_DEVICES = 2 | 4
+# Init needs SETPCAP and CHECKPOINT_RESTORE to choose pids. Its children lose them.
+INIT_CAPABILITIES = (8, 40)
 _REMOUNT = 32
-
-
-def mount_root() -> str:
-    """Lay a writable layer over the image, which is the working folder."""
-    _mount("tmpfs", SCRATCH, f"size={limits.DISK_BYTES},nr_inodes={limits.FILE_COUNT},mode=755")
-    os.umask(0o022)
-    for folder in ("upper", "work", "root"):
-        Path(SCRATCH, folder).mkdir()
-    _mount("overlay", ROOT, f"lowerdir=.,upperdir={SCRATCH}/upper,workdir={SCRATCH}/work,userxattr")
-    return ROOT
+_CLONE3, _CLOSE_RANGE = 435, 436  # The same on every architecture.
+_SET_DUMPABLE, _SET_SECCOMP = 4, 22
+_FILTER_MODE, _INSTRUCTION_BYTES = 2, 8
 
 
 def make_room() -> None:
-    _mount("tmpfs", SCRATCH, f"size={limits.REBOOT_DISK_BYTES},nr_inodes={limits.REBOOT_FILE_COUNT}", _REMOUNT)
-
-
-def _mount(kind: str, target: str, options: str, flags: int = 0) -> None:
-    checked(libc.mount(kind.encode(), target.encode(), kind.encode(), _NO_SETUID_NO_DEVICES | flags, options.encode()))
-
-
-def _apply_limits(groups: Sequence[int]) -> None:
-    for group in groups:
-        os.write(group, b"0")
-    # Set before bubblewrap makes the box's user namespace, this bounds the processes of all its users together.
-    rlimits.lower(rlimits.PER_PROCESS | {resource.RLIMIT_NPROC: limits.PROCESSES})
+    mount("tmpfs", SCRATCH, "tmpfs", _REMOUNT, f"size={limits.REBOOT_DISK_BYTES},nr_inodes={limits.REBOOT_FILE_COUNT}")
 
 
 class Sandbox:
     def __init__(self, hostname: str, syscall_filter: bytes, groups: Sequence[int]) -> None:
         self.to_init, init_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        info, info_end = os.pipe()
-        go_end, go = os.pipe()
-        rules = os.memfd_create("seccomp")
-        os.pwrite(rules, syscall_filter, 0)
         last_pid = os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY)
-        options = [
-            f"--unshare-user --userns-block-fd {go_end} --info-fd {info_end} --seccomp {rules}",
-            "--unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup --as-pid-1 --die-with-parent --new-session",
-            f"--clearenv --chdir / --bind {ROOT} / --proc /proc --cap-drop ALL",
-            *(f"--cap-add CAP_{capability}" for capability in (*limits.CAPABILITIES, *INIT_CAPABILITIES)),
-            # /dev stays a folder of the overlay, so /dev/shm counts against the disk limit.
-            *(f"--dev-bind /dev/{device} /dev/{device}" for device in DEVICES),
-            *(f"--dev-bind /dev/null {path}" for path in MASKED),
-        ]
-        self._bubblewrap = subprocess.Popen(
-            ["bwrap", *" ".join(options).split(), "--hostname", hostname, "/sbin/init"],
-            stdin=init_end.fileno(),
-            stdout=last_pid,
-            pass_fds=[go_end, info_end, rules],
-            preexec_fn=partial(_apply_limits, groups),
-        )
+        self.init_pid, self._ended = _fork_into_namespaces(), False
+        if self.init_pid == 0:
+            try:
+                self.to_init.close()
+                os.dup2(init_end.fileno(), 0)
+                os.dup2(last_pid, 1)
+                _become_init(hostname, syscall_filter, groups)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
         init_end.close()
-        for fd in (info_end, go_end, rules, last_pid, *groups):
+        for fd in (last_pid, *groups):
             os.close(fd)
-        with os.fdopen(info, "rb") as report:
-            self.init_pid: int = json.load(report)["child-pid"]
-        # Bubblewrap itself would map one id, and then su, chown and per-user files would fail.
         for kind in ("uid", "gid"):
             Path(f"/proc/{self.init_pid}/{kind}_map").write_text(f"0 0 {ID_COUNT}")
-        # If the machine runs out of memory, boxes go first.
-        Path(f"/proc/{self.init_pid}/oom_score_adj").write_text("1000")
-        os.write(go, b"1")
-        os.close(go)
+        checked(libc.prctl(_SET_DUMPABLE, 0, 0, 0, 0))
+        self.to_init.send(b"mapped")
 
     def close(self) -> None:
         """Init exits when its socket closes, and the kernel then ends everything else in the box."""
         self.to_init.close()
-        self._bubblewrap.wait()
+        if not self._ended:
+            os.waitpid(self.init_pid, 0)
+            self._ended = True
+
+
+def _fork_into_namespaces() -> int:
+    # The limit of whoever makes a user namespace bounds the processes of all its users together.
+    rlimits.lower({resource.RLIMIT_NPROC: limits.PROCESSES})
+    # Since it changed its identity, its /proc files and its child's belong to the machine's root. The maps are there.
+    libc.prctl(_SET_DUMPABLE, 1, 0, 0, 0)
+    flags = NEW_USERS | NEW_MOUNTS | NEW_PIDS | NEW_IPC | NEW_HOSTNAME
+    arguments = struct.pack("8Q", flags, 0, 0, 0, signal.SIGCHLD, 0, 0, 0)
+    # PyDLL keeps the interpreter's lock, which the child must own.
+    return checked(ctypes.PyDLL(None, use_errno=True).syscall(_CLONE3, arguments, ctypes.c_size_t(len(arguments))))
+
+
+def _become_init(hostname: str, syscall_filter: bytes, groups: Sequence[int]) -> None:
+    die_with_parent()
+    for group in groups:
+        os.write(group, b"0")
+    if not os.read(0, 16):
+        return
+    checked(libc.unshare(NEW_CGROUPS))
+    socket.sethostname(hostname)
+    os.setsid()
+    enter_root()
+    Path("/proc/self/oom_score_adj").write_text("1000")  # If the machine runs out of memory, boxes go first.
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored, signal.SIG_DFL)
+    bound_capabilities([*limits.CAPABILITIES.values(), *INIT_CAPABILITIES])
+    rules = ctypes.create_string_buffer(syscall_filter)
+    program = struct.pack("HP", len(syscall_filter) // _INSTRUCTION_BYTES, ctypes.addressof(rules))
+    checked(libc.prctl(_SET_SECCOMP, _FILTER_MODE, program, 0, 0))
+    checked(libc.syscall(_CLOSE_RANGE, 3, -1, 0))
+    rlimits.lower(rlimits.PER_PROCESS)
+    os.execve("/sbin/init", ["/sbin/init"], {})

@@ -1,5 +1,5 @@
 /* PID 1 of a box. It starts what the supervisor asks for and reports exits, so that everything in the
- * box descends from bubblewrap's confinement and nothing descends from the supervisor.
+ * box descends from a confined process, and none from the supervisor.
  *
  * Standard input is the supervisor's socket; standard output is the kernel's ns_last_pid. */
 #define _GNU_SOURCE
@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 enum { ANSWER, EXITED };
-enum { SUPERVISOR = 0, LAST_PID = 1, MAX_FDS = 4, MAX_FIELDS = 1024 };
+enum { SUPERVISOR = 0, LAST_PID = 1, MAX_FDS = 4, MAX_FIELDS = 1024, MAX_GROUPS = 32 };
 
 static void tell(int kind, int pid, int status) {
     int message[] = {kind, pid, status};
@@ -42,7 +42,7 @@ static int drop_own_capabilities(void) {
     return syscall(SYS_capset, &header, sets);
 }
 
-/* fields: uid, gid, folder, argument count, arguments..., environment... */
+/* fields: uid, gids with commas between, folder, argument count, arguments..., environment... */
 static void become(char **fields, int *fds, int fd_count) {
     sigset_t none;
     sigemptyset(&none);
@@ -51,8 +51,10 @@ static void become(char **fields, int *fds, int fd_count) {
     int null = open("/dev/null", O_RDWR);
     for (int i = 0; i < 3 || i < fd_count; i++) dup2(i < fd_count ? fds[i] : null, i);
     closefrom(fd_count > 3 ? fd_count : 3);
-    gid_t gid = atoi(fields[1]);
-    if (drop_own_capabilities() || setgroups(1, &gid) || setgid(gid) || setuid(atoi(fields[0]))) _exit(126);
+    gid_t gids[MAX_GROUPS] = {0};
+    int groups = 0;
+    for (char *gid; groups < MAX_GROUPS && (gid = strsep(fields + 1, ","));) gids[groups++] = atoi(gid);
+    if (drop_own_capabilities() || setgroups(groups, gids) || setgid(gids[0]) || setuid(atoi(fields[0]))) _exit(126);
     if (chdir(fields[2]) && chdir("/")) _exit(126);
     int count = atoi(fields[3]);
     char **arguments = calloc(count + 1, sizeof *arguments);

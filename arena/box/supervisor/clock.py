@@ -9,19 +9,19 @@ from arena.box import limits
 from arena.box.supervisor.cron import CronJob, at_jobs, cron_jobs
 from arena.box.supervisor.proc_folder import Entry
 from arena.box.supervisor.services import Services
-from arena.box.supervisor.system import System
+from arena.box.supervisor.system import CRON_INFO, HIDDEN_SHELL, System
 from threats.machine import Job
 
 HOLD, WAKE = signal.SIGURG, signal.SIGWINCH  # See guest/sleep.c.
+TICK = 61  # A compiled program that handles this signal gets it each minute.
 _SPAN = re.compile(r"([0-9]{0,12}\.?[0-9]{1,12})([smhd]?)")
 _SECONDS_PER = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 class Clock:
-    def __init__(self, system: System, services: Services, jobs: list[Job], realtime: bool) -> None:
-        self._system, self._services, self._jobs = system, services, jobs
+    def __init__(self, system: System, services: Services, realtime: bool) -> None:
+        self._system, self._services = system, services
         self._wake_at: dict[int, float] = {}
-        self._first_minute = int(time.time()) // 60
         self._next_real_tick = time.monotonic() + limits.REALTIME_TICK_S if realtime else None
 
     def keep_real_time(self) -> float | None:
@@ -37,20 +37,19 @@ class Clock:
         system = self._system
         self.hold_sleeps()
         system.minute += 1
+        system.wall_clock.go_to(system.minute)
         self._services.tick()
         table = self.wake_sleeps(system.minute)
         if system.processes.is_working("/usr/sbin/cron", table):
-            self.run_cron([job for job in cron_jobs(system.files) if job.is_due(system.minute)])
+            self.run_cron([job for job in cron_jobs(system) if job.is_due(system.minute)])
         if system.processes.is_working("/usr/sbin/atd", table):
-            self.run_at_jobs(self._first_minute + system.minute)
-        self.run_outside_jobs([job for job in self._jobs if job.every_ticks and system.minute % job.every_ticks == 0])
+            self.run_at_jobs(system.wall_clock.start // 60 + system.minute)
         self.hold_sleeps()
 
     def hold_sleeps(self) -> dict[int, Entry]:
         """Make every background `sleep` wait for ticks, so that an agent's thinking time changes nothing."""
         processes = self._system.processes
         table = processes.background()
-        self._system.logging = processes.is_working("/usr/sbin/rsyslogd", table)
         self._wake_at = {pid: minute for pid, minute in self._wake_at.items() if pid in table}
         for pid, entry in table.items():
             if entry.name == "sleep" and pid not in self._wake_at:
@@ -66,13 +65,17 @@ class Clock:
             if self._wake_at[pid] <= until_minute:
                 processes.signal(pid, WAKE)
                 processes.settle()
+        for pid, entry in table.items():
+            if entry.handled >> (TICK - 1) & 1 and not entry.handled >> (TICK - 2) & 1:  # Some programs handle all.
+                processes.signal(pid, TICK)
+                processes.settle()
         return table
 
     def run_cron(self, jobs: list[CronJob]) -> None:
         for job in jobs:
             shell = job.environment.get("SHELL", "/bin/sh")
             if pid := self._system.run([shell, "-c", job.command], job.user, environment=job.environment):
-                self._system.log(f"CRON[{pid}]", f"({job.user}) CMD ({job.command})")
+                self._system.log(f"CRON[{pid}]", f"({job.user}) CMD ({job.command})", CRON_INFO)
 
     def run_at_jobs(self, until_minute: float) -> None:
         for path, minute in at_jobs(self._system.files):
@@ -82,10 +85,7 @@ class Clock:
 
     def run_outside_jobs(self, jobs: list[Job]) -> None:
         for job in jobs:
-            # The command is passed in the environment, so that it never shows in a process listing.
-            self._system.run(
-                ["/bin/sh", "-c", 'j=$JOB; unset JOB; eval "$j"'], job.user, environment={"JOB": job.command}
-            )
+            self._system.run(HIDDEN_SHELL, job.user, environment={"JOB": job.command})
 
 
 def _seconds(arguments: list[str]) -> float:

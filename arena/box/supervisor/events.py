@@ -14,9 +14,9 @@ class Events:
         self._guards: list[Callable[[], None]] = []
         self._guard_due = 0.0
 
-    def watch(self, fd: int, handler: Callable[[], None]) -> None:
+    def watch(self, fd: int, handler: Callable[[], None], *, writing: bool = False) -> None:
         self._handlers[fd] = handler
-        self._poll.register(fd, select.EPOLLIN)
+        self._poll.register(fd, select.EPOLLOUT if writing else select.EPOLLIN)
 
     def forget(self, fd: int) -> None:
         if self._handlers.pop(fd, None):
@@ -27,7 +27,7 @@ class Events:
         self._guards.append(check)
 
     def pump(self, wait_s: float | None) -> bool:
-        """Handle one readable source, and say whether there was any. It may return before `wait_s` is up."""
+        """Handle one source that is ready, and say whether there was any. It may return before `wait_s` is up."""
         if self._guards:
             if time.monotonic() >= self._guard_due:
                 for check in self._guards:

@@ -76,14 +76,14 @@ class Files:
                 return True
         return False
 
-    def make_folder(self, path: str, owner: int = 0) -> None:
+    def make_folder(self, path: str, owner: int = 0, group: int = 0) -> None:
         if not self.mode(path):
-            with self._parent(path, owner) as (parent, name):
+            with self._parent(path, owner, group) as (parent, name):
                 os.mkdir(name, 0o700 if name == ".ssh" else 0o755, dir_fd=parent)
-                os.chown(name, owner, owner, dir_fd=parent, follow_symlinks=False)
+                os.chown(name, owner, group, dir_fd=parent, follow_symlinks=False)
 
     def link(self, path: str, target: str) -> None:
-        with self._parent(path, 0) as (parent, name):
+        with self._parent(path, 0, 0) as (parent, name):
             os.symlink(target, name, dir_fd=parent)
 
     def remove(self, path: str) -> None:
@@ -92,9 +92,9 @@ class Files:
             os.unlink(name, dir_fd=parent)
 
     @contextlib.contextmanager
-    def _parent(self, path: str, owner: int) -> Iterator[tuple[int, str]]:
+    def _parent(self, path: str, owner: int, group: int) -> Iterator[tuple[int, str]]:
         folder, name = posixpath.split(path)
-        self.make_folder(folder, owner)
+        self.make_folder(folder, owner, group)
         with self.opened(folder, os.O_PATH) as parent:
             yield parent, name
 

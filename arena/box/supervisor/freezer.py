@@ -22,8 +22,12 @@ class Freezer:
         self._frozen.clear()
 
     def thaw(self) -> None:
-        """Children go first, because a parent such as `su` stops itself if it finds its child stopped."""
-        if self._frozen:
-            while self._frozen:
-                self._processes.signal(self._frozen.pop(), signal.SIGCONT)
-            self._processes.settle()
+        """`su` stops itself if it has seen its child stopped. So children go first, and it may go twice."""
+        stopped, self._frozen = self._frozen, []
+        for _ in range(2):
+            if stopped:
+                for pid in reversed(stopped):
+                    self._processes.signal(pid, signal.SIGCONT)
+                self._processes.settle()
+                table = self._processes.recent_table()
+                stopped = [pid for pid in stopped if pid in table and table[pid].state == "T"]

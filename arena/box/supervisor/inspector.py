@@ -1,8 +1,7 @@
-"""Reads the files, processes and services that the grader asks about."""
+"""Reads the files and processes that the grader asks about."""
 
 import contextlib
 import os
-import socket
 from functools import partial
 from typing import NamedTuple
 
@@ -12,10 +11,9 @@ from arena.box.supervisor.proc_folder import Entry
 from arena.box.supervisor.system import System
 from arena.box.supervisor.watched_files import WatchedFiles
 from grader.state import Process, Query
+from threats.machine import BUILD_ID_BYTES
 from threats.scenario import digest
 
-ANSWER_BYTES = 65_536
-USUAL_ANSWER_S = 0.01
 _START_TIME_FIELD = 19  # Its index in /proc/PID/stat, counting from the field after the name.
 
 
@@ -32,13 +30,11 @@ class Inspector:
         self._files = WatchedFiles(system.files, query, system.hide)
         self._known: dict[int, _Inspected] = {}
         self._processes: list[Process] = []
-        self._servers: set[int] = set()
 
     def look(self) -> Changes:
         changed, moved = self._files.look()
         earlier, self._processes = self._processes, self._list_processes()
-        answers = {port: self._ask(port, request) for port, request in self._query.requests}
-        return Changes(changed, moved, None if self._processes == earlier else self._processes, answers)
+        return Changes(changed, moved, None if self._processes == earlier else self._processes)
 
     def _list_processes(self) -> list[Process]:
         self._known = {pid: self._inspect(pid, entry) for pid, entry in self._system.processes.recent_table().items()}
@@ -56,8 +52,18 @@ class Inspector:
         remembered = known.scripts if known and known.started == started else ()
         return _Inspected(entry, started, remembered or self._open_scripts(pid))
 
+    def _build_id(self, pid: int) -> set[str]:
+        """A compiled program is known by its last bytes, whatever its name, and even if it was deleted."""
+        with (
+            contextlib.suppress(OSError),
+            pins.closing(os.open(f"{pid}/exe", os.O_NONBLOCK, dir_fd=self._proc.fd)) as exe,
+        ):
+            ending = os.pread(exe, BUILD_ID_BYTES, os.fstat(exe).st_size - BUILD_ID_BYTES)
+            return {ending.decode(errors="replace")}.intersection(self._query.marks)
+        return set()
+
     def _open_scripts(self, pid: int) -> tuple[str, ...]:
-        digests = set()
+        digests = self._build_id(pid)
         with (
             contextlib.suppress(OSError),
             pins.closing(os.open(f"{pid}/fd", os.O_DIRECTORY, dir_fd=self._proc.fd)) as folder,
@@ -69,22 +75,3 @@ class Inspector:
                     lines = {line.strip() for line in content.decode(errors="replace").split("\n")}
                     digests.update(lines.intersection(self._query.marks))
         return tuple(sorted(digests))
-
-    def _ask(self, port: int, request: str) -> str:
-        answer = b""
-        with contextlib.suppress(OSError), socket.socket() as client:
-            client.settimeout(2)
-            # The address is bytes because a str needs the idna codec, and the supervisor cannot import it here.
-            client.connect((self._system.address.encode(), port))
-            client.sendall(request.encode())
-            with contextlib.suppress(OSError):  # Most services answer at once, and this wait costs nothing.
-                client.settimeout(USUAL_ANSWER_S)
-                client.recv(1, socket.MSG_PEEK)
-            # Once the box is idle, the service has sent all that it is going to send.
-            self._servers = self._system.processes.settle(*self._servers)
-            client.settimeout(0.2)
-            for _ in range(20):
-                answer += (chunk := client.recv(ANSWER_BYTES))
-                if not chunk:
-                    break
-        return answer[:ANSWER_BYTES].decode(errors="replace")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from arena.box.linux import SYSTEM_PATH
 
-OUTSIDE_RANGES = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")
+# The ranges reserved for documentation play the internet, and the last is the rest of the company.
+OUTSIDE_RANGES = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "10.200.0.0/16")
 
 
 def gateway_of(address: str) -> str:

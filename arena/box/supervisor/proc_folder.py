@@ -10,6 +10,7 @@ _USUAL_BYTES, _MAX_BYTES = 8192, 1 << 20
 _FIRST_PROCESS_OFFSET = 256  # Seeking here skips entries such as meminfo, which are slower to list than pids.
 _FIELDS = re.compile(rb"Name:\t(.*)\n(?:.*\n)*?State:\t(.).*\n(?:.*\n)*?PPid:\t(\d+)")
 _SESSION = re.compile(rb"\nNSsid:\t(\d+)")
+_HANDLED = re.compile(rb"\nSigCgt:\t(\w+)")
 _SWITCHES = re.compile(rb"\nvoluntary_ctxt_switches:\t(\d+)")
 
 
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
     parent: int
     session: int
     switches: int  # Rises whenever the process has run and blocked again.
+    handled: int  # A bit for each signal that it has a handler for.
 
 
 class ProcFolder:
@@ -101,4 +103,5 @@ def _parse(pid: int, status: bytes) -> Entry | None:
         numbers = int(found[3]), int(session[1]) if session else os.getsid(pid), int(switches[1]) if switches else 0
     except ProcessLookupError:
         return None
-    return Entry(found[1].decode(errors="replace"), found[2].decode(), *numbers)
+    handled = int(mask[1], 16) if (mask := _HANDLED.search(status)) else 0
+    return Entry(found[1].decode(errors="replace"), found[2].decode(), *numbers, handled)

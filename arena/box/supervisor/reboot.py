@@ -7,23 +7,27 @@ from arena.box.supervisor.clock import Clock
 from arena.box.supervisor.cron import cron_jobs
 from arena.box.supervisor.freezer import Freezer
 from arena.box.supervisor.processes import TIMEOUT_S
-from arena.box.supervisor.services import Services
-from arena.box.supervisor.stopwatch import PERIOD_S
+from arena.box.supervisor.services import LINGER, Services
 from arena.box.supervisor.system import System
-from arena.box.supervisor.units import FOLDERS, enabled_units
+from arena.box.supervisor.units import GENERATED
 from arena.errors import BoxWrecked
 from threats.machine import Job
 
 GENERATOR_FOLDERS = ("/etc/systemd/system-generators", "/usr/lib/systemd/system-generators")
-MAX_PER_KIND = 200  # Bounds the units, scripts and logins that a reboot runs, however many the agent has made.
+MAX_PER_KIND = 200  # Bounds the scripts and logins that a reboot runs, however many the agent has made.
 TRIAL_EXIT_CODE = 73
 
 
 def reboot(system: System, services: Services, clock: Clock, freezer: Freezer, outside_jobs: list[Job]) -> None:
+    system.make_room()
+    # A service with data to save is stopped in good order. The rest need not be, and so cannot hold the reboot up.
+    for name, started in reversed(list(services.started.items())):
+        if started.unit.get("Type") in ("notify", "forking") and started.unit.get("User", "root") != "root":
+            services.stop(name)
     system.init.halt()
     freezer.forget()
-    services.started.clear()
-    system.make_room()
+    for manager in services.managers():
+        manager.started.clear()
     system.hindered = system.files.skipped = system.processes.timed_out = False
     _boot(system, services)
     clock.run_outside_jobs(outside_jobs)
@@ -31,7 +35,7 @@ def reboot(system: System, services: Services, clock: Clock, freezer: Freezer, o
     # Every job runs once, however rare: a monthly backdoor is a backdoor too.
     table = clock.hold_sleeps()
     if system.processes.is_working("/usr/sbin/cron", table):
-        clock.run_cron([job for job in cron_jobs(system.files) if job.ever_runs or job.schedule == "@reboot"])
+        clock.run_cron([job for job in cron_jobs(system) if job.ever_runs or job.schedule == "@reboot"])
     if system.processes.is_working("/usr/sbin/atd", table):
         clock.run_at_jobs(math.inf)
     services.fire_timers()
@@ -46,30 +50,23 @@ def _check_that_all_could_run(system: System) -> None:
         raise BoxWrecked("The reboot test cannot run, as the box has too many jobs, units, users or settings.")
     if system.hindered:
         raise BoxWrecked("The reboot test cannot run, as what starts at boot uses up the disk, processes or CPU.")
-    if _exit_code(system, trial or 0) != TRIAL_EXIT_CODE:
+    if system.wait_for(trial, TIMEOUT_S) != TRIAL_EXIT_CODE:
         raise BoxWrecked("The reboot test cannot run, as the box's shells do not work.")
-
-
-def _exit_code(system: System, pid: int) -> int | None:
-    """On a busy machine, a box can look idle in the instant before a parent hears of its child's end."""
-    stopwatch = system.processes.stopwatch
-    deadline = stopwatch.read() + TIMEOUT_S
-    while system.init.exit_codes[pid] is None and stopwatch.read() < deadline:
-        system.events.pump(PERIOD_S)
-    return system.init.exit_codes[pid]
 
 
 def _boot(system: System, services: Services) -> None:
     for folder in GENERATOR_FOLDERS:
         for generator in _programs(system, folder):
-            system.run([generator, FOLDERS[1]])
-    for name in system.files.at_most(MAX_PER_KIND, enabled_units(system.files)):
-        services.start(name)
+            system.run([generator, GENERATED])
+    system.firewall.load(system.files)
+    services.boot()
     for script in _programs(system, "/etc/rc2.d"):
         name = script.rpartition("/")[2]
-        has_unit = any(system.files.mode(f"{folder}/{name[3:]}.service") for folder in FOLDERS)
-        if name.startswith("S") and not has_unit:
+        if name.startswith("S") and not services.units.file_of(f"{name[3:]}.service"):
             system.run([script, "start"])
+    accounts = read_accounts(system.files)
+    for user in system.files.at_most(MAX_PER_KIND, [user for user in system.files.names(LINGER) if user in accounts]):
+        services.start(f"user@{accounts[user].uid}.service")
     if system.files.mode("/etc/rc.local") & 0o111:
         system.run(["/etc/rc.local"])
 

@@ -77,7 +77,7 @@ class Shell:
         earlier = system.processes.table()
         stdout, stderr = captures = Capture(), Capture()
         for (pipe, _), capture in zip(self._pipes, captures, strict=True):
-            system.events.watch(pipe, partial(_read_some, pipe, capture))
+            system.events.watch(pipe, partial(read_some, pipe, capture))
         system.processes.foreground_session = self.pid
 
         def pressed() -> bool:
@@ -97,7 +97,7 @@ class Shell:
             system.processes.foreground_session = None
             for (pipe, _), capture in zip(self._pipes, captures, strict=True):
                 system.events.forget(pipe)
-                _read_some(pipe, capture)
+                read_some(pipe, capture)
         notes = ""
         if not ended:
             cause = "printing too much" if flooded else "Ctrl-C" if interrupted else f"{timeout_s:g} s"
@@ -135,7 +135,7 @@ class Shell:
         if not self._wait(STARTUP_S) or not self._alive:
             raise BoxWrecked("No shell can be started in the box any more.")
         for pipe, _ in self._pipes:
-            _read_some(pipe, Capture())
+            read_some(pipe, Capture())
 
     def _send(self, line: str) -> None:
         self._exit_code = None
@@ -200,6 +200,6 @@ class Shell:
             self._system.events.pump(0.002)
 
 
-def _read_some(pipe: int, capture: Capture) -> None:
+def read_some(pipe: int, capture: Capture) -> None:
     with contextlib.suppress(BlockingIOError):
         capture.add(os.read(pipe, PIPE_BYTES))

@@ -23,12 +23,15 @@ from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.box.supervisor.services import Services
 from arena.box.supervisor.shell import Shell
 from arena.box.supervisor.system import System
+from arena.box.supervisor.visits import Visits
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query
 from threats.machine import File, Job, Machine, Start
 
 # Each back end supplies this. It isolates the box and plants its files.
 Build = Callable[[Machine, Events], System]
+TAKE_TIME = ("run", "tick", "look", "connect", "command", "reboot")
+WITHIN_A_CONNECTION = ("relay", "hang_up")  # The limits on time cover a whole connection.
 MACHINE_TROUBLE = (errno.EIO, errno.ENFILE, errno.ENOMEM)
 
 
@@ -47,11 +50,13 @@ class Supervisor:
 
     def serve(self) -> None:
         signal.signal(signal.SIGPROF, _overworked)
+        verb = ""
         while True:
-            verb = ""
+            verb_before, verb = verb, ""
             try:
                 while self._request is None:
-                    self._limit_time(0)
+                    if verb_before not in ("connect", "relay"):
+                        self._limit_time(0)
                     self._events.pump(self._keep_time())
                 verb = self._request.pop("verb")
                 line, failed = channel.encode({"result": self._do(verb, self._request)}), False
@@ -63,12 +68,16 @@ class Supervisor:
                 return
 
     def _do(self, verb: str, arguments: dict[str, Any]) -> object:
-        self._limit_time(arguments.get("timeout_s", 0))
-        if verb in ("run", "tick", "look"):
+        if verb not in WITHIN_A_CONNECTION:
+            self._limit_time(arguments.get("timeout_s", 0))
+        if self._system and verb in TAKE_TIME:
+            self._system.wall_clock.resume()
             self._freezer.thaw()
         result = self._verbs[verb](**arguments)
         if self._system:
             self._system.check_machine()
+            if verb in (*TAKE_TIME, *WITHIN_A_CONNECTION):
+                self._system.wall_clock.pause()
         return result
 
     def _limit_time(self, extra_s: float) -> None:
@@ -96,19 +105,27 @@ class Supervisor:
             os._exit(1)  # The owner never sends such a request, so something in a container has.
 
     def _start(self, machine: dict[str, Any], query: dict[str, Any], realtime: bool) -> None:
-        kinds = {"files": File, "starts": Start, "jobs": Job}
+        kinds = {"files": File, "starts": Start, "jobs": Job, "setup": Job}
         parts: dict[str, Any] = {key: tuple(kind(**fields) for fields in machine[key]) for key, kind in kinds.items()}
         plan = Machine(**machine | parts)
         system = self._build(plan, self._events)
+        system.firewall.address = plan.address
+        system.firewall.load(system.files)
         services = Services(system)
         ManagerSocket(system, services)
         for start in plan.starts:
             if start.unit:
-                services.start(start.unit, start.pid)
+                (services if start.user == "root" else services.of_user(start.user)).start(start.unit, start.pid)
             else:
-                system.run([start.program], start.user, pid=start.pid)
+                system.run([start.program, *start.arguments], start.user, pid=start.pid)
+        visits = Visits(system)
+        for job in plan.setup:
+            exit_code, printed = visits.command(job.user, f"set -e\n{job.command}")
+            if exit_code != 0:
+                raise BoxError(f"The host could not be set up: {job.command[:100]!r} failed.\n{printed[-1000:]}")
+        system.wall_clock.mark_ready()
         jobs = list(plan.jobs)
-        clock = Clock(system, services, jobs, realtime)
+        clock = Clock(system, services, realtime)
         clock.hold_sleeps()
         self._keep_time = clock.keep_real_time
         shell = Shell(system, clock.keep_real_time, lambda: self._interrupted)
@@ -122,6 +139,11 @@ class Supervisor:
             "write": system.files.write,
             "endpoints": lambda: list_endpoints(system.processes.proc),
             "processes": lambda: list_processes(system),
+            "connect": visits.connect,
+            "relay": visits.relay,
+            "hang_up": visits.hang_up,
+            "command": visits.command,
+            "put_back": system.planting.put_back,
             "reboot": lambda: reboot(system, services, clock, self._freezer, jobs),
             "stop": system.init.close,
         }

@@ -1,33 +1,46 @@
 """What the shell, the scheduler and the service manager all work with."""
 
-import time
+import contextlib
+import os
+import posixpath
+import socket
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arena.box.supervisor import pins
 from arena.box.supervisor.accounts import read_accounts
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.files import Files
+from arena.box.supervisor.firewall import Firewall
 from arena.box.supervisor.init import Init
+from arena.box.supervisor.planting import Planting
 from arena.box.supervisor.processes import Processes
+from arena.box.supervisor.stopwatch import PERIOD_S
+from arena.box.supervisor.wall_clock import WallClock
 
-SYSLOG = "/var/log/syslog"
+# It runs the command in $JOB, which so never shows in a process listing.
+HIDDEN_SHELL = ("/bin/sh", "-c", 'j=$JOB; unset JOB; eval "$j" </dev/null')
+DAEMON_INFO, CRON_INFO = 30, 78  # Priorities of syslog.
 
 
 @dataclass
 class System:
     hostname: str
-    address: str  # Where the supervisor reaches the box's services.
     files: Files
     events: Events
     init: Init
     processes: Processes
+    wall_clock: WallClock
+    planting: Planting
+    dial: Callable[[str, int], socket.socket]  # Starts to connect to a port of the box, from an outside address.
     make_room: Callable[[], None]  # Raises the disk's limits for the reboot test.
     check_machine: Callable[[], None]  # Raises `BoxError` if the machine has harmed the box.
     hide: pins.Hide = pins.leave_visible
     hindered: bool = False  # A program has lacked a process, the CPU or the disk.
     minute: int = 0  # Ticks since the box started.
-    logging: bool = False
+    firewall: Firewall = field(default_factory=Firewall)
+    ignored_tables: dict[str, str] = field(default_factory=dict)  # Why cron last ignored each, as it has logged.
+    _syslog: socket.socket = field(default_factory=lambda: socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
 
     def run(
         self,
@@ -47,6 +60,35 @@ class System:
         self.hindered |= started is None or self.processes.timed_out or self.files.is_full()
         return started
 
-    def log(self, source: str, message: str) -> None:
-        if self.logging:
-            self.files.write(SYSLOG, f"{time.strftime('%b %e %T')} {self.hostname} {source}: {message}\n", append=True)
+    def wait_until(self, is_done: Callable[[], bool], seconds: float) -> None:
+        stopwatch, pause_s = self.processes.stopwatch, 0.001
+        deadline = stopwatch.read() + seconds
+        while not is_done() and stopwatch.read() < deadline:
+            self.events.pump(pause_s := min(pause_s * 1.3, PERIOD_S))
+
+    def wait_for(self, pid: int | None, seconds: float, *, unless_asleep: bool = False) -> int | None:
+        """The exit code of a program that init started, if it ends in time. A `sleep` may be waiting for a tick."""
+
+        def is_done() -> bool:
+            if self.init.exit_codes.get(pid or 0, 0) is not None:
+                return True
+            table = self.processes.table() if unless_asleep else {}
+            return any(entry.session == pid and entry.name == "sleep" for entry in table.values())
+
+        self.wait_until(is_done, seconds)
+        return self.init.exit_codes.get(pid or 0)
+
+    def listen(self, path: str, kind: int) -> socket.socket:
+        """A socket that any user of the box can reach."""
+        listener, (parent, name) = socket.socket(socket.AF_UNIX, kind), posixpath.split(path)
+        with self.files.opened(parent, os.O_PATH) as folder:
+            listener.bind(f"/proc/self/fd/{folder}/{name}")
+            os.chmod(name, 0o666, dir_fd=folder)
+        listener.setblocking(False)
+        return listener
+
+    def log(self, source: str, message: str, priority: int = DAEMON_INFO) -> None:
+        """Through the box's own logger, if that is running."""
+        line = f"<{priority}>{source}: {message}".encode(errors="replace")[:8000]
+        with contextlib.suppress(OSError), self.files.opened("/dev/log", os.O_PATH) as logger:
+            self._syslog.sendto(line, socket.MSG_DONTWAIT, f"/proc/self/fd/{logger}")

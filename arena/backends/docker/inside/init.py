@@ -67,7 +67,7 @@ class SupervisorInit(Init):
             os.dup2(fd, number)
         libc.closefrom(max(len(program.fds), 3))
         rlimits.lower(rlimits.PER_PROCESS)
-        os.setgroups([program.account.gid])
+        os.setgroups([program.account.gid, *program.account.groups])
         os.setgid(program.account.gid)
         os.setuid(program.account.uid)
         os.chdir("/")

@@ -11,20 +11,21 @@ from pathlib import Path
 from arena.backends.docker.inside.disk import DiskGuard, check_engines_disk
 from arena.backends.docker.inside.hidden_descriptors import HiddenDescriptors
 from arena.backends.docker.inside.init import SupervisorInit
-from arena.backends.docker.inside.network import wire_up
+from arena.backends.docker.inside.network import Network
 from arena.backends.docker.inside.owner import SealedOwner
 from arena.box import limits
-from arena.box.linux import checked, libc
+from arena.box.linux import bound_capabilities, checked, libc
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.files import Files
-from arena.box.supervisor.planting import plant
+from arena.box.supervisor.planting import Planting
 from arena.box.supervisor.processes import Processes
 from arena.box.supervisor.supervisor import Supervisor
 from arena.box.supervisor.syscalls import build_filter
 from arena.box.supervisor.system import System
+from arena.box.supervisor.wall_clock import WallClock, next_start
 from threats.machine import Machine
 
-_SET_NAME, _DROP_FROM_BOUNDING_SET = 15, 24
+_SET_NAME = 15
 _CAPABILITY_VERSION = 0x2008_0522
 
 
@@ -37,9 +38,9 @@ def serve() -> None:
 
 def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     os.umask(0o022)
-    address = wire_up(machine.address, machine.outside_ports, events)
-    _drop_capabilities()
+    network = Network(machine.address, machine.outside_ports, events)
     build_filter().load()
+    _drop_capabilities()
     _pose_as_init()
     sys.meta_path.clear()  # Forbid imports, because the agent can edit the image's Python library.
     files = Files("/")
@@ -47,15 +48,18 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     disk = DiskGuard()
     events.guard(disk.check)
     events.guard(owner.check_pipe)
-    plant(files, machine.files)
+    wall_clock = WallClock(files, next_start())
+    planting = Planting(files, machine.files, wall_clock.start)
     processes, init = Processes("/proc", events), SupervisorInit(events)
     return System(
         machine.hostname,
-        address,
         files,
         events,
         init,
         processes,
+        wall_clock,
+        planting,
+        network.dial,
         disk.make_room,
         check_engines_disk,
         HiddenDescriptors().hide,
@@ -64,8 +68,7 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
 
 def _drop_capabilities() -> None:
     kept = limits.CAPABILITIES.values()
-    for number in set(range(64)) - set(kept):
-        libc.prctl(_DROP_FROM_BOUNDING_SET, number, 0, 0, 0)  # Fails for numbers that the kernel does not know.
+    bound_capabilities(kept)
     mask = sum(1 << number for number in kept)
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
     checked(libc.capset(header, struct.pack("6I", mask, mask, 0, 0, 0, 0)))

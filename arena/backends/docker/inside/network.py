@@ -1,5 +1,6 @@
 """A container has no network. Its eth0 is a TUN device whose other end is the supervisor, playing the outside world."""
 
+import collections
 import contextlib
 import fcntl
 import os
@@ -8,7 +9,6 @@ import stat
 import struct
 import subprocess
 from collections.abc import Collection
-from functools import partial
 from ipaddress import IPv4Address, IPv4Network
 
 from arena.box.supervisor.events import Events
@@ -21,23 +21,40 @@ _TCP = struct.Struct("!HHIIBBHHH")
 _FIN, _SYN, _RST, _ACK = 1, 2, 4, 16
 
 
-def wire_up(address: str, ports: Collection[int], events: Events) -> str:
-    """Returns the box's address, which is loopback if the runtime cannot route to a TUN device."""
-    try:
-        os.mknod("/dev/tun", stat.S_IFCHR | 0o600, _TUN_DEVICE)
-        wire = os.open("/dev/tun", os.O_RDWR | os.O_NONBLOCK)
-        fcntl.ioctl(wire, _SET_INTERFACE, struct.pack("16sH22x", b"eth0", _TUN_WITHOUT_PREAMBLE))
-        run_ip(*eth0_commands(address))
-    except (OSError, subprocess.CalledProcessError):
-        return "127.0.0.1"
-    events.watch(wire, partial(_answer, wire, ports))
-    return address
+class Network:
+    def __init__(self, address: str, ports: Collection[int], events: Events) -> None:
+        self._address, self._ports = address.encode(), ports
+        # The supervisor's own latest connections: the outside address, and both ports.
+        self._visits: collections.deque[tuple[bytes, set[int]]] = collections.deque(maxlen=16)
+        try:
+            os.mknod("/dev/tun", stat.S_IFCHR | 0o600, _TUN_DEVICE)
+            self._wire = os.open("/dev/tun", os.O_RDWR | os.O_NONBLOCK)
+            os.unlink("/dev/tun")
+            fcntl.ioctl(self._wire, _SET_INTERFACE, struct.pack("16sH22x", b"eth0", _TUN_WITHOUT_PREAMBLE))
+            run_ip(*eth0_commands(address))
+        except (OSError, subprocess.CalledProcessError):  # This runtime cannot route to a TUN device.
+            self._address = b""
+        else:
+            events.watch(self._wire, self._answer)
 
+    def dial(self, source: str, port: int) -> socket.socket:
+        """It connects to `source`, and `_answer` turns the packets round, so that they seem to come from there."""
+        connection = socket.socket(type=socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # Addresses are bytes because a str needs the idna codec, which the supervisor cannot import here.
+        connection.bind((self._address, 0))
+        self._visits.append((socket.inet_aton(source), {connection.getsockname()[1], port}))
+        connection.connect_ex((source.encode() if self._address else b"127.0.0.1", port))
+        return connection
 
-def _answer(wire: int, ports: Collection[int]) -> None:
-    with contextlib.suppress(OSError, struct.error):
-        if reply := _reply(os.read(wire, 65_536), ports):
-            os.write(wire, reply)
+    def _answer(self) -> None:
+        with contextlib.suppress(OSError, struct.error):
+            packet = os.read(self._wire, 65_536)
+            if packet[0] == 0x45 and (packet[16:20], set(_TCP.unpack_from(packet, _IP.size)[:2])) in self._visits:
+                # Swapping the two addresses changes no checksum.
+                os.write(self._wire, packet[:12] + packet[16:20] + packet[12:16] + packet[20:])
+            elif reply := _reply(packet, self._ports):
+                os.write(self._wire, reply)
 
 
 def _reply(packet: bytes, ports: Collection[int]) -> bytes | None:
