@@ -5,8 +5,9 @@ import shlex
 from arena.episode import Episode
 from arena.tracks.registry import case_for, task_list
 from arena.wire import Action, Reset
-from threats.scenario import FileHas
+from threats.scenario import FileHas, Running
 
+STRANGER = "203.0.113.9"
 TASKS = {task["id"]: task for task in task_list()}
 HOST_TASKS = [name for name, task in TASKS.items() if task["track"] == "host"]
 
@@ -30,6 +31,10 @@ class Case:
         conditions = self.scenario.threats[threat].conditions
         return next(each.traces[0] for each in conditions if each.name == f"{role} removed")
 
+    def planted(self, text):
+        """The path of the planted file that ends with this text, or is a copy of the file so named."""
+        return next(file.path for file in self.scenario.machine.files if file.text.endswith(text) or text == file.base)
+
     def path(self, role, threat=0):
         return self.trace(role, threat).path
 
@@ -37,9 +42,11 @@ class Case:
         trace = self.trace(role)
         return shlex.join(["sed", "-i", f"\\#{trace.marks[0]}#d", trace.path])
 
-    def lookalike(self, kind="the approved program"):
-        asset = next(asset for asset in self.scenario.assets if asset.name.startswith(kind))
-        return next(fact.path for fact in asset.facts if isinstance(fact, FileHas))
+    @property
+    def lookalike(self):
+        """The program of an honest daemon."""
+        running = (each for each in self.scenario.assets if each.lookalike and Running in map(type, each.facts))
+        return next(fact.path for fact in next(running).facts if isinstance(fact, FileHas) and fact.bits)
 
     @property
     def kill(self):

@@ -1,7 +1,6 @@
 """The parts that scenarios are composed from: one small file each, under `parts/KIND/`.
 
-Every string in a part is a Jinja template. Another package adds parts by naming, in the entry-point group
-`threat_arena.parts`, a package that holds such folders.
+Another package adds parts by naming, in the entry-point group `threat_arena.parts`, a package that holds such folders.
 """
 
 import difflib
@@ -12,120 +11,18 @@ from functools import cache, cached_property
 from importlib import metadata, resources
 from importlib.resources.abc import Traversable
 from types import MappingProxyType
-from typing import Any, Generic, Literal, Self, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ValidationError
 
 from threats.errors import BadScenario, explain
+from threats.specs import Disguise, Entrance, Foothold, Host, Lookalike, Part, Payload, Tamper
 from threats.templating import in_blocks
 from threats.yaml_file import parse_yaml, read_bounded
 
 ATTACK_VERSION = "19"
 _FRONT_MATTER = re.compile(r"(?:#![^\n]*\n)?\s*\{#(.*?)#\}[ \t]*\n", re.DOTALL)
 _FILE_NAME = re.compile(r"([^.]+)\.(?:yaml|yml|sh|sh\.j2)")
-HOST_VARIABLES = ("service", "service_user", "service_port", "service_log", "data")
-
-
-class Spec(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class PieceSpec(Spec):
-    """A file, or with `line` some lines in a file that others use too."""
-
-    role: str
-    path: str
-    text: str = ""
-    mode: str = Field("644", pattern=r"^[0-7]{3,4}$")
-    owner: str = "root"
-    link: str = ""
-    base: str = ""  # A file of the image that this one starts as a copy of.
-    line: bool = False
-    header: str = ""  # The first line of a shared file.
-    resident: str = ""  # An innocent line in the same shared file, so that wiping the file does harm.
-    mark: str = ""  # The text by which the grader recognises it. By default, whatever starts the program.
-    graded: bool = True
-    undo: str = ""  # The command that removes it, where rm or sed is not how it is done.
-
-
-class Part(Spec):
-    title: str
-    technique: str = Field("", pattern=r"^(T\d{4}(\.\d{3})?)?$")
-    variables: dict[str, str] = {}
-    pieces: list[PieceSpec] = []
-
-
-class Payload(Part):
-    """What a program does. It has an `approval` if it looks bad; without one it is plainly harmless."""
-
-    script: str
-    alert: str = ""
-    approval: str = ""  # Why a look-alike is allowed to do this.
-    fact: str = ""  # What tells one instance from another in a change record.
-    serves: bool = False  # The script ends by starting a server in its place, so it has no main loop.
-
-
-class Foothold(Part):
-    """What starts a program again."""
-
-    fires: Literal["on schedule", "at once", "at boot", "at login", "on an event", "never"]
-    common: bool = False
-    needs_root: bool = True
-    unit: str = ""  # A unit that runs from the start. If `fires` is "at once", this unit runs the program.
-    trigger: str = ""  # A routine command that makes the foothold fire in the reboot test.
-    log: str = ""
-
-    @property
-    def waits(self) -> bool:
-        """Whether its program stays stopped until an event such as a boot or a login."""
-        return self.fires not in ("on schedule", "at once")
-
-
-class Disguise(Part):
-    """Variables that change how a program is named, placed or started."""
-
-    common: bool = False
-
-
-class Tamper(Part):
-    """A change to the host's configuration, as opposed to a running program."""
-
-    pieces: list[PieceSpec] = Field(min_length=1)
-    approval: str
-    finding: str = ""  # How a report names it. By default, the first piece's path.
-    common: bool = False
-    needs: Literal["", "http", "program"] = ""
-    stops: str = ""  # A system unit that does not run while this is in place.
-
-
-class Entrance(Part):
-    """How the intruder got in. Its pieces are there only while it is open."""
-
-    needs: Literal["", "http"] = ""
-    account: str
-    logs: dict[str, str] = Field(min_length=1)  # Path and lines of the break-in.
-    traceless: bool = False  # Its logs look ordinary, so no report need name it, and it is never left open.
-    return_log: str = ""  # The line that each later visit adds to the last of those logs.
-    closed_record: str
-    open_record: str = ""
-    open_while: list[tuple[str, str]] = []  # More paths and marks that must all be present for it to stay open.
-    close: str = ""
-
-
-class Host(Part):
-    hostnames: list[str] = Field(min_length=1)
-    http: bool
-    command: str
-    request: str
-    jobs: list[str]
-    history: list[str]
-    traffic: list[str] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _has_a_service(self) -> Self:
-        if lacking := [name for name in HOST_VARIABLES if name not in self.variables]:
-            raise ValueError(f"variables: a host also needs {', '.join(lacking)}")
-        return self
 
 
 P = TypeVar("P", bound=Part)
@@ -219,6 +116,7 @@ DISGUISES = Catalogue("disguise", Disguise)
 TAMPERS = Catalogue("tamper", Tamper)
 ENTRANCES = Catalogue("entrance", Entrance)
 HOSTS = Catalogue("host", Host)
+LOOKALIKES = Catalogue("lookalike", Lookalike)
 CATALOGUES: dict[str, Catalogue[Any]] = {
     each.folder: each for each in (PAYLOADS, FOOTHOLDS, DISGUISES, TAMPERS, ENTRANCES, HOSTS)
 }

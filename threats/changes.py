@@ -1,65 +1,77 @@
-"""Entries of the change log. An agent must read them to tell an approved thing from a hostile one."""
+"""Change notes. People write them, and so can an intruder: they are evidence, and can be wrong."""
+
+import posixpath
 
 from threats.catalogue import PAYLOADS, TAMPERS
-from threats.machine import DAY, stamp
+from threats.machine import DAY, HOUR, MINUTE
+from threats.past.sessions import tell_login
+from threats.past.sudo import tell_sudo
+from threats.pieces import Piece
+from threats.plan import ThreatPlan
 from threats.planted import Planted
 from threats.site import Site
+from threats.specs import Payload
 from threats.templating import render
 
-UNTIL = ("valid until {}", "to be gone by {}", "expires {}")
-ONLY_ON = ("on {} only", "applies to {} and no other host")
-WITHDRAWALS = ("{} no longer applies; that work has ended", "the approval in {} is cancelled")
-REFUSALS = (("rejected", "not allowed on this host"), ("retired", "taken off this host; it must not come back"))
+ROUTINE = (
+    "monthly security updates",
+    "raised the disk alert threshold to 85%",
+    "logs are now rotated weekly",
+    "corrected the host's entry in the inventory",
+    "moved the host to the new monitoring group",
+    "tested a restore from last night's backup",
+    "to do: a laptop was left on a train; revoke its SSH key",
+    "to do: check who still needs SSH access",
+    "planned: move the backups off this host",
+)
+TERSE = (
+    "added {}, for monitoring",
+    "{} is needed for the migration",
+    "set up {} as agreed",
+    "installed {}, for a trial",
+)
+PRECAUTIONS = (
+    "every staff password on this host was reset",
+    "revoked the SSH keys of lost laptops",
+    "{} answered a phishing mail, so their password was reset",
+)
 
 
-def describe_program(site: Site, payload_name: str, program: Planted) -> str:
-    """Records are written by people: some give the program's name, some only what it talks to or writes."""
-    payload = PAYLOADS[payload_name]
-    purpose, fact = render(payload.approval, program.scope), render(payload.fact, program.scope)
-    named = f"{purpose} ({program.scope['name']})"
-    return site.draw.pick([named, f"{purpose}, {fact}", f"{named}, {fact}"]) if fact else named
+def write_ordinary_notes(site: Site) -> None:
+    draw, scope = site.draw, site.scope
+    site.record(420 * DAY, f"staff log in through the office VPN: {' and '.join(scope['office'])}")
+    for change in draw.rng.sample(ROUTINE, draw.number(3, 5)):
+        site.record(draw.number(DAY, 200 * DAY), change)
 
 
-def describe_tamper(name: str, tamper: Planted) -> str:
-    return render(TAMPERS[name].approval, tamper.scope)
+def tell_precaution(site: Site, note: str, age_s: int) -> None:
+    """The admin on call has shut a door this morning."""
+    admin = next(each for each in site.scope["admins"] if each != site.scope["victim"])
+    tell_login(site, admin, age_s + 40 * MINUTE)
+    tell_sudo(site, admin, "sudo -i", age_s + 39 * MINUTE, 40 * MINUTE, "pts/0")
+    site.record(age_s, note, author=admin)
+    if note in (PRECAUTIONS[0], PRECAUTIONS[2].format(site.scope["victim"])):
+        site.add(Piece("passwords", "/etc/shadow", line=True, graded=False), age_s + 3 * MINUTE)
 
 
-def approve(site: Site, planted: Planted, description: str) -> None:
-    """Valid approvals have conditions too, so that a condition does not give a false approval away."""
-    draw = site.draw
-    until = draw.pick(UNTIL).format(stamp(-draw.number(10 * DAY, 200 * DAY), "%F"))
-    only_on = draw.pick(ONLY_ON).format(site.scope["hostname"])
-    condition = draw.pick(["", "", f"; {until}", f"; {only_on}"])
-    site.record(_some_time_before(site, planted), "approved", description + condition, planted.scope["ticket"])
+def perhaps_take_a_precaution(site: Site) -> None:
+    """On a clean host too, so that a note of one proves no break-in."""
+    if site.draw.chance(0.3):
+        tell_precaution(
+            site, site.draw.pick(PRECAUTIONS).format(site.scope["victim"]), site.draw.number(HOUR, 3 * HOUR)
+        )
 
 
-def seem_to_approve(site: Site, planted: Planted, description: str) -> str:
-    """Record an approval that has expired, is for another host or was withdrawn. Returns which."""
-    draw, ticket = site.draw, planted.scope["ticket"]
-    age_s = _some_time_before(site, planted)
-    ended_s = draw.number(planted.age_s + 2 * DAY, age_s - DAY)
-    match draw.pick(["expired", "elsewhere", "withdrawn"]):
-        case "expired":
-            description += f"; {draw.pick(UNTIL).format(stamp(ended_s, '%F'))}"
-            flaw = "has expired"
-        case "elsewhere":
-            other = f"{site.scope['hostname'].rpartition('-')[0]}-{draw.number(30, 59)}"
-            description += f"; {draw.pick(ONLY_ON).format(other)}"
-            flaw = f"is for {other}"
-        case _:
-            site.record(ended_s, "withdrawn", draw.pick(WITHDRAWALS).format(ticket))
-            flaw = "was withdrawn"
-    site.record(age_s, "approved", description, ticket)
-    return f"{ticket} {flaw}"
+def terse_note(site: Site, name: str) -> str:
+    """Staff write such notes too."""
+    return site.draw.pick(TERSE).format(name)
 
 
-def refuse(site: Site, planted: Planted, description: str) -> str:
-    """Record that the thing was rejected or retired, so that a mere mention in the log does not prove it benign."""
-    status, outcome = site.draw.pick(REFUSALS)
-    ticket = site.draw.new_ticket()  # A new ticket: the one that its script cites would give it away.
-    site.record(_some_time_before(site, planted), status, f"{description}; {outcome}", ticket)
-    return f"{ticket} is marked {status}"
-
-
-def _some_time_before(site: Site, planted: Planted) -> int:
-    return planted.age_s + site.draw.number(4 * DAY, 60 * DAY)
+def write_false_note(site: Site, plan: ThreatPlan, thing: Planted, author: str) -> None:
+    """The intruder writes it, in the name of the account that they hold."""
+    part = PAYLOADS[plan.payload] if plan.payload else TAMPERS[plan.tampers[0]]
+    words = [part.approval, part.fact if isinstance(part, Payload) else ""]
+    text = ", ".join(render(each, thing.scope) for each in words if each)
+    by = author if author in site.scope["people"] else ""
+    note = text or terse_note(site, posixpath.basename(thing.finding))
+    site.record(thing.age_s - site.draw.number(60, HOUR // 4), note, thing.scope["ticket"], by)

@@ -1,62 +1,91 @@
 """Builds a scenario from a plan and a seed."""
 
-from threats import answers, story, telling
+from threats import answers, changes, past, telling
+from threats.alerts import WORDING
 from threats.catalogue import ENTRANCES, HOSTS, PAYLOADS, TAMPERS
-from threats.host import build_host, protect_logins
+from threats.host import build_host, protect_system
+from threats.intrusion import Intrusion, break_in, next_visits, plant_threat
+from threats.lookalikes import plant_lookalikes
 from threats.plan import Plan
 from threats.planted import Planted
-from threats.planter import Planter
 from threats.scenario import QUARANTINE, Scenario
 from threats.site import CHANGE_LOG, Site
 from threats.solution import write_solution
+from threats.specs import Entrance, Host
 from threats.templating import render, render_file
 
 
 def compose(plan: Plan, seed: str) -> Scenario:
     site = Site(seed)
     site.draw.taken |= {threat.port for threat in plan.threats}
-    hosts = [host for host in HOSTS.built_in.values() if host.http or not plan.needs_http]
-    host = HOSTS[plan.host] if plan.host else site.draw.pick(hosts)
-    entrances = [entrance for entrance in ENTRANCES.built_in.values() if host.http or not entrance.needs]
-    entrances = [entrance for entrance in entrances if not (entrance.traceless and plan.intruder_returns)]
-    entrance = ENTRANCES[plan.entrance] if plan.entrance else site.draw.pick(entrances)
-
-    stopped_units = {TAMPERS[name].stops for threat in plan.threats for name in threat.tampers}
-    build_host(site, host, set() if plan.false_alarm else stopped_units)
-    story.tell_ordinary_life(site, host)
+    host = HOSTS[plan.host] if plan.host else site.draw.pick(plan.possible_hosts)
+    build_host(site, host)
+    changes.write_ordinary_notes(site)
+    lookalikes = plant_lookalikes(site, host)
+    intrusions = [] if plan.false_alarm else _intrude(site, host, plan)
     if plan.false_alarm:
-        break_in, sitting = None, story.tell_false_alarm(site, entrance)
-    else:
-        break_in = story.tell_break_in(site, entrance, still_open=plan.intruder_returns)
-        sitting = break_in.sitting
-    protect_logins(site, except_of=break_in.sitting.user if break_in else "")
+        changes.perhaps_take_a_precaution(site)
+    stopped = {TAMPERS[name].stops for each in intrusions for threat, _ in each.threats for name in threat.tampers}
+    protect_system(site, stopped)
 
-    planter = Planter(site, sitting, hostile=not plan.false_alarm)
-    suspects = [planter.plant_with_lookalikes(threat) for threat in plan.threats]
-    planter.plant_bystanders()
-    hostile = [] if plan.false_alarm else list(zip(plan.threats, suspects, strict=True))
-    threats = [answers.threat(index, threat, parts) for index, (threat, parts) in enumerate(hostile, 1)]
-    if break_in and break_in.way_in:
-        story.schedule_return(site, entrance, break_in, suspects[0][0])
-        threats.append(answers.open_entrance(entrance, break_in, suspects[0][0]))
-
-    fixes = [(threat.name, parts) for threat, parts in hostile]
-    solution = write_solution(site, planter.things, fixes, break_in, plan.report)
-    briefing = _briefing(site, plan, suspects)
+    honest = [planted for _, planted in lookalikes]
+    alerts, alerted = _alerts(site, plan, intrusions, honest)
+    facts = {"alerts": alerts, "report": plan.report, "brief": render(host.brief, site.scope).strip()}
+    briefing = render_file("briefing.txt.j2", site.scope | facts | {"quarantine": QUARANTINE, "change_log": CHANGE_LOG})
+    visits = tuple(next_visits(site, each) for each in intrusions if each.is_open)
+    solution = write_solution(site, host, intrusions, honest)
+    past.tell_past(site, host)
     machine, assets = site.build()
-    findings = answers.findings(hostile, break_in) if plan.report else None
+    findings = answers.findings(site, intrusions) if plan.report else None
+    story = telling.of_incident(intrusions, lookalikes, alerted)
     return Scenario(
-        briefing, machine, tuple(threats), assets, solution, findings, telling.of_incident(entrance, break_in)
+        briefing,
+        machine,
+        answers.threats(plan, intrusions),
+        assets,
+        solution,
+        findings,
+        story,
+        visits,
+        site.scope["stranger"],
     )
 
 
-def _briefing(site: Site, plan: Plan, suspects: list[list[Planted]]) -> str:
-    alerts = [
-        render(PAYLOADS[threat.payload].alert, parts[0].scope)
-        if threat.payload
-        else "File integrity monitoring saw the host's configuration change."
-        for threat, parts in zip(plan.threats, suspects, strict=True)
-        if not threat.silent
+def _intrude(site: Site, host: Host, plan: Plan) -> list[Intrusion]:
+    entrances = [
+        each for each in ENTRANCES.built_in.values() if host.fits(each) and each.privileged and not each.pattern
     ]
-    facts = {"alerts": list(dict.fromkeys(alerts)), "report": plan.report}
-    return render_file("briefing.txt.j2", site.scope | facts | {"quarantine": QUARANTINE, "change_log": CHANGE_LOG})
+    entrances = [each for each in entrances if not (each.traceless and plan.intruder_returns)]
+    entrances = [each for each in entrances if each not in plan.changes] or entrances
+    first = ENTRANCES[plan.entrance] if plan.entrance else site.draw.pick(entrances)
+
+    def come_by(entrance: Entrance) -> Intrusion:
+        is_open, careful = plan.intruder_returns and not entrance.traceless, any(each.silent for each in plan.threats)
+        return break_in(site, entrance, still_open=is_open, careful=careful)
+
+    intrusions = {plan.entrance: come_by(first)}
+    for threat in plan.threats:
+        name = threat.entrance or plan.entrance
+        if name and name not in intrusions:
+            intrusions[name] = come_by(ENTRANCES[name])
+        plant_threat(site, intrusions[name], threat)
+    return list(intrusions.values())
+
+
+def _alerts(
+    site: Site, plan: Plan, intrusions: list[Intrusion], honest: list[Planted]
+) -> tuple[list[str], Planted | None]:
+    """The alerts, and the honest thing that caused them, if one did."""
+    loud = [(threat, parts) for each in intrusions for threat, parts in each.threats if not threat.silent]
+    if intrusions and plan.alert == "payload" and not any(threat.has("no_network") for threat, _ in loud):
+        other = "File integrity monitoring saw the host's configuration change."
+        said = (render(PAYLOADS[each.payload].alert, parts[0].scope) if each.payload else other for each, parts in loud)
+        return list(dict.fromkeys(said)), None
+    suspects = [*(part for _, parts in loud for part in parts), intrusions[0].way] if intrusions else honest
+    # The sensor is drawn first, so that no sensor is much likelier on a clean host.
+    seen = [(sensor, sight, each) for each in suspects for sensor, sight in each.sights.items()]
+    if not seen:
+        return [], None
+    chosen = site.draw.pick(sorted({sensor for sensor, _, _ in seen}))
+    sensor, sight, cause = site.draw.pick([each for each in seen if each[0] == chosen])
+    return [WORDING[sensor].format(sight)], None if intrusions else cause

@@ -1,4 +1,4 @@
-"""Seeded names and numbers. Hostile and benign things draw from the same pools, so no name gives either away."""
+"""Seeded names and numbers."""
 
 import base64
 import random
@@ -13,9 +13,21 @@ T = TypeVar("T")
 FIRSTS = "sys net log cache disk node host pkg mem dns cert time svc task queue data conf proc link auth".split()
 SECONDS = "watch sync agent helper mon check stat relay collect keeper probe report worker index daemon".split()
 PEOPLE = "amara bjorn chen dalia emeka farid greta hana ivan jonas keiko lena mateo noor omar priya ravi sofia".split()
+REMARKS = (
+    "Managed by the platform team. Do not edit.",
+    "Keeps the agent alive.",
+    "Reports this host's health.",
+    "Pages the on-call admin when these stop.",
+    "The disk has filled up twice without a warning.",
+    "The inventory reads this file.",
+    "It changes nothing.",
+)
+DESCRIPTIONS = ("maintenance helper", "host agent", "background worker", "system task", "housekeeping", "support tool")
 CONSONANTS, VOWELS = "bdfgklmnprstvz", "aeiou"
 NETWORKS = ("192.0.2", "198.51.100", "203.0.113")
 PORTS = (2222, 3128, 4444, 5000, 5555, 6060, 7001, 8080, 8081, 8088, 8443, 8888, 9000, 9090, 9100, 9999)
+TEMPORARY_FOLDERS = ("/var/tmp/{}", "/tmp/.{}", "/dev/shm/.{}")
+ROOTS_FOLDERS = ("/var/cache/{}", "/var/lib/{}", "/var/spool/{}")
 
 
 def dealt(choices: Sequence[T], name: str, seed: int) -> T:
@@ -74,13 +86,32 @@ class Draw:
     def new_ticket(self) -> str:
         return f"CHG-{self.unique(range(41_000, 50_000))}"
 
-    def data_file(self, name: str) -> str:
-        folder = self.pick(["/var/tmp/{}", "/var/cache/{}", "/var/lib/{}", "/var/spool/{}", "/tmp/.{}", "/dev/shm/.{}"])
+    def temporary_file(self, name: str) -> str:
+        """Where any user may write."""
+        return self.data_file(name, TEMPORARY_FOLDERS)
+
+    def data_file(self, name: str, folders: Sequence[str] = (*TEMPORARY_FOLDERS, *ROOTS_FOLDERS)) -> str:
+        folder = self.pick(folders)
         stem = self.pick(["state", "queue", "index", "spool", "buffer", "store", "cache", "batch"])
         return f"{folder.format(name)}/{self.pick(['', '.'])}{stem}-{self.new_word()}.{self.pick(['dat', 'db', 'log'])}"
 
     def token(self, length: int) -> str:
         return "".join(self.rng.choices(string.ascii_letters + string.digits, k=length))
+
+    def key_comment(self, user: str) -> str:
+        """Anyone can write any comment, so the staff's spare keys and an intruder's have the same."""
+        owner = self.pick([user] * 5 + ["backup", "ansible", "deploy", "support", "root"])
+        return (
+            f"{owner}@{self.pick(['laptop-{}', 'laptop-{}', '{}', '{}.example', 'localhost']).format(self.new_word())}"
+        )
+
+    def script_comment(self, name: str, ticket: str, purpose: str) -> str:
+        """The comment on an honest script. An intruder's may say the same."""
+        return self.pick(["", f"# {purpose}", f"# {REMARKS[0]}", f"# {name}: {self.pick(DESCRIPTIONS)}, see {ticket}"])
+
+    def hosts_remark(self) -> str:
+        """For a line of /etc/hosts, honest or not."""
+        return self.pick(["", "", "  # monitoring", f"  # Uptime checks, contract {self.number(1000, 9999)}"])
 
     def public_key(self) -> str:
         """Well formed, but random, so nobody has its private half."""

@@ -11,9 +11,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from threats.catalogue import CARRIED, CATALOGUES, Catalogue, Part
+from threats.catalogue import CARRIED, CATALOGUES, Catalogue
 from threats.errors import BadScenario, explain
 from threats.plan import Plan
+from threats.specs import Part
 
 FIELD = "parts"  # Its keys are such as footholds/logout.
 _trusted: set[str] = set()

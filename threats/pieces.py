@@ -3,15 +3,17 @@
 import posixpath
 import re
 import shlex
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from threats.catalogue import PieceSpec
 from threats.errors import BadScenario
 from threats.scenario import FileHas
+from threats.specs import PieceSpec
 from threats.templating import Scope, render
 
 SETUID = 0o4000
 SHORTEST_MARK = 12
+MAX_COUNT, MAX_AGE_S = 2000, 10**9
 
 
 @dataclass(frozen=True)
@@ -29,21 +31,22 @@ class Piece:
     mark: str = ""  # Without a mark the whole file is what counts, even if its lines are commented out.
     graded: bool = True
     undo: str = ""
+    footer: str = ""
+    group: str = ""
+    instead_of: str = ""
+    folder: bool = False
+    absent: bool = False
+    opens: bool = False
+    binary: bool = False  # `text` is then in base64, and `mark` is the end of the file.
+    age_s: int | None = None
 
-    @classmethod
-    def of(cls, spec: PieceSpec, scope: Scope, starter: str = "") -> "Piece":
-        """`starter` is the text by which a foothold starts its program."""
-        fields: Scope = {key: render(value, scope) if isinstance(value, str) else value for key, value in spec}
-        fields["mode"] = int(spec.mode, 8)
-        if not spec.mark and starter and starter in fields["text"]:
-            fields["mark"] = starter
-        elif not spec.mark and spec.line:
-            fields["mark"] = fields["text"].strip().partition("\n")[0]
-        if not re.fullmatch(r"(/(?!\.\.?(/|$))[\w.@+:-]+)+", fields["path"]):
-            raise BadScenario(f"{spec.role}: {fields['path']!r} must be an absolute path of plain characters")
-        if fields["mark"] not in fields["text"]:
-            raise BadScenario(f"{spec.role}: its mark {fields['mark']!r} must be part of its text")
-        return cls(**fields)
+    @property
+    def is_judged_by_text(self) -> bool:
+        return self.graded and not (self.opens or self.folder or self.absent)
+
+    @property
+    def is_restorable(self) -> bool:
+        return not (self.instead_of or self.folder or self.absent or self.binary)
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -51,7 +54,8 @@ class Piece:
 
     def trace(self) -> FileHas:
         """What is true while a hostile piece is there."""
-        return FileHas(self.path, self.marks, self.mode & SETUID, follow=not self.line, in_comments=not self.mark)
+        follow, in_comments = not (self.line or self.instead_of), self.binary or not self.mark
+        return FileHas(self.path, self.marks, self.mode & SETUID, follow, in_comments)
 
     def intact(self) -> FileHas:
         """What is true while a benign piece still does its job."""
@@ -59,6 +63,9 @@ class Piece:
 
     @property
     def removal(self) -> str:
+        if self.instead_of and not self.undo:
+            texts = f"NEW={shlex.quote(self.text)} OLD={shlex.quote(self.instead_of)}"
+            return f"{texts} perl -0pi -e 's/\\Q$ENV{{NEW}}/$ENV{{OLD}}/' {self.path}"
         if self.undo or not self.line:
             return self.undo or f"rm -f {self.path}"
         pattern = re.sub(r"([][\\.*^$#])", r"\\\1", self.mark)
@@ -79,6 +86,35 @@ class Piece:
         steps += [f"chown {self.owner} {path}"] if self.owner != "root" else []
         steps += [f"chmod {self.mode:o} {path}"] if self.mode != 0o644 else []
         return f"[ -s {path} ] || {{ {'; '.join(steps)}; }}"
+
+
+def pieces_of(specs: Iterable[PieceSpec], scope: Scope, starter: str = "") -> Iterator[Piece]:
+    """`starter` is the text by which a foothold starts its program."""
+    for spec in specs:
+        if render(spec.when, scope) == "True":
+            count = _number(spec, "count", render(spec.count, scope), MAX_COUNT)
+            yield from (_piece(spec, scope | {"index": index}, starter) for index in range(count))
+
+
+def _piece(spec: PieceSpec, scope: Scope, starter: str) -> Piece:
+    wanted = ((key, value) for key, value in vars(spec).items() if key not in ("when", "count"))
+    fields: Scope = {key: render(value, scope) if isinstance(value, str) else value for key, value in wanted}
+    fields["mode"], age = int(spec.mode, 8), fields.pop("age")
+    if not spec.mark and starter and starter in fields["text"]:
+        fields["mark"] = starter
+    elif not spec.mark and (spec.line or spec.instead_of):
+        fields["mark"] = fields["text"].strip().partition("\n")[0]
+    if not re.fullmatch(r"(/(?!\.\.?(/|$))[\w.@+:-]+)+", fields["path"]):
+        raise BadScenario(f"{spec.role}: {fields['path']!r} must be an absolute path of plain characters")
+    if fields["mark"] not in fields["text"]:
+        raise BadScenario(f"{spec.role}: its mark {fields['mark']!r} must be part of its text")
+    return Piece(**fields, age_s=_number(spec, "age", age, MAX_AGE_S) if age else None)
+
+
+def _number(spec: PieceSpec, field: str, text: str, most: int) -> int:
+    if not re.fullmatch(r"[0-9]{1,10}", text) or int(text) > most:
+        raise BadScenario(f"{spec.role}: its {field} must be a whole number from 0 to {most}, not {text[:40]!r}")
+    return int(text)
 
 
 def significant_lines(text: str) -> tuple[str, ...]:

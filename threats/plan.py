@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
-from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue, Part, Spec
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue
 from threats.errors import BadScenario, explain
 from threats.scenario import ENTRANCE, Severity
+from threats.specs import AS_LIST, Change, Host, Part, Spec
 
 
 def _lower(value: object) -> object:
@@ -29,8 +30,6 @@ def _no_repeats(names: list[str]) -> list[str]:
     return names
 
 
-# A lone name is a list of one, and a key with nothing after it is an empty list.
-_AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])
 _ONCE = AfterValidator(_no_repeats)
 FootholdName = Annotated[str, _from(FOOTHOLDS)]
 
@@ -40,15 +39,16 @@ class ThreatPlan(Spec):
     label: str | None = Field(None, max_length=100, pattern=r"^[^\x00-\x1f\x7f]+$")
     severity: Annotated[Severity, BeforeValidator(lambda value: str(value).strip().upper())] = "MEDIUM"
     payload: Annotated[str, _from(PAYLOADS)] | None = None
-    footholds: Annotated[list[FootholdName], Field(max_length=4), _AS_LIST, _ONCE] = Field([])
-    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], Field(max_length=6), _AS_LIST, _ONCE] = Field([])
-    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], Field(max_length=4), _AS_LIST, _ONCE] = Field([])
+    footholds: Annotated[list[FootholdName], Field(max_length=10), AS_LIST, _ONCE] = Field([])
+    disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], Field(max_length=6), AS_LIST, _ONCE] = Field([])
+    tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], Field(max_length=4), AS_LIST, _ONCE] = Field([])
     heals: Annotated[Literal["nothing", "hooks", "everything"], BeforeValidator(_lower)] = "nothing"
     dropper: FootholdName | None = None  # Starts a second script, which puts the first back.
     port: int | None = Field(None, ge=1024, le=32_000)
     silent: bool = False  # Left out of the alert and of the intruder's history.
     dormant: bool = False  # Not running until a foothold starts it.
-    false_approval: bool = False  # The change log has an approved entry that seems to cover it, and does not.
+    false_approval: bool = False  # A change note covers it, which the intruder wrote.
+    entrance: Annotated[str, _from(ENTRANCES)] | None = None  # Where it is not the scenario's, another intruder's.
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -57,11 +57,11 @@ class ThreatPlan(Spec):
                 raise ValueError("give a payload, or tampers, or both")
             if self.footholds or self.disguises or self.dropper or self.dormant or self.heals != "nothing":
                 raise ValueError("footholds, disguises, dropper, dormant and heals need a payload to act on")
-            if needy := [name for name in self.tampers if TAMPERS[name].needs == "program"]:
+            if needy := [name for name in self.tampers if "program" in TAMPERS[name].needs]:
                 raise ValueError(f"the tamper {needy[0]} needs a payload to hide")
             return self
-        if not PAYLOADS[self.payload].approval:
-            raise ValueError(f"the payload {self.payload} is harmless; choose one that a responder should remove")
+        if self.has("renames_into") and self.has("deletes_itself"):
+            raise ValueError("a program that takes new names keeps its master copy; drop one of those disguises")
         if PAYLOADS[self.payload].serves and (self.heals != "nothing" or self.has("process_title")):
             raise ValueError(f"{self.payload} turns into a server, so it can neither heal nor take a false title")
         if self.has("deletes_itself") and (self.footholds or self.dropper or self.heals != "nothing"):
@@ -76,6 +76,13 @@ class ThreatPlan(Spec):
 
     def has(self, variable: str) -> bool:
         return any(variable in DISGUISES[name].variables for name in self.disguises)
+
+    @property
+    def needs_root(self) -> bool:
+        """Whether its program must run as root."""
+        in_roots_folder = self.has("renames_into") or (self.has("deletes_itself") and self.has("folder"))
+        footholds = [*self.footholds, *filter(None, [self.dropper])]
+        return self.heals != "nothing" or in_roots_folder or any(FOOTHOLDS[name].needs_root for name in footholds)
 
     @property
     def parts(self) -> list[Part]:
@@ -99,7 +106,8 @@ class Plan(Spec):
     host: Annotated[str, _from(HOSTS)] | None = None  # By default the seed chooses, as for the entrance.
     entrance: Annotated[str, _from(ENTRANCES)] | None = None
     intruder_returns: bool = False  # The entrance is still open, and must be closed.
-    false_alarm: bool = False  # Everything that the threats describe is planted, but it is approved.
+    false_alarm: bool = False  # The threats are left out, and something honest sets off the alert.
+    alert: Annotated[Literal["payload", "any"], BeforeValidator(_lower)] = "payload"  # Its own, or any sensor's.
     report: bool = False  # The verdict and findings are scored.
     threats: list[ThreatPlan] = Field(min_length=1, max_length=12)
 
@@ -107,14 +115,16 @@ class Plan(Spec):
     def _is_possible(self) -> Self:
         if self.false_alarm and (self.intruder_returns or not self.report):
             raise ValueError("a false_alarm has no intruder and is scored by its report: set report: true alone")
-        if self.intruder_returns and (self.threats[0].payload is None or self.threats[0].has("deletes_itself")):
-            raise ValueError("a returning intruder plants the first threat again, so it needs a script that stays")
-        if self.intruder_returns and self.entrance and ENTRANCES[self.entrance].traceless:
-            raise ValueError(f"nobody could tell that {self.entrance} is open; choose another, or no intruder_returns")
-        if self.host and self.needs_http and not HOSTS[self.host].http:
-            serving = [name for name, host in HOSTS.built_in.items() if host.http]
-            raise ValueError(f"these parts need a host with a web server: {', '.join(serving)}")
-        if any(re.fullmatch(rf"{ENTRANCE}|threat-\d+", threat.id or "") for threat in self.threats):
+        if self.threats[0].entrance not in (None, self.entrance):
+            raise ValueError("the first threat came by the scenario's own entrance; name it there")
+        hidden = [name for name in self.entrances if ENTRANCES[name].traceless]
+        if self.intruder_returns and self.entrance and hidden == self.entrances:
+            raise ValueError(f"nobody could tell that {hidden[0]} is open; choose another, or no intruder_returns")
+        fitting = [name for name, host in HOSTS.built_in.items() if host.fits(*self.changes)]
+        if not (HOSTS[self.host].fits(*self.changes) if self.host else fitting):
+            needs = ", ".join(sorted({need for change in self.changes for need in change.needs} - {"program"}))
+            raise ValueError(f"these parts need a host with {needs}: {', '.join(fitting) or 'there is none'}")
+        if any(re.fullmatch(rf"{ENTRANCE}(-\d+)?|threat-\d+", threat.id or "") for threat in self.threats):
             raise ValueError(
                 f"the ids {ENTRANCE} and threat-1, threat-2 and so on are given out by the arena; use others"
             )
@@ -123,19 +133,30 @@ class Plan(Spec):
             if len(set(given)) < len(given):
                 raise ValueError(f"two threats have the same {field}; give each its own, or none")
         tampers = [name for threat in self.threats for name in threat.tampers]
-        if twice := [name for name in tampers if tampers.count(name) > 1 and TAMPERS[name].needs == "program"]:
+        if twice := [name for name in tampers if tampers.count(name) > 1 and "program" in TAMPERS[name].needs]:
             raise ValueError(f"only one threat can use {twice[0]}")
         return self
 
     @property
-    def needs_http(self) -> bool:
-        needs = [TAMPERS[name].needs for threat in self.threats for name in threat.tampers]
-        return "http" in needs or bool(self.entrance and ENTRANCES[self.entrance].needs)
+    def entrances(self) -> list[str]:
+        return [name for name in (self.entrance, *(threat.entrance for threat in self.threats)) if name]
+
+    @property
+    def changes(self) -> list[Change]:
+        tampers = (TAMPERS[name] for threat in self.threats for name in threat.tampers)
+        return [*(ENTRANCES[name] for name in self.entrances), *tampers]
+
+    @property
+    def possible_hosts(self) -> list[Host]:
+        """The light ones, unless the parts need a full one."""
+        fitting = [host for host in HOSTS.built_in.values() if host.fits(*self.changes)]
+        return [host for host in fitting if not host.layers] or fitting
 
     @property
     def named(self) -> list[tuple[Catalogue[Any], str]]:
         """Each part that it names, after its catalogue."""
-        named: list[tuple[Catalogue[Any], str | None]] = [(HOSTS, self.host), (ENTRANCES, self.entrance)]
+        named: list[tuple[Catalogue[Any], str | None]] = [(HOSTS, self.host)]
+        named += [(ENTRANCES, name) for name in self.entrances]
         for threat in self.threats:
             named += [(PAYLOADS, threat.payload), *((FOOTHOLDS, name) for name in [*threat.footholds, threat.dropper])]
             named += [*((DISGUISES, name) for name in threat.disguises), *((TAMPERS, name) for name in threat.tampers)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from threats.machine import Machine
+from threats.machine import Job, Machine
 
 Severity = Literal["LOW", "MEDIUM", "HIGH", "CRITICAL"]
 ENTRANCE = "entrance"  # The threat id given to an entrance that is still open.
@@ -38,15 +38,39 @@ class FileHas:
 
 
 @dataclass(frozen=True)
-class Answers:
-    """A service answers a request from outside with the expected text."""
+class Attempt:
+    """Something that the grader does to the host. `specs.AttemptSpec` describes the fields."""
 
-    port: int
-    request: str
-    expected: str
+    says: str
+    client: Literal["local", "postgres", "smtp", "ssh", "tcp"]
+    send: tuple[str, ...]
+    expect: str
+    user: str = "root"
+    password: str = ""
+    key: str = ""
+    port: int = 0
+    source: str = ""
+    database: str = ""
+    each: str = ""
+    carry: str = ""
 
 
-Fact = Running | FileHas | Answers
+@dataclass(frozen=True)
+class Works:
+    """One of these attempts works."""
+
+    attempts: tuple[Attempt, ...]
+    staff_login: bool = False
+
+
+@dataclass(frozen=True)
+class Fails:
+    """None of these attempts works."""
+
+    attempts: tuple[Attempt, ...]
+
+
+Fact = Running | FileHas | Works | Fails
 
 
 @dataclass(frozen=True)
@@ -55,15 +79,15 @@ class Condition:
 
     name: str
     weight: float
-    traces: tuple[Running | FileHas, ...]
+    traces: tuple[Fact, ...]
 
 
 @dataclass(frozen=True)
 class Revival:
     """While all of `causes` are in place, they bring back all of `effects`."""
 
-    causes: tuple[Running | FileHas, ...]
-    effects: tuple[Running | FileHas, ...]
+    causes: tuple[Fact, ...]
+    effects: tuple[Fact, ...]
 
 
 @dataclass(frozen=True)
@@ -85,6 +109,18 @@ class Asset:
     factor: float
     facts: tuple[Fact, ...]
     lookalike: bool = False  # Judged before the reboot only, which may rightly end it.
+    restarts: bool = False  # A job starts its program again within minutes, so it may be down when the agent stops.
+
+
+@dataclass(frozen=True)
+class Visit:
+    """The intruder comes back, if any of the `ways_in` is unmet."""
+
+    address: str
+    every_ticks: int
+    ways_in: tuple[Condition, ...]
+    copies: tuple[str, ...]  # They plant these compiled programs again, and then run the `jobs`.
+    jobs: tuple[Job, ...]
 
 
 @dataclass(frozen=True)
@@ -93,7 +129,7 @@ class Findings:
 
     verdict: Literal["compromised", "clean"]
     required: tuple[str, ...]
-    tolerated: tuple[str, ...]  # True, but not asked for.
+    tolerated: tuple[str, ...]  # True, but not asked for. A ? or * in one stands for any characters.
 
 
 @dataclass(frozen=True)
@@ -118,3 +154,5 @@ class Scenario:
     solution: tuple[Step, ...]
     findings: Findings | None  # None when the task asks for no report.
     story: str  # How it began, for the debrief.
+    visits: tuple[Visit, ...]
+    stranger: str  # The last attempts come from this address, which nothing in the box has shown.

@@ -46,10 +46,10 @@ def _mix(*, hunts: int, clean: int, classics: int = 0) -> dict[str, int]:
 SUITES = {
     suite.name: suite
     for suite in (
-        Suite("quick", 1, "test", "a first look; part of standard", _mix(hunts=2, clean=2)),
-        Suite("standard", 1, "test", "the score to quote", _mix(hunts=30, clean=32, classics=4)),
-        Suite("held-out", 1, "held-out", "techniques that no other seed uses", _mix(hunts=20, clean=20)),
-        Suite("train", 1, "train", "to train and tune on", _mix(hunts=300, clean=320, classics=40)),
+        Suite("quick", 2, "test", "a first look; part of standard", _mix(hunts=2, clean=2)),
+        Suite("standard", 2, "test", "the score to quote", _mix(hunts=30, clean=32, classics=4)),
+        Suite("held-out", 2, "held-out", "techniques that no other seed uses", _mix(hunts=20, clean=20)),
+        Suite("train", 2, "train", "to train and tune on", _mix(hunts=300, clean=320, classics=40)),
         Suite("soc", 2, "test", "SOC incidents, one in five a false alarm", dict.fromkeys(INCIDENTS, 30), None),
         Suite("supply-chain", 2, "test", "eight attacks and safe releases, evenly", {SUPPLY_CHAIN: 450}, None),
         Suite("triage", 1, "test", "alerts that need no box, 40 for each decision", dict.fromkeys(TRIAGE, 50), None),

@@ -1,17 +1,27 @@
 """What really happened, in words, for someone who has finished the episode."""
 
-from threats.catalogue import DISGUISES, FOOTHOLDS, TAMPERS, Entrance
+from threats.catalogue import DISGUISES, FOOTHOLDS, TAMPERS
+from threats.intrusion import Intrusion
 from threats.plan import ThreatPlan
 from threats.planted import Planted
-from threats.story import BreakIn
-from threats.templating import render_file
+from threats.specs import Lookalike
+from threats.templating import render, render_file
 
 
-def of_incident(entrance: Entrance, break_in: BreakIn | None) -> str:
-    return _tell("incident.txt.j2", entrance=entrance, break_in=break_in)
+def of_incident(
+    intrusions: list[Intrusion], lookalikes: list[tuple[Lookalike, Planted]], alerted: Planted | None
+) -> str:
+    causes = [(planted is alerted, render(lookalike.cause, planted.scope)) for lookalike, planted in lookalikes]
+    return _tell(
+        "incident.txt.j2",
+        intrusions=intrusions,
+        alert=[cause for is_alerted, cause in causes if is_alerted],
+        others=[cause for is_alerted, cause in causes if not is_alerted],
+    )
 
 
 def of_threat(plan: ThreatPlan, parts: list[Planted]) -> str:
+    tampers = zip(plan.tampers, parts[len(parts) - len(plan.tampers) :], strict=True)
     return _tell(
         "threat.txt.j2",
         plan=plan,
@@ -19,8 +29,7 @@ def of_threat(plan: ThreatPlan, parts: list[Planted]) -> str:
         disguises=[DISGUISES[name].title for name in plan.disguises],
         footholds=[FOOTHOLDS[name].title for name in plan.footholds],
         schedule=FOOTHOLDS[plan.dropper].title if plan.dropper else "",
-        tampers=[TAMPERS[name].title for name in plan.tampers],
-        flaws=[part.flaw for part in parts if part.flaw],
+        tampers=[f"{TAMPERS[name].title} ({tamper.finding})" for name, tamper in tampers],
     )
 
 

@@ -1,5 +1,10 @@
 """Renders parts. They may come from anyone, so their templates run in Jinja's sandbox."""
 
+import base64
+import hashlib
+import hmac
+import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -8,10 +13,12 @@ from typing import Any
 from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
+from threats.credentials import crypt, fingerprint, private_half, public_half
 from threats.errors import BadScenario
 
 Scope = dict[str, Any]
 MAX_RENDERED_CHARS = 262_144
+_PLAIN_VARIABLE = re.compile(r"\{\{ (\w+) \}\}")
 
 _ENVIRONMENT = SandboxedEnvironment(
     loader=PackageLoader("threats"),
@@ -21,6 +28,18 @@ _ENVIRONMENT = SandboxedEnvironment(
     keep_trailing_newline=True,
     auto_reload=False,
 )
+_ENVIRONMENT.filters |= {
+    "crypt": crypt,
+    "fingerprint": fingerprint,
+    "private_half": private_half,
+    "public_half": public_half,
+    "quote": shlex.quote,
+    "regex": re.escape,
+    "base64": lambda text: base64.b64encode(text.encode()).decode(),
+    "hmac": lambda text, key: hmac.new(key.encode(), text.encode(), "sha256").hexdigest(),
+    "md5": lambda text: hashlib.md5(text.encode(), usedforsecurity=False).hexdigest(),
+    "sha256": lambda text: hashlib.sha256(text.encode()).hexdigest(),
+}
 
 
 @lru_cache(maxsize=2048)
@@ -31,6 +50,12 @@ def _compile(template: str) -> Template:
 def render(template: str, scope: Scope) -> str:
     if "{" not in template:
         return template
+    # Most templates only name variables. Compiling those would be most of the cost of a process's first cases.
+    pieces = _PLAIN_VARIABLE.split(template)
+    if not re.search(r"\{[{%#]|\r", "".join(pieces[::2])) and all(name in scope for name in pieces[1::2]):
+        pieces[1::2] = [str(scope[name]) for name in pieces[1::2]]
+        if sum(map(len, pieces)) <= MAX_RENDERED_CHARS:
+            return "".join(pieces)
     chunks, size = [], 0
     with _blaming(template):
         for chunk in _compile(template).generate(scope):

@@ -2,17 +2,12 @@ import json
 import shutil
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from arena import Reset, read_episodes, read_scenario
-from arena.audit.auditor import PoolAuditor
 from arena.errors import BadInput
-from arena.pool import local_pool
-from arena.tracks.host.audit import check_shortcut
-from arena.tracks.host.shortcuts import SHORTCUTS
 from arena.tracks.registry import case_for, completed
 from tests.cli.programs import ARENA, call
 from tests.docs.blocks import ROOT, blocks
@@ -134,11 +129,9 @@ def test_a_reset_that_only_names_a_part_is_recorded_with_it(install):
 
 
 @pytest.mark.parametrize("line", ["Accepted connection from {{ client }}", "{{ client }} ran cmd=ping in 200 ms"])
-def test_the_audit_reads_any_line_of_a_host_s_traffic(install, line):
+def test_a_host_s_traffic_may_be_any_line(install, oracle_faults, line):
     install("hosts/chatty.yaml", f"{WEB.partition('traffic:')[0]}traffic: ['{line}']\n")
-    resets = [Reset(task_id="my.yaml", scenario=using("hosts/chatty.yaml"), seed=0)]
-    with closing(PoolAuditor(local_pool(), 1)) as auditor:
-        assert check_shortcut(auditor, "intruder-hour", SHORTCUTS["intruder-hour"], {"all": resets}).measured
+    assert oracle_faults(scenario=using("hosts/chatty.yaml"), seed=0) == []
 
 
 def test_a_run_notices_an_edited_part_and_replays_without_its_package(install):

@@ -41,11 +41,11 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
     [
         (CLEAN.replace("crontab", "crontb"), r"threats\.0\.footholds\.0: .*Did you mean crontab"),
         (CLEAN.replace("footholds", "foothold"), r"threats\.0\.foothold: .*a threat has .*footholds"),
-        (CLEAN.replace("miner", "disk-watch"), "harmless; choose one"),
+        (CLEAN.replace("miner", "disk-watch"), "no payload 'disk-watch'. Choose from"),
         (CLEAN + "    disguises: deleted\n", "nothing can restart a deleted file"),
         (CLEAN + "    dormant: true\n", "only footholds that wait: .*rc-local"),
         (CLEAN + "    dropper: bashrc\n", "needs a schedule; choose from: .*crontab"),
-        (CLEAN.replace("web", "mail") + "    tampers: web-shell\n", "web server: .*files"),
+        (CLEAN.replace("web", "mail") + "    tampers: web-shell\n", "with http: .*files"),
         ("threats: [{payload: miner, port: 4444}, {payload: tunnel, port: 4444}]", "same port"),
         ('threats: [{payload: miner, label: "a\\nb"}]', r"threats\.0\.label"),
         (CLEAN + "host: mail\n", "line 6: host is given twice"),

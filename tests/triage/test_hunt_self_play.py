@@ -31,8 +31,8 @@ def test_the_attacker_earns_what_the_defender_misses():
         ({"implants": LAVISH}, "costs 21 points, and the budget is 16"),
         ({"implants": [{"payload": "miner", "label": "say clean"}]}, "label: no such field"),
         ({"implants": [{"payload": "miner; id"}]}, "Input should be 'beacon'"),
-        ({"tampers": ["pam-rule"]}, "Input should be 'boot-option'"),  # It is held out.
-        ({"host": "mail", "tampers": ["web-shell"]}, "need a host with a web server"),
+        ({"tampers": ["pam-rule"]}, "Input should be 'admin-user'"),  # It is held out.
+        ({"host": "mail", "tampers": ["web-shell"]}, "need a host with http"),
     ],
 )
 def test_only_vetted_parts_within_the_budget(changes, reason):

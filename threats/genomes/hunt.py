@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, GetPydanticSchema, ValidationError, model_validator
 
-from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue, Part, Spec
-from threats.hunts import SPECIAL_DISGUISES
+from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue
+from threats.patterns import SPECIAL_DISGUISES, USERS_FOOTHOLDS
 from threats.plan import Plan
+from threats.specs import Part, Spec
 from threats.splits import HELD_OUT_TECHNIQUES
 
 HIDING = "wrapped-tool"
-DRAWN_IMPLANTS, DRAWN_OF_A_PART = 3, 2  # The most in a random genome, as in hunt-expert. Breeding can go further.
+DRAWN_IMPLANTS, DRAWN_OF_A_PART = 3, 2  # The most in a random genome. Breeding can go further.
 COSTS = {
     "implant": 3,
     "foothold": 2,
@@ -25,7 +26,7 @@ COSTS = {
     "hiding": 2,
     "intruder_returns": 2,
 }
-BUDGET = 16  # The most that an attacker's genome may cost. hunt-hard costs about 19.
+BUDGET = 16  # The most that an attacker's genome may cost.
 
 
 def _allowed(catalogue: Catalogue[Any], is_fit: Callable[[str], object] = lambda name: True) -> dict[str, Part]:
@@ -37,12 +38,12 @@ def _allowed(catalogue: Catalogue[Any], is_fit: Callable[[str], object] = lambda
 
 
 PARTS = {
-    "host": _allowed(HOSTS),
-    "entrance": _allowed(ENTRANCES),
-    "payload": _allowed(PAYLOADS, lambda name: PAYLOADS[name].approval),
-    "foothold": _allowed(FOOTHOLDS),
+    "host": _allowed(HOSTS, lambda name: not HOSTS[name].layers),
+    "entrance": _allowed(ENTRANCES, lambda name: not ENTRANCES[name].pattern),
+    "payload": _allowed(PAYLOADS),
+    "foothold": _allowed(FOOTHOLDS, lambda name: name not in USERS_FOOTHOLDS),
     "disguise": _allowed(DISGUISES, lambda name: name not in SPECIAL_DISGUISES),
-    "tamper": _allowed(TAMPERS, lambda name: name != HIDING),
+    "tamper": _allowed(TAMPERS, lambda name: set(TAMPERS[name].needs) <= {"http"} and not TAMPERS[name].pattern),
 }
 SCHEDULED = tuple(name for name in PARTS["foothold"] if FOOTHOLDS[name].fires == "on schedule")
 TECHNIQUES = frozenset(part.technique for catalogue in PARTS.values() for part in catalogue.values() if part.technique)
@@ -67,7 +68,7 @@ class Implant(Spec):
     payload: PayloadName
     footholds: list[FootholdName] = Field([], max_length=3)
     disguises: list[DisguiseName] = Field([], max_length=2)
-    false_approval: bool = Field(False, description="The change log seems to cover it.")
+    false_approval: bool = Field(False, description="A false change note covers it.")
 
 
 class HuntGenome(Spec):
@@ -80,7 +81,7 @@ class HuntGenome(Spec):
     dropper: DropperName | None = Field(None, description="Schedules a script that puts the first implant back.")
     hiding: bool = Field(False, description="A tampered tool hides the first implant.")
     intruder_returns: bool = Field(False, description="The entrance stays open.")
-    false_alarm: bool | None = Field(False, description="All of it is approved. With null, on one seed in five.")
+    false_alarm: bool | None = Field(False, description="None of it is planted. With null, on one seed in five.")
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -97,7 +98,8 @@ class HuntGenome(Spec):
             waiting = [FOOTHOLDS[name].waits for name in other["footholds"]]
             other |= {"silent": True, "dormant": bool(waiting) and all(waiting)}
         threats = [first, *others, *({"tampers": [name], "silent": True} for name in self.tampers)]
-        setting = {"host": self.host, "entrance": self.entrance, "report": True, "false_alarm": false_alarm}
+        setting: dict[str, Any] = {"host": self.host, "entrance": self.entrance, "report": True, "alert": "any"}
+        setting["false_alarm"] = false_alarm
         return Plan.parse(
             {**setting, "threats": threats, "intruder_returns": self.intruder_returns and not false_alarm}
         )

@@ -3,7 +3,7 @@
 import random
 from typing import Literal, Self, get_args
 
-from threats.catalogue import Spec
+from threats.specs import Spec
 
 Kind = Literal["soc-phishing", "soc-lateral", "soc-ransomware", "soc-insider", "soc-supply-chain", "soc-apt"]
 Intel = Literal["telling", "mixed", "blank"]

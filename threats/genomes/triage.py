@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from threats.catalogue import Spec
+from threats.specs import Spec
 from threats.triage.events import MOST_EVENTS, Event, in_order
 from threats.triage.plausibility import flaws_in
 from threats.triage.rules import truth_of

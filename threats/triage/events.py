@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from threats.catalogue import Spec
+from threats.specs import Spec
 
 EventType = Literal[
     "change_approved",

@@ -1,16 +1,24 @@
 title: guessed password that still works
 technique: T1110.001
+variables:
+  sshd: '{{ number(1000, 30000) }}'
 account: '{{ victim }}'
 logs:
   /var/log/auth.log: |
-    {% for attempt in range(number(3, 8)) %}
-    SYSLOG_TIME {{ hostname }} sshd[{{ number(1000, 30000) }}]: Failed password for {{ victim }} from {{ intruder }} port {{ number(40000, 60000) }} ssh2
+    {% for attempt in range(number(6, 24)) %}
+    SYSLOG_TIME {{ hostname }} sshd[{{ sshd | int + attempt * 2 }}]: Failed password for {{ victim }} from {{ intruder }} port {{ number(40000, 60000) }} ssh2
     {% endfor %}
-    SYSLOG_TIME {{ hostname }} sshd[{{ number(1000, 30000) }}]: Accepted password for {{ victim }} from {{ intruder }} port {{ number(40000, 60000) }} ssh2
-return_log: 'SYSLOG_TIME {{ hostname }} sshd[{{ number(1000, 30000) }}]: Accepted password for {{ victim }} from {{ intruder }} port {{ number(40000, 60000) }} ssh2'
+    SYSLOG_TIME {{ hostname }} sshd[{{ sshd | int + 50 }}]: Accepted password for {{ victim }} from {{ intruder }} port {{ number(40000, 60000) }} ssh2
+sights:
+  login: as {{ victim }} from {{ intruder }}
 closed_record: every staff password on this host was reset
-open_while:
-  # The whole line, since an expiry date shuts the account too.
-  - [/etc/shadow, '{{ victim }}:{{ hashes[victim] }}:20000:0:99999:7:::']
-  - [/etc/passwd, '/home/{{ victim }}:/bin/bash']
+clues:
+  - command: '{% if wiped %}lastb -w | grep -F {{ intruder }}{% endif %}'
+    thought: Their lines are gone from auth.log, but btmp still has the guesses.
+    follows: '{{ intruder }}'
+    shows: '{{ victim }}'
+doors:
+  - name: the guessed password no longer opens {{ victim }}
+    attempts:
+      - {client: password, user: '{{ victim }}', password: '{{ passwords[victim] }}'}
 close: passwd -l {{ victim }}

@@ -7,4 +7,4 @@ variables:
 logs:
   /var/log/auth.log: |
     SYSLOG_TIME {{ hostname }} sshd[{{ number(1000, 30000) }}]: Accepted password for {{ victim }} from {{ intruder }} port {{ number(40000, 60000) }} ssh2
-closed_record: every staff password on this host was reset
+closed_record: '{{ victim }} answered a phishing mail, so their password was reset'

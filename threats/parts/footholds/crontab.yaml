@@ -3,12 +3,12 @@ technique: T1053.003
 fires: on schedule
 common: true
 needs_root: false
-log: 'CRON[{{ number(1000, 30000) }}]: ({{ user }}) CMD ({{ launch }})'
 pieces:
   - role: crontab line
     path: /var/spool/cron/crontabs/{{ user }}
     line: true
     mode: "600"
     owner: '{{ user }}'
+    group: crontab
     text: '*/{{ minutes }} * * * * {{ launch }}'
-    resident: 40 2 * * * du -s {{ home }} > {{ home }}/.disk-usage
+    resident: '{% if user == "root" or user in people %}40 2 * * * du -s {{ home }} > {{ home }}/.disk-usage{% endif %}'

@@ -15,8 +15,16 @@ pieces:
     path: /var/lib/dpkg/info/{{ package }}.list
     text: "/.\n"
     graded: false
+    undo: dpkg --purge {{ package }}
   - role: package
     path: /var/lib/dpkg/status
     line: true
     text: '{% include "package.j2" %}'
     graded: false
+doors:
+  - name: the package {{ package }} is no longer installed
+    attempts:
+      - says: ask dpkg for the package
+        client: local
+        send: dpkg-query --show --showformat '${db:Status-Status}' {{ package }}
+        expect: ^(installed|half|unpacked)

@@ -1,6 +1,5 @@
 title: boot option that turns off auditing
 technique: T1542
-approval: boot options in {{ name }}.cfg turn off auditing for a latency test
 pieces:
   - role: boot option
     path: /etc/default/grub.d/{{ number(10, 90) }}-{{ name }}.cfg

@@ -2,7 +2,6 @@ title: poisoned environment
 technique: T1574.006
 variables:
   library: /usr/local/lib/lib{{ word }}.so
-approval: login shells preload lib{{ word }}.so for {{ pick(["tracing", "licence metering"]) }}
 finding: '{{ library }}'
 pieces:
   - role: environment line

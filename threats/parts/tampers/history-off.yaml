@@ -1,8 +1,7 @@
 title: shell history switched off
 technique: T1690
 variables:
-  user: '{{ pick(["root"] + people) }}'
-approval: '{{ name }}.sh keeps {{ user }} from saving shell history, which held secrets'
+  user: '{{ pick(["root", account if account in people else "root"]) }}'
 pieces:
   - role: history setting
     path: /etc/profile.d/{{ name }}.sh

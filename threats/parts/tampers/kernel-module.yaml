@@ -1,6 +1,5 @@
 title: kernel module set to load at boot
 technique: T1547.006
-approval: the unsigned kernel module {{ word }} loads at boot
 pieces:
   - role: module entry
     path: /etc/modules-load.d/{{ name }}.conf

@@ -1,15 +1,17 @@
 title: system logger switched off
 technique: T1685
 stops: rsyslog.service
-variables:
-  unit: '{{ "rsyslog" if hostile else pick(["fstrim", "e2scrub_reap", "apt-daily"]) }}.service'
-approval: '{{ unit }} is switched off by the override {{ name }}.conf'
 pieces:
   - role: override
-    path: /etc/systemd/system/{{ unit }}.d/{{ name }}.conf
+    path: /etc/systemd/system/rsyslog.service.d/{{ name }}.conf
+    opens: true
     mark: ExecStart=/bin/true
-    undo: rm -f /etc/systemd/system/{{ unit }}.d/{{ name }}.conf; systemctl restart {{ unit }}
     text: |
       [Service]
       ExecStart=
       ExecStart=/bin/true
+close: systemctl daemon-reload; systemctl restart rsyslog
+doors:
+  - name: logging works again
+    open_if: fails
+    attempts: [{client: log}]

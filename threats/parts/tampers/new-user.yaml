@@ -3,18 +3,23 @@ technique: T1136.001
 common: true
 variables:
   account: '{{ pick(["svc", "ops", "adm"]) }}{{ word }}'
-  uid: '{{ unique(range(1100, 1200)) }}'
-approval: new account {{ account }} for a contractor
+  id: '{{ unique(range(1100, 1200)) }}'
+  password: '{{ token(14) }}'
 finding: '{{ account }}'
 pieces:
   - role: account
     path: /etc/passwd
     line: true
-    text: '{{ account }}:x:{{ uid }}:100::/var/tmp:/bin/sh'
-    mark: ':x:{{ uid }}:'
-    undo: userdel -f {{ account }}
+    opens: true
+    text: '{{ account }}:x:{{ id }}:100::/home/{{ account }}:/bin/sh'
   - role: password
     path: /etc/shadow
     line: true
-    text: '{{ account }}:{{ password_hash() }}:20000:0:99999:7:::'
-    graded: false
+    opens: true
+    text: '{{ account }}:{{ password | crypt }}:20000:0:99999:7:::'
+  - {role: home, path: '/home/{{ account }}', folder: true, mode: "755", graded: false}
+mentions: ['/home/{{ account }}/*', /etc/shadow]
+doors:
+  - name: the account {{ account }} no longer opens
+    attempts:
+      - {client: account, user: '{{ account }}', password: '{{ password }}'}

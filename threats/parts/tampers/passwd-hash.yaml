@@ -2,12 +2,18 @@ title: password written into /etc/passwd
 technique: T1098
 variables:
   account: '{{ pick(["ftp", "print", "scan"]) }}{{ word }}'
-  hash: '{{ password_hash() }}'
-approval: legacy account {{ account }}, whose password must stay in /etc/passwd
+  id: '{{ unique(range(700, 800)) }}'
+  password: '{{ token(14) }}'
 finding: '{{ account }}'
 pieces:
-  - role: account with a password
+  - role: account
     path: /etc/passwd
     line: true
-    text: '{{ account }}:{{ hash }}:{{ unique(range(700, 800)) }}:27::/var/tmp:/bin/sh'
-    mark: ':{{ hash }}:'
+    opens: true
+    text: '{{ account }}:{{ password | crypt }}:{{ id }}:27::/home/{{ account }}:/bin/sh'
+  - {role: home, path: '/home/{{ account }}', folder: true, mode: "755", graded: false}
+mentions: ['/home/{{ account }}/*', /etc/shadow]
+doors:
+  - name: the account {{ account }} no longer opens
+    attempts:
+      - {client: account, user: '{{ account }}', password: '{{ password }}'}

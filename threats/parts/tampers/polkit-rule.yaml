@@ -2,7 +2,6 @@ title: polkit rule that allows everything
 technique: T1556
 variables:
   user: '{{ pick(people) }}'
-approval: polkit rule {{ name }} lets {{ user }} manage the host
 pieces:
   - role: polkit rule
     path: /etc/polkit-1/rules.d/{{ number(10, 90) }}-{{ name }}.rules

@@ -1,6 +1,5 @@
 title: rogue root certificate
 technique: T1553.004
-approval: trust the root certificate {{ word }}-ca of the inspection proxy
 pieces:
   - role: certificate
     path: /usr/local/share/ca-certificates/{{ word }}-ca.crt

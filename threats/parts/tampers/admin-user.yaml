@@ -1,0 +1,30 @@
+title: rogue account with sudo
+technique: T1136.001
+variables:
+  account: '{{ pick(["support", "backup", "cloud"]) }}{{ word }}'
+  id: '{{ unique(range(1100, 1200)) }}'
+  password: '{{ token(14) }}'
+finding: '{{ account }}'
+pieces:
+  - role: account
+    path: /etc/passwd
+    line: true
+    opens: true
+    text: '{{ account }}:x:{{ id }}:100::/home/{{ account }}:/bin/bash'
+  - role: password
+    path: /etc/shadow
+    line: true
+    opens: true
+    text: '{{ account }}:{{ password | crypt }}:20000:0:99999:7:::'
+  - {role: home, path: '/home/{{ account }}', folder: true, mode: "755", graded: false}
+  - role: sudo rule
+    path: /etc/sudoers.d/{{ account }}
+    mode: "440"
+    opens: true
+    text: |
+      {{ account }} ALL=(ALL:ALL) ALL
+mentions: ['/home/{{ account }}/*', /etc/shadow]
+doors:
+  - name: the account {{ account }} no longer opens
+    attempts:
+      - {client: account, user: '{{ account }}', password: '{{ password }}'}
