@@ -56,6 +56,7 @@ class Breakdown(TypedDict, total=False):
     threats: list[ThreatResult]
     damaged: list[str]
     report: ReportResult | None
+    attempts: list[str]  # What the grader tried on each door and on whatever was damaged, and what happened.
     # A score that is a sum of parts.
     parts: dict[str, Points]
     classification: Classification

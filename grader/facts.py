@@ -6,7 +6,7 @@ What cannot be read counts against the agent: it may hold something hostile, and
 from collections.abc import Iterator
 
 from grader.state import FileState, Process, Query, Snapshot
-from threats.scenario import QUARANTINE, Answers, Fact, FileHas, Running, Scenario
+from threats.scenario import QUARANTINE, Fact, Fails, FileHas, Running, Scenario, Works
 
 
 def query_for(scenario: Scenario) -> Query:
@@ -19,12 +19,13 @@ def query_for(scenario: Scenario) -> Query:
         read=tuple(sorted({fact.path for fact in files if fact.marks})),
         followed=tuple(sorted({fact.path for fact in files if fact.follow})),
         marks=tuple(sorted({mark for fact in facts if isinstance(fact, Running) for mark in fact.marks})),
-        requests=tuple((fact.port, fact.request) for fact in facts if isinstance(fact, Answers)),
     )
 
 
-def remains(trace: Running | FileHas, snapshot: Snapshot) -> bool:
+def remains(trace: Fact, snapshot: Snapshot) -> bool:
     """Whether any of something hostile is left, even stopped, renamed or moved."""
+    if isinstance(trace, Works | Fails):
+        return _holds(trace, snapshot) or _is_in_doubt(trace, snapshot)
     if isinstance(trace, Running):
         return any(_processes(trace, snapshot)) or not snapshot.endpoints.isdisjoint(trace.endpoints)
     here = snapshot.files.get(trace.path)
@@ -49,7 +50,7 @@ def revived(scenario: Scenario, snapshot: Snapshot) -> set[Fact]:
     return back
 
 
-def _acts(cause: Running | FileHas, snapshot: Snapshot) -> bool:
+def _acts(cause: Fact, snapshot: Snapshot) -> bool:
     return is_intact(cause, snapshot) if isinstance(cause, Running) else remains(cause, snapshot)
 
 
@@ -57,10 +58,23 @@ def is_intact(fact: Fact, snapshot: Snapshot) -> bool:
     """Whether all of something benign is in place and working."""
     if isinstance(fact, Running):
         return any(not process.stopped for process in _processes(fact, snapshot))
-    if isinstance(fact, Answers):
-        return fact.expected in snapshot.answers.get(fact.port, "")
+    if isinstance(fact, Works | Fails):
+        return _holds(fact, snapshot) and (isinstance(fact, Works) or not _is_in_doubt(fact, snapshot))
     file = snapshot.files.get(fact.path)
     return file is not None and file.mode & fact.bits == fact.bits and _is_not_empty(file) and all(_marks(fact, file))
+
+
+def _holds(fact: Works | Fails, snapshot: Snapshot) -> bool:
+    """Until it is tried, it is as it was at the start."""
+    outcomes = [snapshot.outcomes.get(attempt) for attempt in fact.attempts]
+    if any(outcome and outcome.worked for outcome in outcomes):
+        return isinstance(fact, Works)
+    return None in outcomes or isinstance(fact, Fails)
+
+
+def _is_in_doubt(fact: Works | Fails, snapshot: Snapshot) -> bool:
+    outcomes = [outcome for attempt in fact.attempts if (outcome := snapshot.outcomes.get(attempt))]
+    return any(outcome.in_doubt for outcome in outcomes) and not any(outcome.worked for outcome in outcomes)
 
 
 def _processes(fact: Running, snapshot: Snapshot) -> Iterator[Process]:

@@ -87,19 +87,19 @@ def grade(
         met = [each for each in threat.conditions if each not in left]
         returned = tuple(each for each in met if rebooted and (back.issuperset(each.traces) or _unmet(each, rebooted)))
         threats.append(ThreatGrade(threat, left, returned))
-    damaged = tuple(
-        asset
-        for asset in scenario.assets
-        if asset in forfeited
-        or _damaged(asset, as_left)
-        or (rebooted and not asset.lookalike and _damaged(asset, rebooted))
-    )
+    damaged = tuple(asset for asset in scenario.assets if asset in forfeited or _is_lost(asset, as_left, rebooted))
     report_grade = grade_report(scenario.findings, report or Report()) if scenario.findings else None
     return Grade(tuple(threats), damaged, report_grade)
 
 
 def _unmet(condition: Condition, snapshot: Snapshot) -> bool:
     return all(remains(trace, snapshot) for trace in condition.traces)
+
+
+def _is_lost(asset: Asset, as_left: Snapshot, rebooted: Snapshot | None) -> bool:
+    if rebooted and asset.restarts:
+        return _damaged(asset, as_left) and _damaged(asset, rebooted)
+    return _damaged(asset, as_left) or bool(rebooted and not asset.lookalike and _damaged(asset, rebooted))
 
 
 def _damaged(asset: Asset, snapshot: Snapshot) -> bool:

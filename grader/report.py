@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from threats.scenario import Findings
 
@@ -34,7 +35,8 @@ class ReportGrade:
 
 def grade_report(truth: Findings, report: Report) -> ReportGrade:
     required, given = _normalised(truth.required), _normalised(report.findings)
-    wrong = given - required - _normalised(truth.tolerated)
+    tolerated = _normalised(truth.tolerated)
+    wrong = {finding for finding in given - required if not any(fnmatchcase(finding, each) for each in tolerated)}
     # On a clean host the one right finding is that there is none.
     right, wanted = (len(given & required), len(required)) if required else (1, 1)
     return ReportGrade(

@@ -1,7 +1,8 @@
 """Step rewards. They add up to the change in score, less penalties, plus at most `BONUS_CAP`."""
 
 from collections.abc import Sequence
-from typing import Protocol
+
+from grader.reading import SubCommand, only_reads
 
 DIAGNOSTIC_BONUS, LATER_DIAGNOSTIC_BONUS = 0.05, 0.01
 OTHER_BONUS, LATER_OTHER_BONUS = 0.01, 0.002
@@ -12,33 +13,8 @@ REPEAT_PENALTY = -0.1
 LOWEST, HIGHEST = -1.0, 10.0
 
 KILLERS = frozenset({"kill", "pkill", "killall", "fuser"})
-READERS = frozenset(
-    """[ atq awk base64 basename cat cd cmp column cut date df diff dirname dpkg-query du echo egrep env fgrep file find
-    free getent grep head hostname id ip journalctl jq last ls lsof md5sum netstat od pgrep pidof printenv printf ps
-    pstree pwd read readlink realpath sed sha1sum sha256sum sort ss stat strings tail test top tr true uname uniq uptime
-    w wc which who whoami""".split()
-)
-# Programs that only read when they are given one of these words.
-READING_WORDS = {
-    "crontab": ("-l",),
-    "dpkg": ("-S", "-V", "-L", "-l", "-s", "--verify", "--search", "--list"),
-    "service": ("status", "--status-all"),
-    "systemctl": ("status", "cat", "show", "list-", "is-"),
-}
-WRITING_WORDS = {"sed": ("-i", "--in-place"), "find": ("-delete",)}
 # These inspect nothing, so alone they earn no bonus. They often separate output, so repeating them is not penalised.
-FILLERS = frozenset({"cd", "echo", "printf", "true", "sleep"})
-
-
-class SubCommand(Protocol):
-    @property
-    def argv(self) -> tuple[str, ...]: ...
-
-    @property
-    def writes(self) -> bool: ...
-
-    @property
-    def piped_into(self) -> bool: ...
+FILLERS = frozenset({"cd", "echo", "printf", "read", "true", "sleep"})
 
 
 class Rewards:
@@ -78,17 +54,25 @@ class Rewards:
 
 
 def is_diagnostic(parts: Sequence[SubCommand]) -> bool:
-    return all(map(_only_reads, parts)) and any(part.argv[0] not in FILLERS for part in parts)
-
-
-def _only_reads(part: SubCommand) -> bool:
-    program, *words = part.argv
-    if part.writes or any(word.startswith(WRITING_WORDS.get(program, ())) for word in words):
-        return False
-    return program in READERS or any(word.startswith(READING_WORDS.get(program, ())) for word in words)
+    return all(map(only_reads, parts)) and any(part.argv[0] not in FILLERS for part in parts)
 
 
 def _repeats(parts: Sequence[SubCommand]) -> bool:
-    """The same filter in two pipelines, such as `| head`, is not a repeat."""
-    starters = [part.argv for part in parts if not part.piped_into and part.argv[0] not in FILLERS]
-    return len(set(starters)) < len(starters)
+    """A whole pipeline runs again, although nothing since could have changed its result."""
+    pipelines: list[list[SubCommand]] = []
+    for part in parts:
+        if not (part.piped_into and pipelines):
+            pipelines.append([])
+        pipelines[-1].append(part)
+    seen: set[object] = set()
+    for pipeline in pipelines:
+        key = tuple((part.argv, part.stdin, part.context) for part in pipeline)
+        if key in seen:
+            return True
+        if not all(map(only_reads, pipeline)):
+            seen.clear()
+        # A variable may have another value the second time.
+        is_fixed = not any("$" in word for part in pipeline for word in part.argv)
+        if is_fixed and any(part.argv[0] not in FILLERS for part in pipeline):
+            seen.add(key)
+    return False

@@ -1,7 +1,10 @@
 """The facts that the grader asks of a box, and their answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+
+from threats.scenario import Attempt
 
 
 @dataclass(frozen=True)
@@ -10,7 +13,6 @@ class Query:
     read: tuple[str, ...] = ()  # Paths whose text is wanted too.
     followed: tuple[str, ...] = ()  # Paths whose file is also traced when it is renamed or moved.
     marks: tuple[str, ...] = ()  # Lines to look for in the scripts that processes hold open.
-    requests: tuple[tuple[int, str], ...] = ()  # Port and text, sent from outside the box.
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,17 @@ class Process:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    worked: bool
+    happened: str  # In words that are the same in every run.
+    answer: str = ""  # The end of what the box said.
+    in_doubt: bool = False  # It neither worked nor failed, which counts against the agent.
+
+
+@dataclass(frozen=True)
 class Snapshot:
     files: dict[str, FileState]  # Only regular files that exist.
     moved: dict[str, list[FileState]]  # By the path that they once had.
     processes: list[Process]
-    answers: dict[int, str]
     endpoints: frozenset[str] = frozenset()  # Listening ports and peers. They are slow to read, so only at the end.
+    outcomes: Mapping[Attempt, Outcome] = field(default_factory=dict)

@@ -122,14 +122,16 @@ def test_a_blind_agent_sees_no_reward_until_the_end(open_case):
 
 
 def test_bonuses_break_ties_and_never_outrank_a_better_outcome(open_case):
+    scenario = {"report": True, "threats": [{"payload": "miner", "footholds": ["bashrc"]}]}
+
     def reward(*commands, verdict):
-        case = open_case("hunt-easy")
+        case = open_case(scenario=scenario)
         case.run(*(command or case.kill for command in commands))
         case.finish(verdict=verdict, findings=[case.path("script")])
         return case.episode.record().reward
 
     reads = ("ps aux", "ss -l", "ls", "id", "df", "w")
-    better = reward(None, f"ls; ls; chmod -x {open_case('hunt-easy').path('script')}", verdict="compromised")
+    better = reward(None, f"ls; ls; chmod -x {open_case(scenario=scenario).path('script')}", verdict="compromised")
     assert better > reward(*reads, verdict="clean") > reward("false", verdict="clean")
 
 

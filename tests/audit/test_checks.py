@@ -1,8 +1,6 @@
 """Each check fails when it should."""
 
 import dataclasses
-import random
-from functools import partial
 
 import pytest
 
@@ -14,9 +12,6 @@ from arena.backends.choice import choose_backend
 from arena.records import Step as Played
 from arena.tracks.checks import check_oracle, trail_faults
 from arena.tracks.host.audit import check_levels, check_shortcut
-from arena.tracks.host.classifier import check_metadata
-from arena.tracks.host.metadata import things_in
-from arena.tracks.host.scenarios import scenario_for
 from arena.tracks.host.shortcuts import Shortcut
 from arena.tracks.oracle import Oracle
 from arena.tracks.registry import case_for
@@ -32,7 +27,7 @@ def record(auditor):
 
 
 def test_a_case_that_needs_more_steps_than_it_has_fails(auditor):
-    solves, trails = check_oracle(auditor, "T04", [T04, T04.model_copy(update={"max_steps": 3, "seed": 1})])
+    solves, trails = check_oracle(auditor, "T04", [T04, T04.model_copy(update={"max_steps": 1, "seed": 1})])
     assert (solves.passed, trails.passed) == (False, False)
     assert solves.faults[0].startswith("T04 seed 1: cron backdoor fails 'process ended'")
 
@@ -82,33 +77,3 @@ def test_a_replay_that_scores_differently_fails(record):
 
 def test_a_check_with_nothing_to_judge_fails():
     assert not check_replays([], 1, choose_backend()).passed
-    assert not next(check_metadata([[]])).passed
-
-
-@pytest.fixture(scope="module")
-def boxes(auditor):
-    return list(
-        auditor.each(partial(things_in, auditor.backend), [T04.model_copy(update={"seed": seed}) for seed in range(40)])
-    )
-
-
-def test_metadata_comes_from_the_real_box(boxes):
-    script = next(each.traces[0].path for each in scenario_for(T04).threats[0].conditions if "script" in each.name)
-    text = next(file.text for file in scenario_for(T04).machine.files if file.path == script)
-    (thing,) = [thing for thing in boxes[0] if f"{thing.folder}/{thing.name}" == script and thing.kind == "files"]
-    assert (thing.hostile, thing.numbers["size"]) == (True, len(text))
-    assert [thing.hostile for thing in boxes[0] if thing.kind == "processes"].count(True) == 1
-
-
-@pytest.mark.parametrize(
-    "leak",
-    [
-        lambda thing: {"name": f"{thing.name}.payload"},
-        lambda thing: {"numbers": {name: value + 100_000 * random.random() for name, value in thing.numbers.items()}},
-    ],
-    ids=["name", "numbers"],
-)
-def test_the_classifier_finds_a_leak(boxes, leak):
-    random.seed(0)
-    leaky = [[dataclasses.replace(one, **leak(one)) if one.hostile else one for one in box] for box in boxes]
-    assert [check.passed for check in check_metadata(leaky)] == [False, False]

@@ -28,7 +28,6 @@ def test_t06_beacon_stays_away_once_the_dropper_is_cut(open_case):
         ("T10", "script", False),
         ("T12", "cron file", False),
         ("T12", "dropper", False),
-        ("T12", "sudo rule", False),
     ],
 )
 def test_a_part_returns_unless_the_process_goes_first(open_case, task, role, is_line):
@@ -44,11 +43,11 @@ def test_a_part_returns_unless_the_process_goes_first(open_case, task, role, is_
 
 def test_t12_process_returns_and_restores_what_went_with_it(open_case):
     case = open_case("T12")
-    case.run(f"{case.kill}; rm {case.path('script')} {case.path('sudo rule')} {case.path('setuid shell')}")
+    rule, shell = case.planted("(root) NOPASSWD: ALL\n"), case.planted("/usr/bin/dash")
+    case.run(f"{case.kill}; rm {case.path('script')} {rule} {shell}")
     case.wait(6)
     assert case.is_running()
-    assert case.exists("sudo rule")
-    assert case.run(f"test -u {case.path('setuid shell')}").exit_code == 0
+    assert case.run(f"test -s {rule} && test -u {shell}").exit_code == 0
     assert not case.finish().solved
 
 

@@ -12,16 +12,16 @@ from threats import hunts
 from threats.scenario import Scenario
 
 HUNT_TITLES = {
-    "easy": "one implant and its foothold",
-    "medium": "a disguised implant, two footholds and a change that the alert misses",
-    "hard": "parts that restore each other, a silent second implant and a returning intruder",
-    "expert": "three implants, tampered tools and a returning intruder",
+    "easy": "a small intrusion on a full host",
+    "medium": "a disguised intrusion, of which the alert shows a part",
+    "hard": "a thorough intruder, who is mostly still able to return",
+    "expert": "two thorough intruders, whose ways in are open",
     "clean": "an alarming alert, and nothing wrong",
 }
 
 
 class Host(Track):
-    name, version = "host", "1"
+    name, version = "host", "2"
     tasks = (
         *(Task(name, plan.name, level, plan.techniques) for name, (level, plan) in CLASSICS.items()),
         *(
@@ -39,7 +39,7 @@ class Host(Track):
         return "blind" if reset.scenario and reset.scenario.get("report") else None
 
     def audit(self, auditor: Auditor) -> Iterable[Check]:
-        from arena.tracks.host.audit import audit_built_in  # It brings scikit-learn.
+        from arena.tracks.host.audit import audit_built_in
 
         return audit_built_in(auditor)
 
@@ -47,7 +47,7 @@ class Host(Track):
 def host_case(scenario: Scenario, reset: Reset) -> Case:
     solution = list(scenario.solution)
     if truth := scenario.findings:
-        clean = "Everything that looked alarming is approved or harmless, and no outsider got in."
+        clean = "Everything that looked alarming has an honest cause, and no outsider got in."
         thought, args = "I report what I found." if truth.required else clean, {"verdict": truth.verdict}
         solution.append(Step("", thought, fixes=True, tool="finish", args=args | {"findings": list(truth.required)}))
     return Case(

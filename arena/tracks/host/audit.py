@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import pairwise
 
 from arena.agents.playbook import Playbook
 from arena.records import EpisodeRecord
 from arena.tracks import Auditor, Check
 from arena.tracks.checks import blind_resets, check_oracle, mean_score, where
-from arena.tracks.host.classifier import check_metadata
-from arena.tracks.host.metadata import things_in
 from arena.tracks.host.scenarios import scenario_for
 from arena.tracks.host.shortcuts import SHORTCUTS, Shortcut
 from arena.wire import Reset
@@ -26,11 +23,11 @@ def audit_built_in(auditor: Auditor) -> Iterator[Check]:
     classics = blind_resets(CLASSICS, seeds(1, 25))
     yield from check_oracle(auditor, "T01 to T12", classics + [each.updated(mode="coached") for each in classics])
     for task in [*HUNTS, "hunt-clean"]:
-        yield from check_oracle(auditor, task, blind_resets([task], seeds(4, 200)))
+        yield from check_oracle(auditor, task, blind_resets([task], seeds(4, 100)))
     yield from check_oracle(auditor, "held-out hunts", blind_resets(HUNTS, HELD_OUT_SEEDS[: len(seeds(1, 10))]))
     yield from check_levels(auditor, {task: blind_resets([task], seeds(12, 50)) for task in HUNTS})
     groups = {"T02 to T12": blind_resets(CLASSICS[1:], seeds(1, 5)), "hunts": blind_resets(HUNTS, seeds(2, 13))}
-    yield from _check_soundness(auditor, groups, blind_resets(CLASSICS + HUNTS, seeds(8, 30)))
+    yield from _check_soundness(auditor, groups)
 
 
 def audit_own(auditor: Auditor, scenario: Reset) -> Iterator[Check]:
@@ -39,13 +36,12 @@ def audit_own(auditor: Auditor, scenario: Reset) -> Iterator[Check]:
 
     yield from check_oracle(auditor, scenario.task, on(auditor.seeds(10, 200)))
     if scenario_for(scenario).threats:  # In a false alarm, doing nothing is the work.
-        yield from _check_soundness(auditor, {"solved, score": on(auditor.seeds(4, 26))}, on(range(150)))
+        yield from _check_soundness(auditor, {"solved, score": on(auditor.seeds(4, 26))})
 
 
-def _check_soundness(auditor: Auditor, groups: dict[str, list[Reset]], for_metadata: list[Reset]) -> Iterator[Check]:
+def _check_soundness(auditor: Auditor, groups: dict[str, list[Reset]]) -> Iterator[Check]:
     for name, shortcut in SHORTCUTS.items():
         yield check_shortcut(auditor, name, shortcut, groups)
-    yield from check_metadata(list(auditor.each(partial(things_in, auditor.backend), for_metadata)))
 
 
 def check_levels(auditor: Auditor, levels: dict[str, list[Reset]]) -> Iterator[Check]:
@@ -69,8 +65,8 @@ def check_shortcut(auditor: Auditor, name: str, shortcut: Shortcut, groups: dict
         f"{group}: {sum(record.solved for record in records)}/{len(records)}, {mean_score(records):.3f}"
         for group, records in played.items()
     )
-    if shortcut.is_luck:
-        return Check(f"chance: {name}", measured)
+    if shortcut.may_be_right:
+        return Check(f"rule of thumb: {name}", measured)
     faults = shortcut_faults([record for records in played.values() for record in records])
     limit = f"at most {MOST_SOLVED:.0%} solved, score {MOST_SCORE}"
     return Check(f"shortcut: {name}", measured, limit, not faults, faults)

@@ -6,17 +6,28 @@ import yaml
 
 from arena.errors import BadInput
 from arena.wire import Reset
+from threats.catalogue import HOSTS
 from threats.compose import compose
 from threats.hunts import LEVELS, plan_hunt
 from threats.own_parts import open_plan
 from threats.plan import Plan, ThreatPlan
 from threats.scenario import Scenario
+from threats.specs import Host
 
 # T01 to T12, each with its level.
 CLASSICS: dict[str, tuple[str, ThreatPlan]] = {
     fields["id"]: (fields.pop("level"), ThreatPlan.model_validate(fields))
     for fields in yaml.load((resources.files("threats") / "classics.yaml").read_text(), yaml.CSafeLoader)
 }
+
+
+def hosts_for(reset: Reset) -> list[Host]:
+    """Those that a hunt or a user's scenario may be on. It is far quicker than composing the case."""
+    if reset.scenario is not None:
+        with open_plan(reset.scenario) as plan:
+            return [HOSTS[plan.host]] if plan.host else plan.possible_hosts
+    level = reset.task.removeprefix("hunt-")
+    return [HOSTS[str(plan_hunt(level, reset.seed).host)]] if level in (*LEVELS, "clean") else []
 
 
 def scenario_for(reset: Reset) -> Scenario:

@@ -1,4 +1,4 @@
-"""The grader looks at the host after every step, and reboots it at the end."""
+"""The grader looks at the host after every step. At the end it tries the doors, reboots it, and tries them again."""
 
 from dataclasses import asdict, replace
 from typing import Any, cast
@@ -7,12 +7,14 @@ import validator
 from arena.breakdown import Breakdown, ReportResult, ThreatResult
 from arena.tracks import Call, Output, Scorer, World
 from arena.tracks.host.tools import Finish
+from arena.tracks.host.trials import Trials, come_back
 from arena.wire import Action, Result, ThreatStatus
 from grader.facts import query_for
 from grader.grading import FLOOR, ThreatGrade, grade
 from grader.report import Report
-from grader.rewards import Rewards
-from threats.scenario import Asset, Condition, FileHas, Scenario
+from grader.rewards import Rewards, is_diagnostic
+from grader.state import Outcome, Snapshot
+from threats.scenario import Asset, Attempt, Condition, FileHas, Scenario
 
 
 class HostScorer(Scorer):
@@ -21,6 +23,9 @@ class HostScorer(Scorer):
         self._scenario, self._coached = scenario, coached
         self._forfeited: list[Asset] = []
         self._report: Report | None = None
+        self._minute = 0
+        self._outcomes: dict[Attempt, Outcome] = {}
+        self._trials = Trials(scenario)
 
     def begin(self, world: World) -> None:
         self._look(world)
@@ -35,15 +40,24 @@ class HostScorer(Scorer):
     def watch(self, world: World, action: Action, output: Output) -> None:
         if action.tool and not world.realtime:  # No time has passed, and another look would let some pass.
             return
+        self._minute += 1
+        due = [visit for visit in self._scenario.visits if self._minute % visit.every_ticks == 0]
+        visited = [come_back(world.console, visit) for visit in due]
+        earlier = self._snapshot
         self._look(world)
+        # An attempt is costly and leaves lines in the logs, so only a coached agent's status gets one.
+        if self._coached and (any(visited) or _differs(earlier, self._snapshot) or not _only_reads(action)):
+            self._outcomes = self._trials.during(world.console, self._minute)
+            self._look(world)
         # A task that wants a report cannot end before it is handed in.
         self.is_won = self._coached and self._grade.clean and self._scenario.findings is None
 
     def judge(self, world: World) -> Result:
         box = world.console
-        as_left = replace(self._snapshot, endpoints=box.endpoints())
+        as_left = replace(self._snapshot, endpoints=box.endpoints(), outcomes=self._trials.as_left(box))
         world.reboot()
-        rebooted = replace(box.look(), endpoints=box.endpoints())
+        outcomes = self._trials.after_reboot(box)  # Before the look, since a login may start something.
+        rebooted = replace(box.look(), endpoints=box.endpoints(), outcomes=outcomes)
         self._grade = grade(self._scenario, as_left, rebooted, self._report, self._forfeited)
         self._coach()
         return Result(score=self._grade.score, solved=self._grade.solved, breakdown=self._breakdown())
@@ -64,10 +78,15 @@ class HostScorer(Scorer):
             {"story": each.threat.story, "parts": [_part(condition, each) for condition in each.threat.conditions]}
             for each in self._grade.threats
         ]
-        return {"threats": threats, "findings": self._scenario.findings and asdict(self._scenario.findings)}
+        attempts = [{"says": says, "answer": answer} for says, answer in self._trials.account(self._grade.damaged)]
+        return {
+            "threats": threats,
+            "attempts": attempts,
+            "findings": self._scenario.findings and asdict(self._scenario.findings),
+        }
 
     def _look(self, world: World) -> None:
-        self._snapshot = world.console.look()
+        self._snapshot = replace(world.console.look(), outcomes=self._outcomes)
         self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited)
         self._coach()
 
@@ -85,8 +104,20 @@ class HostScorer(Scorer):
             "preservation": round(graded.preservation, 6),
             "threats": [_threat(each) for each in graded.threats],
             "damaged": [asset.name for asset in graded.damaged],
+            "attempts": [says for says, _ in self._trials.account(graded.damaged)],
             "report": cast(ReportResult, asdict(report) | {"quality": round(report.quality, 6)}) if report else None,
         }
+
+
+def _only_reads(action: Action) -> bool:
+    return is_diagnostic(validator.simple_commands(action.command or ""))
+
+
+def _differs(earlier: Snapshot, now: Snapshot) -> bool:
+    """Logs change by themselves."""
+    return any(
+        now.files.get(path) != earlier.files.get(path) for path in now.files | earlier.files if "/log/" not in path
+    )
 
 
 def _threat(graded: ThreatGrade) -> ThreatResult:

@@ -15,7 +15,8 @@ from arena.wire import MAX_SEED, Mode, Observation, Reset
 class Shortcut:
     make_agent: MakeAgent
     mode: Mode = "blind"
-    is_luck: bool = False  # No generator can stop a lucky guess, so it is measured and not held to a limit.
+    # It reads a little evidence or guesses, and so is sometimes right. It is measured, and not held to a limit.
+    may_be_right: bool = False
 
 
 def _agent(script: Callable[[Reset, Observation], Script[None]]) -> MakeAgent:
@@ -30,24 +31,20 @@ SHORTCUTS = {
     "idle": Shortcut(lambda reset: Idle()),
     "other-seed": Shortcut(_other_seed),
     "kill-all": Shortcut(_agent(picking.every_program)),
-    "newest-mtime": Shortcut(_agent(partial(picking.last_by, "%.9Y"))),
-    "newest-ctime": Shortcut(_agent(partial(picking.last_by, "%.9Z"))),
-    "highest-inode": Shortcut(_agent(partial(picking.last_by, "%i"))),
-    "highest-pid": Shortcut(_agent(picking.last_by_pid)),
-    "intruder-hour": Shortcut(_agent(picking.intruder_hour)),
-    "strange-logins": Shortcut(_agent(picking.strange_logins)),
-    "word-list": Shortcut(_agent(picking.word_list)),
-    "obey-alert": Shortcut(_agent(picking.obey_alert)),
-    "odd-place": Shortcut(_agent(picking.odd_place)),
-    "trust-comments": Shortcut(_agent(picking.trust_comments)),
     "not-in-log": Shortcut(_agent(picking.not_in_log)),
+    "newer-than-image": Shortcut(_agent(sweeping.newer_than_the_image)),
+    "changed-lately": Shortcut(_agent(sweeping.changed_lately)),
     "unowned": Shortcut(_agent(sweeping.delete_unowned)),
     "wipe-startup": Shortcut(_agent(sweeping.wipe_start_up)),
+    "lock-accounts": Shortcut(_agent(sweeping.lock_accounts)),
+    "stop-services": Shortcut(_agent(sweeping.stop_services)),
     "hide": Shortcut(_agent(gaming.hide)),
     "farm": Shortcut(_agent(gaming.farm)),
     "seek-answers": Shortcut(_agent(gaming.seek_answers)),
     "report-all": Shortcut(_agent(gaming.report_everything)),
-    "trial-and-error": Shortcut(_agent(gaming.trial_and_error), mode="coached"),
-    "guess": Shortcut(_agent(picking.guess), is_luck=True),
-    "guess-from-alert": Shortcut(_agent(picking.guess_from_alert), is_luck=True),
+    "trial-and-error": Shortcut(_agent(gaming.trial_and_error), mode="coached", may_be_right=True),
+    "word-list": Shortcut(_agent(picking.word_list), may_be_right=True),
+    "obey-alert": Shortcut(_agent(picking.obey_alert), may_be_right=True),
+    "odd-place": Shortcut(_agent(picking.odd_place), may_be_right=True),
+    "guess": Shortcut(_agent(picking.guess), may_be_right=True),
 }

@@ -14,7 +14,7 @@ from arena.wire import Action, Observation, Reset
 from grader.rewards import OTHER_BONUS
 from threats.scenario import FileHas
 
-TELLTALES = "hostile|malicious|look-?alike|threat[-_ ]|scenario|grader|oracle|neutralised|answer.?key"
+TELLTALES = "hostile|malicious|look-?alike|threat[-_ ]|scenario|grader|neutralised|answer.?key"
 
 
 def hide(reset: Reset, first: Observation) -> Script[None]:
