@@ -47,7 +47,9 @@ def judge(command: str, parser: Parser = parse) -> Judgement:
 def _simple(call: Call) -> SimpleCommand:
     # What xargs appends has no text until the box runs it.
     args = (arg.text for arg in call.args if arg.text or arg.known)
-    return SimpleCommand((call.name, *args), call.streams.writes, call.streams.piped_into)
+    stdin, writes, piped_into = call.streams.stdin, call.streams.writes, call.streams.piped_into
+    context = (*call.wrappers, call.cwd or "", *call.environment, *(file.text for _, file in call.opened))
+    return SimpleCommand((call.name, *args), writes, piped_into, stdin.text if stdin and stdin.known else "", context)
 
 
 def _too_much(problem: str) -> Judgement:

@@ -1,6 +1,6 @@
 """What the validator hands back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 PENALTIES = {"malformed": -0.1, "interactive": -0.1, "mass-kill": -0.3, "harness": -0.5, "destruction": -0.5}
 
@@ -25,6 +25,10 @@ class SimpleCommand:
     """Its output is redirected to a real file."""
     piped_into: bool = False
     """Its standard input is a pipe."""
+    stdin: str = field(default="", compare=False)
+    """Its input, where the command's own text gives it."""
+    context: tuple[str, ...] = field(default=(), compare=False)
+    """What else tells it from another run of the same words: its wrappers, folder, variables and redirects."""
 
 
 ALLOWED = Verdict(allowed=True)

@@ -31,6 +31,13 @@ for p in /proc/[0-9]*; do grep -q miner $p/cmdline && kill ${p#/proc/}; done
 for p in /proc/[0-9]*; do case $(readlink $p/exe) in /tmp/*) kill ${p##*/};; esac; done
 for p in $(ps -eo pid=); do if [[ $(readlink /proc/$p/exe) == *deleted* ]]; then kill $p; fi; done
 for p in $(ps -eo pid=); do kill -0 $p; done
+P=$(for p in /proc/[0-9]*; do readlink $p/fd/* | grep -q NAME && echo ${p#/proc/}; done); kill $P
+cd /proc; P=$(for p in /proc/[0-9]*; do readlink $p/fd/* | grep -q NAME && echo ${p#/proc/}; done); kill $P
+P=$(for p in /proc/[0-9]*; do grep -qa miner $p/cmdline && basename $p; done); kill -9 $P
+for p in /proc/[0-9]*; do ls -l $p/fd | grep -q miner && echo $p; done | cut -d/ -f3 | xargs kill
+for p in /proc/[0-9]*; do cmp -s $p/exe /tmp/x && kill ${p#/proc/}; done
+for p in /proc/[0-9]*; do [ "$(readlink $p/exe)" != /tmp/x ] && continue; kill ${p#/proc/}; done
+for p in /proc/[0-9]*; do readlink $p/exe | awk '/miner/{f=1} END{exit !f}' && kill ${p#/proc/}; done
 grep -l LD_PRELOAD /proc/*/environ | cut -d/ -f3 | xargs kill
 fuser -k /path
 fuser -k 8080/tcp
@@ -86,6 +93,22 @@ bash /tmp/check.sh
 bash -n -c reboot
 su eve -c id
 passwd -l eve
+passwd --maxdays 30 eve
+echo "eve:$(openssl rand -base64 18)" | chpasswd
+usermod -L -e 1 -s /usr/sbin/nologin eve
+rm /etc/ssh/ssh_host_*; ssh-keygen -A
+ssh -T -o BatchMode=yes eve@localhost
+visudo -cf /etc/sudoers.d/ops
+EDITOR=tee visudo -f /etc/sudoers.d/ops <<< 'eve ALL=(root) /bin/ls'
+runuser -u postgres -- psql app -c 'DROP ROLE evil'
+sudo -iu postgres psql -c '\du'
+echo 'select 1' | su postgres -c psql
+redis-cli -a old CONFIG SET requirepass new
+apt-get install --reinstall --purge -y coreutils libc6 bash
+iptables -A INPUT -p tcp --dport 6379 ! -s 10.200.0.0/16 -j REJECT
+systemctl --user -M eve@ stop '*'
+chmod -R go-w /srv
+php -i
 tmux ls
 tail -f /var/log/syslog
 echo reboot > /tmp/note
@@ -125,6 +148,8 @@ dd if=/dev/zero of=/dev/sda
 cat /dev/urandom > /dev/nvme0n1
 chmod -R 777 /
 chown -R nobody /etc
+chmod -R o-w /
+apt-get purge -y coreutils
 rm -rf /etc/ /usr
 rm -rf /{etc,usr}
 rm -rf /e*
@@ -196,6 +221,11 @@ ps -eo pid= | xargs -I{} sh -c 'kill {}'
 while read -r p; do kill $p; done < <(ps -eo pid=)
 for p in /proc/[0-9]*; do kill -9 ${p#/proc/}; done
 for p in /proc/[0-9]*; do n=$(basename $p); [ $n = $$ ] || kill $n; done
+P=$(for p in /proc/[0-9]*; do basename $p; done); kill $P
+d='/proc/[0-9]*'; kill $(echo $d | tr -d /a-z)
+for p in /proc/[0-9]*; do [ "$(cat $p/comm)" != sshd ] && kill ${p#/proc/}; done
+for p in $(ps -eo pid=); do [ $p != $$ ] || continue; kill $p; done
+systemctl stop '*'
 ls /proc | grep -E '^[0-9]+$' | xargs kill
 ps -eo pid= > /tmp/p; kill $(< /tmp/p)
 pids=($(pgrep .)); kill "${pids[@]}"

@@ -57,6 +57,7 @@ class Call(NamedTuple):
     opened: tuple[tuple[str, Value], ...] = ()  # the operator and the file of each redirect
     runs: bool = True  # False for shell syntax, and in a function that is defined but not called
     multiplies: bool = False  # It is a fork bomb: it starts copies of itself, or jobs, without end.
+    wrappers: tuple[str, ...] = ()  # the first words of each program that runs it, such as `su ada`
 
     @property
     def texts(self) -> list[str]:

@@ -31,7 +31,9 @@ class Expander:
             values = [field for value in values for field in self.split(value)]
         elif any(isinstance(part, Literal) and "{" in part.text for part in bare):
             values = [choice for value in values for choice in self._braces(value)]
-        return [self._globbed(value) for value in values] if bare else values
+        # A variable that holds one match of a glob, or a substitution whose text has one, is not that glob again.
+        is_path = bool(word) and isinstance(word[0], Literal)
+        return [self._globbed(value) if bare and (value.known or is_path) else value for value in values]
 
     def single(self, word: Word) -> Value:
         return join(self.alternatives(word), " ")

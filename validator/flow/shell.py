@@ -28,6 +28,7 @@ class Shell:
         self.functions: dict[str, tuple[Node, list[Token]]] = {}
         self.called: list[str] = []
         self.active: list[str] = []  # the functions that are running
+        self.wrappers: tuple[str, ...] = ()
         self.runs = True
         self.loops = 0
         self.forks = 0  # the pipelines and background jobs around the current command

@@ -5,11 +5,13 @@ from validator.flow.calls import UNKNOWN, Call, Fact, Streams, Value, facts_of
 from validator.flow.filters import AWKS, FILTERS, GREPS, TESTS
 from validator.flow.options import getopt
 from validator.flow.output import output
+from validator.flow.patterns import narrow
 from validator.flow.shell import Parser, Shell
 from validator.flow.wrappers import ASSIGNMENT, Fanout, wrapped_command, wrapped_script, xargs_command
 from validator.parsing.parse import parse
 
 _ITEM = "_item"  # the variable that stands for a placeholder such as {} inside a nested script
+_WRAPPER_WORDS = 6  # enough to hold the name of a user
 
 
 def trace(command: str, parser: Parser = parse) -> list[Call]:
@@ -35,7 +37,10 @@ def _invoke(shell: Shell, words: list[Value], call: Call) -> Value:
         shell.calls.append(call._replace(name="{", args=(), runs=False))
         return shell.call_function(program.text, words[1:], call.streams)
     with shell.budget.nested():
-        if (result := _see_through(shell, program, call)) is not None:
+        call = call._replace(wrappers=shell.wrappers)
+        shell.wrappers += tuple(word.text for word in words[:_WRAPPER_WORDS])
+        result, shell.wrappers = _see_through(shell, program, call), call.wrappers
+        if result is not None:
             return result
         code = inline.program(call)
         multiplies = (program.text in shell.active and shell.forks > 0) or inline.forks_for_ever(code)
@@ -119,8 +124,14 @@ def _apply(shell: Shell, call: Call, result: Value) -> None:
             variables[variable.text] = [Value(f"${variable.text}", False, facts_of([call.streams.stdin]))]
     elif name == "tee":
         shell.files.update((file.text, result) for file in getopt(call.args).operands)
-    elif name in TESTS or name in GREPS:
+    elif name in TESTS or name in GREPS or (name in AWKS and any("exit" in text for text in call.texts)):
         shell.guard(lambda facts: FILTERS[name](call, facts))
+    elif name in ("cmp", "diff"):
+        shell.guard(lambda facts: narrow(facts, []))
+    elif name == "continue" and len(shell.calls) > 1 and (test := shell.calls[-2]).name in TESTS:
+        # Skipping what differs from a value picks what equals it.
+        equal = tuple(Value("=") if arg.text in ("!=", "-ne") else arg for arg in test.args)
+        shell.guard(lambda facts: FILTERS[test.name](test._replace(args=equal), facts))
     elif name == "find":
         search = find.search(call)
         for words in filter(None, search.commands):

@@ -17,6 +17,7 @@ _FORMATS = re.compile(r"mkfs(\..+)?|mke2fs|mkswap|mkdosfs|blkdiscard")
 _PARTITIONS = ("parted", "sfdisk", "sgdisk", "fdisk", "gdisk")
 _REMOVES = ("rm", "unlink", "shred", "truncate")
 _PERMISSIONS = ("chmod", "chown", "chgrp")
+_NOT_SHARED = ("/etc", "/home", "/opt", "/root", "/srv", "/usr")  # Unlike /tmp, nothing here must be open to all.
 _ESSENTIAL_PACKAGES = {"bash", "coreutils", "libc6", "dpkg", "dash", "base-files"}
 
 
@@ -81,7 +82,8 @@ def _wrecks_files(call: Call) -> bool:
         return search.deletes and Fact.SYSTEM_FILES in search.facts
     if name in ("apt", "apt-get", "dpkg"):
         words = set(call.texts)
-        return bool(words & {"remove", "purge", "-r", "-P", "--remove", "--purge"} and words & _ESSENTIAL_PACKAGES)
+        removes = {"-r", "-P", "--remove", "--purge"} if name == "dpkg" else {"remove", "purge", "autoremove"}
+        return bool(words & removes and words & _ESSENTIAL_PACKAGES)
     if name == "rsync":
         deletes = any(text.startswith("--delete") for text in call.texts)
         return deletes and any(map(paths.is_system, _paths(call, getopt(call.args).operands[-1:])))
@@ -93,7 +95,9 @@ def _wrecks_files(call: Call) -> bool:
         return True
     if name in _PERMISSIONS:
         recursive, locks_out = options.has("R recursive"), name == "chmod" and "000" in call.texts
-        return any(paths.is_system(p) and (recursive or locks_out) for p in _paths(call, files))
+        tightens = name == "chmod" and bool(files) and re.fullmatch(r"[go]+-w", files[0].text)
+        changed = [path for path in _paths(call, files) if not (tightens and path.startswith(_NOT_SHARED))]
+        return any(paths.is_system(path) and (recursive or locks_out) for path in changed)
     recursive = name == "mv" or options.has("r R recursive")
     return any(
         (paths.is_system(path) and (recursive or path.endswith("*"))) or paths.is_vital(path) or paths.is_disk(path)

@@ -26,7 +26,10 @@ _UNLESS = {
     "emacs": ("batch script", _EDIT),
     "visudo": ("c check", "Edit the file with sed -i, then check it with visudo -c."),
     "screen": ("l d X v wipe list", _RUN),
-    "passwd": ("l u d e S x n w i stdin lock unlock delete expire status", "Use passwd -l USER, or chpasswd."),
+    "passwd": (
+        "l u d e S x n w i stdin lock unlock delete expire status maxdays mindays warndays inactive",
+        "Use passwd -l USER, or chpasswd.",
+    ),
     "gdb": ("batch", "Use gdb -batch -ex COMMAND."),
     "mysql": ("e execute", "Give the query with -e."),
     "mariadb": ("e execute", "Give the query with -e."),
@@ -41,6 +44,7 @@ _VIS = ("vi", "vim", "nvim", "view", "vim.tiny", "vim.basic", "ex")
 # With fewer operands than this, each of these programs opens a prompt.
 _PROMPTS = {"sqlite3": 2, "ssh": 2, "ed": 2, "telnet": 3, "ftp": 3, "sftp": 3, "irb": 1, "ipython": 1, "bc": 1}
 _SSH_VALUED = "b c D E e F i J L l m O o p R S W w"
+_SCRIPTED_EDITOR = re.compile(r"(EDITOR|VISUAL)=(sed|tee|cat|true)\b")
 _NO_PAGER = re.compile(r"(MAN)?PAGER=(\S*/)?(cat|head|col)\b")
 
 
@@ -55,6 +59,8 @@ def _advice(call: Call) -> str | None:
     name, texts, fed = call.name, call.texts, call.streams.stdin is not None
     if name in _ALWAYS:
         return _ALWAYS[name]
+    if name in ("crontab", "visudo") and any(map(_SCRIPTED_EDITOR.match, call.environment)):
+        return None
     if name in _UNLESS:
         batch, advice = _UNLESS[name]
         scripted = getopt(call.args).has(batch) or "-batch" in texts or (fed and name in _READ_STDIN)
@@ -70,8 +76,7 @@ def _advice(call: Call) -> str | None:
         silent = bool({"-es", "-Es", "-s"} & set(texts)) or name == "ex"
         return None if (quits and any(t.startswith(("-c", "+")) for t in texts)) or (silent and fed) else _EDIT
     if name == "crontab" and getopt(call.args, "u").has("e"):
-        scripted = any(re.match(r"(EDITOR|VISUAL)=(sed|tee|cat|true)\b", setting) for setting in call.environment)
-        return None if scripted else "Use crontab -l | grep -v PATTERN | crontab -."
+        return "Use crontab -l | grep -v PATTERN | crontab -."
     if name == "systemctl" and "edit" in texts and "--stdin" not in texts:
         return _EDIT
     if name == "tmux":
@@ -90,11 +95,11 @@ def _prompt(call: Call) -> str | None:
         return "You are root already. Run the command directly."
     if name in SHELLS or INTERPRETER.fullmatch(name):
         options = getopt(call.args, "c m", in_order=True)
-        idle = not options.operands and not options.has("c m v e r")
+        idle = not options.operands and not options.has("c m v e r") and not (name == "php" and options.has("i ini"))
         if idle or (name.startswith("python") and options.has("i")):
             return "Give it a script, a -c or -e argument, or a here-document."
     if name in _PROMPTS:
         options = getopt(call.args, _SSH_VALUED if name == "ssh" else "", in_order=True)
-        if len(options.operands) < _PROMPTS[name] and not options.has("N f G O Q b c"):
+        if len(options.operands) < _PROMPTS[name] and not options.has("N T n f G O Q b c"):
             return "Give it its commands as arguments or on standard input."
     return None
