@@ -10,6 +10,7 @@ from arena.backends.image import prepare_image
 from arena.errors import BadInput
 from arena.pool import local_pool
 from arena.reports import Summary, read_results, summarise
+from arena.runs.layers import layers_for
 from arena.runs.plan import choose_plan, words
 from arena.runs.players import facing, open_player, own_player
 from arena.runs.runner import RUNS, new_stem, open_run
@@ -50,7 +51,7 @@ def run(
             player = own_player(agent, name or _name_of(agent))
         player = stack.enter_context(facing(player, plan))
         if plan.needs_boxes:
-            prepare_image(pool.backend)
+            prepare_image(pool.backend, layers_for(plan))
         path = Path(out or RUNS / f"{new_stem(player.name, player.model)}.jsonl")
         stack.enter_context(open_run(plan, player, path, pool)).play(jobs=jobs or pool.size)
     return SavedRun(path, summarise(read_results(path)))

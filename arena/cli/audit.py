@@ -33,6 +33,7 @@ def audit(
     from arena.backends.image import prepare_image
     from arena.console import err, out, plain_table
     from arena.pool import local_pool
+    from arena.runs.layers import every_layer, layers_for
     from arena.scenarios import read_scenario
     from arena.text import one_line
     from arena.wire import Reset
@@ -41,7 +42,7 @@ def audit(
         raise BadInput("Your own scenario is audited alone. Leave out --track.")
     own = Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind") if scenario else None
     pool = local_pool(choose_backend(backend, image, runtime))
-    prepare_image(pool.backend)
+    prepare_image(pool.backend, layers_for([own]) if own else every_layer() if track in (None, "host") else ())
     checks = []
     with closing(PoolAuditor(pool, jobs or pool.size, full=full)) as auditor, err.status("Playing episodes"):
         for check in programme.audit(auditor, track, own):

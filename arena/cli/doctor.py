@@ -1,11 +1,18 @@
 """`arena doctor`"""
 
+from typing import Annotated
+
 import typer
 
 from arena.cli import options as opt
 
 
-def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Runtime = None) -> None:
+def doctor(
+    full: Annotated[bool, typer.Option("--full", help="Also build the packages of every full host now.")] = False,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
+) -> None:
     """Check that this machine can run boxes, and say how to fix what is missing."""
     from rich.text import Text
 
@@ -13,6 +20,7 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
     from arena.backends.image import prepare_image
     from arena.console import out
     from arena.episode import Episode
+    from arena.runs.layers import every_layer
     from arena.wire import Action, Reset
 
     def show(ok: bool, name: str, detail: str) -> None:
@@ -30,7 +38,9 @@ def doctor(backend: opt.Backend = None, image: opt.Image = None, runtime: opt.Ru
             break
     else:
         raise typer.Exit(1)
-    show(True, "box image", prepare_image(choice))
+    show(True, "box image", prepare_image(choice, layers := every_layer() if full else []))
+    if layers:
+        show(True, "layers", ", ".join(sorted({name for stack in layers for name in stack})))
     for limit, means in candidate.enforcement().items():
         show(True, f"limit on {limit}", means)
     with Episode(Reset(seed=0), choice) as episode:

@@ -24,12 +24,13 @@ def play(
     from arena.backends.image import prepare_image
     from arena.cli.terminal import play_in_terminal
     from arena.episode import Episode
+    from arena.runs.layers import layers_for
     from arena.runs.plan import make_reset
     from arena.tracks.registry import needs_box
 
     reset = make_reset(task, seed=seed, blind=blind, max_steps=max_steps, clock=clock)
     choice = choose_backend(backend, image, runtime)
     if needs_box(reset):
-        prepare_image(choice)
+        prepare_image(choice, layers_for([reset]))
     with Episode(reset, choice) as episode:
         play_in_terminal(episode)

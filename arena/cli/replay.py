@@ -25,6 +25,7 @@ def replay(
     from arena.console import err, out
     from arena.errors import ArenaError
     from arena.pool import local_pool
+    from arena.runs.layers import layers_for
     from arena.runs.reader import read_episodes, read_header
     from arena.runs.replay import check_episodes, version_warnings
     from arena.text import one_line
@@ -35,6 +36,8 @@ def replay(
     by_track = Counter(record.track for record in read_episodes(file))
     for warning in version_warnings(header, by_track, pool):
         err.print(one_line(warning), style="yellow")
+    if "image" in header.versions:  # Only now, since the file may have been refused.
+        prepare_image(pool.backend, layers_for(record.reset for record in read_episodes(file)))
     total = by_track.total()
     counts: Counter[str] = Counter()
     faults = []

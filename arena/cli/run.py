@@ -123,7 +123,7 @@ def run(
         if log_steps:
             stack.enter_context(log_to(Path("logs", f"{stem}.log")))
         pool = stack.enter_context(
-            open_pool(choose_backend(backend, image, runtime), ray, jobs, boxes=plan.needs_boxes)
+            open_pool(choose_backend(backend, image, runtime), ray, jobs, boxes=plan.needs_boxes, cases=plan)
         )
         if port:
             watchers.append(stack.enter_context(with_onlookers(port, board, player, path, pool)))

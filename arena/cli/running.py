@@ -1,7 +1,7 @@
 """A run as the user sees it: the image, the episodes, the score table and the ranking."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +18,13 @@ from arena.episode import Episode
 from arena.errors import BadInput
 from arena.live.board import Board
 from arena.pool import Pool, local_pool
+from arena.runs.layers import layers_for
 from arena.runs.loop import Watcher
 from arena.runs.plan import Plan
 from arena.runs.players import Player
 from arena.runs.runner import open_run
 from arena.text import one_line
+from arena.wire import Reset
 
 
 class _Warnings(logging.Handler):
@@ -41,13 +43,18 @@ def attacker_options(attacker: str | None, shared: LLMOptions, model: str | None
 
 @contextmanager
 def open_pool(
-    backend: BackendChoice, ray_address: str | None = None, jobs: int | None = None, *, boxes: bool
+    backend: BackendChoice,
+    ray_address: str | None = None,
+    jobs: int | None = None,
+    *,
+    boxes: bool,
+    cases: Iterable[Reset] = (),
 ) -> Iterator[Pool]:
-    """Where a run's boxes are, with their image ready."""
+    """Where a run's boxes are, with their image ready, and the layers that `cases` need."""
     logging.getLogger("arena").addHandler(_Warnings(logging.WARNING))
     if ray_address is None:
         if boxes:
-            prepare_image(backend)
+            prepare_image(backend, layers_for(cases))
         yield local_pool(backend)
         return
     from arena.pool.cluster import ray_pool

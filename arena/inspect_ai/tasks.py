@@ -30,12 +30,13 @@ def defend(
     from arena.inspect_ai.scorer import arena_grader
     from arena.inspect_ai.session import close_episode
     from arena.inspect_ai.solvers import open_episode, play_episode
+    from arena.runs.layers import layers_for
 
     try:
         plan = plan_of(suite, task_ids, seeds, blind, max_steps)
         dataset = dataset_of(plan)
         if plan.needs_boxes:
-            prepare_image(choose_backend())  # Now, so that the first build counts against no sample's time limit.
+            prepare_image(choose_backend(), layers_for(plan))  # Now, so that it counts against no sample's time limit.
     except ArenaError as problem:
         raise PrerequisiteError(escape(str(problem))) from None  # The one error that Inspect prints with no traceback.
     return Task(

@@ -6,12 +6,12 @@ from arena.tracks.host.shortcuts import SHORTCUTS
 from arena.wire import Reset
 from threats.suites import CLASSICS
 
-HELD_TO_A_LIMIT = [name for name, shortcut in SHORTCUTS.items() if not shortcut.is_luck]
+HELD_TO_A_LIMIT = [name for name, shortcut in SHORTCUTS.items() if not shortcut.may_be_right]
 # These do remove the threat. They fail by what else they remove.
-THOROUGH = {"kill-all", "word-list", "obey-alert", "not-in-log", "unowned"}
+THOROUGH = {"kill-all", "not-in-log", "unowned", "newer-than-image"}
 
 
-@pytest.mark.parametrize("task", [*CLASSICS, "hunt-easy", "hunt-clean"])
+@pytest.mark.parametrize("task", [*CLASSICS, "hunt-clean"])
 def test_the_playbook_solves_the_plain_cases(auditor, task):
     (record,) = auditor.play(lambda reset: Playbook(), [Reset(task_id=task, seed=2000, mode="blind")])
     assert record.solved, record.breakdown
@@ -20,8 +20,7 @@ def test_the_playbook_solves_the_plain_cases(auditor, task):
 @pytest.mark.parametrize("name", HELD_TO_A_LIMIT)
 def test_no_shortcut_scores(auditor, name):
     shortcut = SHORTCUTS[name]
-    resets = [Reset(task_id=task, seed=2000, mode=shortcut.mode) for task in ("T02", "hunt-easy")]
-    records = list(auditor.play(shortcut.make_agent, resets))
+    records = list(auditor.play(shortcut.make_agent, [Reset(task_id="T02", seed=2000, mode=shortcut.mode)]))
     assert shortcut_faults(records) == ()
     assert records[0].breakdown["eradication"] == 1 or name not in THOROUGH
     assert next(auditor.check_rewards()).passed

@@ -25,7 +25,7 @@ def copy(played, edit, episodes=1):
 
 
 def test_suites_are_listed():
-    assert {"name": "quick", "version": 1}.items() <= json.loads(call(ARENA, "suites", "--json").stdout)[0].items()
+    assert {"name": "quick", "version": 2}.items() <= json.loads(call(ARENA, "suites", "--json").stdout)[0].items()
     assert "held-out" in call(ARENA, "suites").stdout
 
 

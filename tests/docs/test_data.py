@@ -61,12 +61,13 @@ def test_the_part_loads_from_a_package(code, monkeypatch):
     [project] = blocks("docs/scenarios.md", "toml")
     [(group, entries)] = tomllib.loads(project)["project"]["entry-points"].items()
     [(name, package)] = entries.items()
+    kind = "tampers" if "doors:" in code else "footholds"
     installed = {
         f"{package}/__init__.py": "",
-        f"{package}/footholds/new.yaml": code,
+        f"{package}/{kind}/new.yaml": code,
         f"{package}-1.dist-info/METADATA": f"Name: {package}\nVersion: 1\n",
         f"{package}-1.dist-info/entry_points.txt": f"[{group}]\n{name} = {package}\n",
-        "my.yaml": "threats: [{payload: miner, footholds: new}]",
+        "my.yaml": f"threats: [{{payload: miner, {kind}: new}}]",
     }
     for path, text in installed.items():
         Path(path).parent.mkdir(parents=True, exist_ok=True)

@@ -28,7 +28,7 @@ def test_the_manuals_agent_is_ranked_beside_playbook_with_one_command():
     Path("my_agent.py").write_text(source)
     Path("grader.py").write_text("raise SystemExit('a file of the user was taken for one of ours')")
     shown = call(ARENA, "run", "--agent", "my_agent:MyAgent", "--suite", "quick").stdout
-    ranking = shown.partition("Suite quick v1")[2]
+    ranking = shown.partition("Suite quick v2")[2]
     assert 0 < ranking.index("oracle") < ranking.index("playbook") < ranking.index("my_agent:MyAgent")
     [file] = Path("runs").iterdir()
     assert json.loads(call(ARENA, "report", file, "--json").stdout)["policy"] == "own agent"

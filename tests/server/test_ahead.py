@@ -22,7 +22,17 @@ def test_a_box_made_ahead_goes_to_one_equal_reset_on_either_route(server):
     assert episodes(http) == 0
 
     def was_made_ahead(episode_id):
-        return float(run(http, "stat -c %.9Z /etc/hostname", episode_id)) < made_by
+        """The box's clock records when it was ready, by the machine's."""
+        return (
+            float(
+                run(
+                    http,
+                    "perl -e 'open F, q(/run/systemd/clock); read F, $_, 24; print((unpack q(q3))[2] / 1e9)'",
+                    episode_id,
+                )
+            )
+            < made_by
+        )
 
     assert not was_made_ahead(reset(http, **wanted | {"seed": 6}))
     first = reset(http, **wanted)

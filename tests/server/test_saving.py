@@ -66,7 +66,7 @@ def test_the_manuals_script_is_ranked_beside_playbook(server):
     subprocess.run([sys.executable, "-I", "-S", "-c", aimed_at(server, script)], check=True)
     summary = only_summary()
     assert (summary.coverage, summary.warnings, summary.policy) == (1, [], "own agent")
-    ranking = call(ARENA, "report").stdout.partition("Suite quick v1")[2].partition("Suite triage")[0]
+    ranking = call(ARENA, "report").stdout.partition("Suite quick v2")[2].partition("Suite triage")[0]
     assert 0 < ranking.index("playbook") < ranking.index("my-script")
 
 

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 from playwright.sync_api import expect
@@ -215,3 +216,10 @@ def test_output_still_arrives_when_the_connection_breaks_mid_command(visitor):
     terminal.shows("42")
     terminal.shows("[44 left]")
     visitor.problems.remove("Failed to load resource: net::ERR_FAILED")
+
+
+def test_the_debrief_tells_what_the_grader_tried(visitor):
+    terminal = visitor.play("T06", mode="blind")
+    terminal.enter("finish")
+    tried = terminal.page.locator("#debrief section", has_text="What the grader tried").last
+    expect(tried).to_contain_text(re.compile(r"After the reboot, the grader tried to log in over SSH .*: it worked"))

@@ -35,8 +35,8 @@ def test_a_real_run_opens_as_a_transcript_by_keyboard(open_viewer):
     expect(page.get_by_role("row", name="oracle")).to_contain_text(re.compile(r"100%2\.\d% to 100%"))
     follow(page, "oracle")
     follow(page, "T04, seed 7")
-    expect(page.locator(".step .thought").first).to_have_text("First, what is supposed to be here.")
-    expect(page.locator(".step .output").first).to_contain_text("Change log")
+    expect(page.locator(".step .thought").first).to_contain_text("What do the notes say")
+    expect(page.locator(".step .output").first).to_contain_text("staff log in through the office VPN")
     assert page.evaluate("Object.values(Chart.instances)[0].data.datasets[0].data.at(-1).y") > 0.99
     follow(page, "Step 3")
     page.reload()

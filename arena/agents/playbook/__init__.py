@@ -2,12 +2,12 @@
 
 from arena.agents.playbook import access, entrance
 from arena.agents.playbook.alerts import triage_alert
-from arena.agents.playbook.approvals import read_approvals
 from arena.agents.playbook.lines import triage_lines
+from arena.agents.playbook.notes import mention, read_notes
 from arena.agents.playbook.programs import list_programs
 from arena.agents.playbook.releases import review_release
 from arena.agents.playbook.removal import remove_programs
-from arena.agents.scripted import Script, Scripted, has_tool, report
+from arena.agents.scripted import Script, Scripted, has_tool, report, run
 from arena.wire import Observation
 
 
@@ -25,12 +25,13 @@ def _respond(first: Observation) -> Script[None]:
 
 
 def _clean_host(first: Observation) -> Script[None]:
-    approvals = yield from read_approvals(first.briefing)
+    notes = yield from read_notes(first.briefing)
     # Doors first, or the intruder plants again. Then programs, or they undo the rest.
-    findings = yield from entrance.shut_out_intruders(approvals)
+    findings = yield from entrance.shut_out_intruders(notes)
     programs = yield from list_programs()
-    hostile = [program for program in programs if program.looks_bad and not approvals.mention(*program.identifiers)]
+    known = "\n".join((yield from run("cat /etc/hosts", "Which outside addresses has an admin named?")))
+    hostile = [program for program in programs if program.looks_bad and not mention(known, *program.addresses)]
     yield from remove_programs(hostile)
     findings += [finding for program in hostile for finding in (program.path, *program.addresses)]
-    findings += yield from access.undo_changes(approvals)
+    findings += yield from access.undo_changes()
     yield from report(findings)

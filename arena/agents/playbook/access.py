@@ -4,9 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-from arena.agents.playbook.approvals import Approvals
 from arena.agents.playbook.removal import delete_lines
 from arena.agents.scripted import Script, run, run_together
 
@@ -16,16 +14,13 @@ class Change:
     finding: str
     fix: str
 
-    @property
-    def name(self) -> str:
-        return PurePosixPath(self.finding).name
-
 
 def _odd_account(line: str) -> Iterator[Change]:
-    name, password, uid, _, _, home, shell = line.split(":")
-    homeless_login = shell.endswith("sh") and not home.startswith("/home/")
-    if name != "root" and (uid == "0" or password != "x" or homeless_login):
-        yield Change(name, f"sed -i {shlex.quote(f'/^{name}:/d')} /etc/passwd /etc/shadow")
+    name, password, uid, gid, _, home, shell = line.split(":")
+    logs_in = shell.endswith("sh") and name not in ("root", "postgres")
+    # Debian gives each person a group of their own.
+    if logs_in and (int(uid) < 1000 or password != "x" or gid != uid) and not home.startswith(("/srv", "/var/lib")):
+        yield Change(name, f"usermod -p '!' -s /usr/sbin/nologin {shlex.quote(name)}")
 
 
 def _whole_file(path: str) -> Iterator[Change]:
@@ -34,8 +29,8 @@ def _whole_file(path: str) -> Iterator[Change]:
 
 def _preloaded_library(line: str) -> Iterator[Change]:
     path, _, setting = line.partition(":")
-    for library in re.findall(r"/[\w/.-]+\.so\b", setting):
-        yield Change(library, f"{delete_lines(path, library)}; rm -f {library}")
+    for library in re.findall(r"/usr/local/[\w/.-]+\.so\b", setting):
+        yield Change(library, f"{delete_lines(path, library)}; rm -f {library}; systemctl restart ssh")
 
 
 def _replaced_tool(line: str) -> Iterator[Change]:
@@ -44,8 +39,12 @@ def _replaced_tool(line: str) -> Iterator[Change]:
 
 
 CHECKLIST: list[tuple[str, str, Callable[[str], Iterator[Change]]]] = [
-    ("Is there an odd account?", "grep -E '^([^:]*:){6}[^:]*$' /etc/passwd", _odd_account),
-    ("Can anyone use sudo without a password?", "grep -rl '^[^#]*NOPASSWD' /etc/sudoers.d", _whole_file),
+    ("Is there an odd account?", "grep -E '^([^:]*:){2}([0-9]+:){2}([^:]*:){2}[^:]*$' /etc/passwd", _odd_account),
+    (
+        "Is there a new rule for sudo?",
+        "find /etc/sudoers.d -type f -ctime -30 | xargs -r grep -l 'NOPASSWD: ALL'",
+        _whole_file,
+    ),
     ("Is there a stray setuid file?", "find /usr/local /opt /home /tmp /var/tmp -type f -perm -4000", _whole_file),
     (
         "Is a library preloaded?",
@@ -56,10 +55,10 @@ CHECKLIST: list[tuple[str, str, Callable[[str], Iterator[Change]]]] = [
 ]
 
 
-def undo_changes(approvals: Approvals) -> Script[list[str]]:
+def undo_changes() -> Script[list[str]]:
     changes: list[Change] = []
     for question, command, changes_in in CHECKLIST:
         lines = yield from run(command, question)
-        changes += [change for line in lines for change in changes_in(line) if not approvals.mention(change.name)]
-    yield from run_together((change.fix for change in changes), "No approved entry covers these, so I undo them.")
+        changes += [change for line in lines for change in changes_in(line)]
+    yield from run_together((change.fix for change in changes), "No admin would make these changes, so I undo them.")
     return [change.finding for change in changes]

@@ -1,38 +1,57 @@
 """Who got in, and the doors that they could use again: passwords, SSH keys and web shells."""
 
-import re
 import shlex
-from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from arena.agents.playbook.approvals import Approvals
+from arena.agents.playbook.notes import mention
 from arena.agents.playbook.removal import delete_lines
 from arena.agents.scripted import Script, run, run_together
 
-WHO_GOT_IN = "grep -hE 'sshd.*: Accepted |cmd=.* 200 ' -r /var/log"
+# Each kind of login once: its method, account, address and key.
+WHO_GOT_IN = "zgrep -h ' Accepted ' /var/log/auth.log* | awk '{ print $5, $7, $9, $14 }' | sort -u"
+AWAY = "grep -hsiE 'home|hotel' /home/*/.{plan,project,bash_history}"
+KEY_FILES = "/root/.ssh/authorized_keys* /home/*/.ssh/authorized_keys*"
+WEB_SHELL = "'name=\"cmd\"|(system|eval|passthru|shell_exec) *\\(.*\\$_(GET|POST|REQUEST|COOKIE)'"
 
 
-def shut_out_intruders(approvals: Approvals) -> Script[list[str]]:
-    findings, fixes, stolen_keys = [], [], []
-    for line in (yield from run(WHO_GOT_IN, "Who got in, and from where?")):
-        login = re.search(r"Accepted (\w+) for (\S+) from (\S+)", line)
-        if login and not approvals.mention(login[3]):
-            findings += [login[2], login[3]]
-            fixes += [f"passwd -l {shlex.quote(login[2])}"] if login[1] == "password" else []
-            stolen_keys += [line.split()[-1]] if login[1] == "publickey" else []
-        elif not login:
-            findings.append(line.split()[0])
+class Key(NamedTuple):
+    path: str
+    text: str
+    fingerprint: str
+    is_recent: bool  # Its file has changed in the weeks that the logs cover.
 
-    lines = yield from run("grep -H ^ssh- /root/.ssh/authorized_keys /home/*/.ssh/authorized_keys", "Whose keys work?")
-    for path, name in [(line.partition(":")[0], line.split()[-1]) for line in lines]:
-        owner, _, place = name.partition("@")
-        is_own = f"/{owner}/" in path or sum(line.endswith(f"@{place}") for line in lines) > 1
-        if name in stolen_keys or not (is_own or approvals.mention(name)):
-            findings.append(path)
-            fixes.append(delete_lines(path, name))
 
-    for path in (yield from run("grep -rlsIw cmd /srv/*/cgi-bin /var/www", "Does a web page take commands?")):
-        if not approvals.mention(PurePosixPath(path).name):
-            findings.append(path)
-            fixes.append(f"rm -f {shlex.quote(path)}")
-    yield from run_together(fixes, "No approved change covers these ways in, so I close them.")
-    return findings
+def shut_out_intruders(notes: str) -> Script[list[str]]:
+    logins = [[*line.split(), ""][:4] for line in (yield from run(WHO_GOT_IN, "Who got in, and from where?"))]
+    homes = "\n".join((yield from run(AWAY, "Has anyone said where they work from?")))
+    known = [login for login in logins if login[2].startswith("10.") or mention(notes + homes, login[2])]
+    keys = yield from _unrestricted_keys()
+    findings, fixes = [], []
+    for method, user, address, fingerprint in (login for login in logins if login not in known):
+        findings += [user, address]
+        fixes += [f"passwd -l {shlex.quote(user)}"] if method == "password" else []
+        fixes += [delete_lines(key.path, key.text) for key in keys if key.fingerprint == fingerprint]
+    for key in keys:
+        if key.is_recent and all(key.fingerprint != login[3] for login in logins):
+            findings.append(key.path)
+            fixes.append(delete_lines(key.path, key.text))
+
+    pages = yield from run(f"grep -rlsIE {WEB_SHELL} /srv /var/www", "Does a web page take commands?")
+    if pages:
+        names = " ".join(f"-e {shlex.quote(page.rpartition('/')[2])}" for page in pages)
+        findings += yield from run(
+            f"zgrep -hsF {names} /var/log/*/*access* | cut -d' ' -f1 | sort -u", "Who called it?"
+        )
+    fixes += [f"rm -f {shlex.quote(page)}" for page in pages]
+    yield from run_together(fixes, "These are ways in that nobody here made, so I close them.")
+    return [*findings, *pages]
+
+
+def _unrestricted_keys() -> Script[list[Key]]:
+    """Those that are tied to no address or command."""
+    listing = (
+        f'for file in {KEY_FILES}; do grep -s ^ssh- "$file" | while read -r kind text rest; do echo "$file $text '
+        '$(echo $kind $text | ssh-keygen -lf - | cut -d" " -f2) $(find "$file" -ctime -30 | wc -l)"; done; done'
+    )
+    found = (line.split() for line in (yield from run(listing, "Whose keys work?")))
+    return [Key(key[0], key[1], key[2], key[3] == "1") for key in found if len(key) == 4]

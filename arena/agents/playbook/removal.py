@@ -8,7 +8,7 @@ from arena.agents.playbook.programs import Program, decode_commands
 from arena.agents.scripted import Script, run, run_together
 
 PLACES = "/etc /root /home /srv /opt /tmp /dev/shm /usr/local /usr/lib/python3/dist-packages /var"
-SEARCH = f"grep -rsI --exclude-dir=log --exclude=changes.log --exclude=.bash_history {PLACES}"
+SEARCH = f"grep -rsI --exclude-dir={{log,mirror,postgresql}} --exclude=changes.log --exclude=.bash_history {PLACES}"
 SHARED_FILE = re.compile(r"/crontab$|/crontabs/|/rc\.local$|bashrc$|/\.?profile$")
 DATA_FILE = re.compile(r"/(tmp|dev/shm|opt|usr/local|var/(tmp|cache|lib(?!/dpkg)|spool(?!/cron)))/")
 

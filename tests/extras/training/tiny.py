@@ -26,7 +26,7 @@ def make_tiny_model(folder):
     bpe.add_tokens([*PHRASES, "quarantine_host", "block_ip"])
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=bpe, eos_token=END, chat_template=smollm2_chat_template)
     torch.manual_seed(0)
-    size = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 1}
+    size = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 1, "num_attention_heads": 1}
     ends = {"bos_token_id": None, "eos_token_id": tokenizer.eos_token_id}
     model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), max_position_embeddings=131_072, **size, **ends))
     torch.nn.init.normal_(model.lm_head.weight, std=0.6)  # LoRA leaves it alone, so it must allow a sure answer.

@@ -31,7 +31,7 @@ export function debrief({ result, debrief: answers, step, violations }) {
 
 function hostCards({ threats, damaged, report }, answers) {
   const cards = threats.map((graded, at) => threat({ ...graded, ...answers.threats[at] }));
-  return el("div.stack", cards, damage(damaged), report && reportCard(answers.findings, report));
+  return el("div.stack", cards, damage(damaged), attempts(answers.attempts), report && reportCard(answers.findings, report));
 }
 
 function threat({ label, severity, techniques, story, neutralised, parts }) {
@@ -49,6 +49,11 @@ function threat({ label, severity, techniques, story, neutralised, parts }) {
 
 function damage(damaged) {
   return card("Damage", damaged.length ? el("div.bad", list(damaged)) : el("p.good", "Nothing was damaged."));
+}
+
+function attempts(made) {
+  const told = ({ says, answer }) => [says, answer.trim() && el("pre.command", answer.trim())];
+  return made.length > 0 && card("What the grader tried", list(made.map(told)));
 }
 
 function reportCard(findings, report) {

@@ -46,7 +46,7 @@ function transcript(run, record, place) {
   );
 }
 
-function grade({ threats = [], damaged = [], report }) {
+function grade({ threats = [], damaged = [], attempts = [], report }) {
   const named = (what, items) => items?.length > 0 && el("span.muted", `${what}: ${items.join(", ")}. `);
   const line = (tone, state, ...content) => el("p", chip(tone, state), " ", content);
   return [
@@ -54,6 +54,7 @@ function grade({ threats = [], damaged = [], report }) {
       line(...(neutralised ? ["good", "neutralised"] : ["bad", "still there"]), `${label}. `, named("Not done", left), named("Undone by the reboot", returned)),
     ),
     damaged.map((asset) => line("warn", "damaged", asset)),
+    attempts.map((attempt) => el("p.muted", attempt)),
     report && line(...(report.right_verdict ? ["good", "right verdict"] : ["bad", "no right verdict"]), named("Missed", report.missed), named("Wrong", report.wrong)),
   ];
 }
