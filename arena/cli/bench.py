@@ -37,12 +37,13 @@ def bench(
     as_json: opt.AsJson = False,
 ) -> None:
     """Measure speed and size through a real server, beside the Docker back end. Use an idle machine."""
-    from itertools import islice
+    from itertools import chain, islice
 
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
     from arena.bench.programme import run_benchmark
     from arena.console import err
+    from arena.runs.layers import layers_for
     from arena.runs.plan import make_plan
     from arena.wire import Reset
     from threats.suites import CLASSICS, HUNTS
@@ -55,7 +56,7 @@ def bench(
     else:
         groups = {"T01 to T12": resets(list(CLASSICS), episodes)}
         groups |= {hunt: resets([hunt], max(1, episodes // 4)) for hunt in (*HUNTS, "hunt-clean")}
-    prepare_image(choose_backend())
+    prepare_image(choose_backend(), layers_for(chain(*groups.values())))
     benchmark = run_benchmark(groups, open_episodes, err.print)
     if as_json:
         typer.echo(json.dumps(asdict(benchmark), indent=2))
