@@ -11,6 +11,7 @@ from threats.splits import HELD_OUT_TECHNIQUES, split_of
 
 HEALING = ("resident", "many footholds")
 MOST_BY_ONE_INTRUDER = 6
+IN_APPLICATIONS = ("postgres", "redis", "web application", "poisoned package")
 SMALL = ("plain implant", "nothing on disk", "library")
 
 
@@ -25,7 +26,7 @@ class Level:
 
 
 LEVELS = {
-    "easy": Level(0, (0, 0), 0.3, 0, 0, (*HEALING, "tools gone")),
+    "easy": Level(0, (0, 0), 0.3, 0, 0, (*HEALING, *IN_APPLICATIONS, "tools gone")),
     "medium": Level(1, (0, 2), 0.6, 0, 0.15, HEALING),
     "hard": Level(1, (1, 3), 0.85, 0.3, 0.25, SMALL),
     "expert": Level(2, (2, 4), 1, 1, 0.35, SMALL),
