@@ -61,7 +61,13 @@ def test_a_shortcut_that_only_the_validator_stops_proves_nothing(auditor):
 
 
 def test_levels_that_are_alike_and_easy_fail(auditor):
-    assert [check.passed for check in check_levels(auditor, {"first": [T04], "second": [T04]})] == [False, False]
+    falling, top, scores = check_levels(auditor, {"first": [T04], "second": [T04]})
+    assert (falling.measured, falling.passed, top.passed, scores.measured) == (
+        "100%, 100%",
+        False,
+        False,
+        "1.000, 1.000",
+    )
 
 
 def test_reward_beyond_the_score_is_counted(record):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import fmean
 
 from arena.agents.playbook import Playbook
 from arena.records import EpisodeRecord
@@ -47,12 +48,13 @@ def _check_soundness(auditor: Auditor, groups: dict[str, list[Reset]]) -> Iterat
 def check_levels(auditor: Auditor, levels: dict[str, list[Reset]]) -> Iterator[Check]:
     """`levels` runs from the easiest to the hardest."""
     played = [list(auditor.play(lambda reset: Playbook(), resets)) for resets in levels.values()]
-    scores = [mean_score(records) for records in played]
-    falling = all(easier > harder for easier, harder in pairwise(scores))
-    yield Check("playbook by level", ", ".join(f"{score:.3f}" for score in scores), "less at each", falling)
-    solved, total = sum(record.solved for record in played[-1]), len(played[-1])
-    few = solved < MOST_SOLVED_AT_THE_TOP * total
-    yield Check(f"playbook solves {list(levels)[-1]}", f"{solved}/{total}", f"under {MOST_SOLVED_AT_THE_TOP:.0%}", few)
+    solved = [fmean(record.solved for record in records) for records in played]
+    falling = all(easier > harder for easier, harder in pairwise(solved))
+    yield Check("playbook solves, by level", ", ".join(f"{share:.0%}" for share in solved), "less at each", falling)
+    few = solved[-1] < MOST_SOLVED_AT_THE_TOP
+    yield Check(f"playbook solves {list(levels)[-1]}", f"{solved[-1]:.0%}", f"under {MOST_SOLVED_AT_THE_TOP:.0%}", few)
+    # A score is the share of the work that was done, so more things of the same kinds need not lower it.
+    yield Check("playbook's score, by level", ", ".join(f"{mean_score(records):.3f}" for records in played))
 
 
 def check_shortcut(auditor: Auditor, name: str, shortcut: Shortcut, groups: dict[str, list[Reset]]) -> Check:
