@@ -35,6 +35,11 @@ def test_users_are_kept_apart(host):
     assert "not permitted" in host.run("su ada -c 'kill 400'").stderr
 
 
+def test_shared_memory_is_a_file_system_of_its_own(start):
+    host = start(File("/dev/shm/planted", "text"))
+    assert host("stat -c %a /dev/shm; find /dev -name planted; find / -xdev -name planted") == "1777\n/dev/shm/planted"
+
+
 def test_files_are_planted_as_described(start):
     host = start(
         File("/opt/deep/er/note", f"written in {stamp(400 * DAY, '%Y')}", 0o4750, 1000, 400 * DAY + 1),

@@ -31,10 +31,13 @@ def mount_root(layers: Sequence[str], size: str) -> str:
     mount("", "/", flags=_RECURSIVE | _PRIVATE)
     mount("tmpfs", SCRATCH, "tmpfs", _NO_SETUID | _NO_DEVICES, f"{size},mode=755")
     os.umask(0o022)
-    for folder in ("upper", "work", "root"):
+    for folder in ("upper", "work", "root", "shm"):
         Path(SCRATCH, folder).mkdir()
     folders = f"lowerdir={':'.join(reversed(layers))},upperdir={UPPER},workdir={SCRATCH}/work"
     mount("overlay", ROOT, "overlay", _NO_DEVICES, f"{folders},userxattr")
+    # As on Debian, `find / -xdev` stays out of /dev/shm. It shares the layer's memory, and so the disk limit.
+    Path(SCRATCH, "shm").chmod(0o1777)
+    mount(f"{SCRATCH}/shm", f"{ROOT}/dev/shm", flags=_BIND)
     return ROOT
 
 
@@ -51,8 +54,6 @@ def enter_root() -> None:
         mount("", path, flags=_BIND | _REMOUNT | _READ_ONLY | plain)
     for path in MASKED:
         mount("/dev/null", path, flags=_BIND)
-    # /dev stays a folder of the overlay, so /dev/shm counts against the disk limit.
-    Path("dev/shm").chmod(0o1777)
     for device in DEVICES:
         # `find -type f` goes by what lies under a mount, so that must not be a regular file.
         os.mkfifo(f"dev/{device}")

@@ -17,7 +17,7 @@ from arena.box.linux import checked, libc
 from arena.box.supervisor import pins
 
 _OPENAT2 = 437
-_IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS = 0x10 | 0x01 | 0x02
+_IN_ROOT_NO_MAGIC_LINKS = 0x10 | 0x02  # Under the root, this process sees no mount but /dev/shm.
 _HOW = struct.Struct("QQQ")
 _HOW_SIZE = ctypes.c_size_t(_HOW.size)
 MAX_NAMES = 1000
@@ -103,7 +103,7 @@ class Files:
             raise FileNotFoundError(path)
         if self.root == "/":  # In a container, no symlink can lead outside the box.
             return os.open(path, flags, mode, dir_fd=self._root_fd)
-        how = _HOW.pack(flags | os.O_CLOEXEC, mode, _IN_ROOT_SAME_MOUNT_NO_MAGIC_LINKS)
+        how = _HOW.pack(flags | os.O_CLOEXEC, mode, _IN_ROOT_NO_MAGIC_LINKS)
         name = path.encode(errors="surrogateescape")
         for _ in range(100):
             if (fd := libc.syscall(_OPENAT2, self._root_fd, name, how, _HOW_SIZE)) >= 0:
