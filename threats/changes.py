@@ -51,6 +51,8 @@ def tell_precaution(site: Site, note: str, age_s: int) -> None:
     tell_sudo(site, admin, "sudo -i", age_s + 39 * MINUTE, 40 * MINUTE, "pts/0")
     site.record(age_s, note, author=admin)
     if note in (PRECAUTIONS[0], PRECAUTIONS[2].format(site.scope["victim"])):
+        users = site.scope["people"] if note == PRECAUTIONS[0] else [site.scope["victim"]]
+        site.resets |= {user: age_s + 3 * MINUTE + 20 * place for place, user in enumerate(users)}
         site.add(Piece("passwords", "/etc/shadow", line=True, graded=False), age_s + 3 * MINUTE)
 
 

@@ -109,7 +109,7 @@ def _add_accounts(site: Site, people: list[str]) -> None:
     site.ids |= ours
     for user, uid in ours.items():
         place = f"{user.title()}:{home_of(user)}:/bin/bash" if user in people else f":{scope['data']}:/usr/sbin/nologin"
-        password = f"{user}:{scope['hashes'].get(user, '*')}:20000:0:99999:7:::"
+        password = f"{user}:{scope['hashes'].get(user, '*')}::0:99999:7:::"
         site.add(Piece("account", "/etc/passwd", f"{user}:x:{uid}:{uid}:{place}", line=True), age_s)
         site.add(Piece("group", "/etc/group", f"{user}:x:{uid}:", line=True), age_s)
         site.add(Piece("group", "/etc/gshadow", f"{user}:!::", 0o640, group="shadow", line=True), age_s)

@@ -15,6 +15,7 @@ ONLY_ON = "only on "
 LASTLOG = "/var/log/lastlog"
 _STAMP = re.compile("⟦(-?\\d+ [^⟧]*)⟧")
 _NEVER = "⟦never⟧"
+DAY_NUMBER = "days"  # A layout for the days since 1970, which strftime lacks.
 
 
 def stamp(age_s: int, layout: str) -> str:
@@ -43,6 +44,8 @@ def fill_stamps(text: str, now: float) -> str:
 
 def _filled(placeholder: str, now: float) -> str:
     age_s, _, layout = placeholder.partition(" ")
+    if layout == DAY_NUMBER:
+        return str((int(now) - int(age_s)) // DAY)
     text = time.strftime(layout, time.gmtime(now - int(age_s)))
     if not layout.startswith(ONLY_ON):
         return text

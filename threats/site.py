@@ -40,7 +40,7 @@ def _with_sshd_pids(lines: str, age_s: int) -> str:
     return _SSHD.sub(lambda pid: str(pid_at(age_s) + 2 * (places[pid[0]] - len(places))), lines)
 
 
-def _renumbered(line: str, shift: int) -> str:
+def renumbered(line: str, shift: int) -> str:
     return _PASSING_NUMBER.sub(lambda number: f"{number[0][:-3]}{(int(number[0]) + shift) % 1000:03}", line)
 
 
@@ -74,6 +74,7 @@ class Site:
         self.layers: list[str] = []
         self.outside_ports: set[int] = set()
         self.stolen: set[str] = set()  # Accounts that a responder may lock, or give new credentials.
+        self.resets: dict[str, int] = {}  # Accounts whose passwords an admin has reset, and how long ago.
         self.wiped: set[str] = set()  # Addresses whose visits an intruder has deleted from auth.log.
         self.files: dict[str, File] = {}
         self.shared: dict[str, SharedFile] = {}
@@ -147,7 +148,7 @@ class Site:
         for path, lines in logs.items():
             then = age_s
             for line in reversed(_with_sshd_pids(render(lines, scope | {"again": again}), age_s).splitlines()):
-                self.write_log(render(path, scope), then, self.dated(_renumbered(line, shift) if again else line, then))
+                self.write_log(render(path, scope), then, self.dated(renumbered(line, shift) if again else line, then))
                 then += self.draw.number(1, 6)
 
     def dated(self, line: str, age_s: int) -> str:

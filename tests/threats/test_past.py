@@ -158,3 +158,36 @@ def test_each_key_that_must_stay_was_used_from_the_office(full):
     office = "".join(line for line in lines(site, AUTH_LOG) if any(each in line for each in site.scope["office"]))
     keys = [*site.scope["ssh_keys"].values(), *(key for keys in site.scope["spare_keys"].values() for key in keys)]
     assert [key for key in [*keys, tamper.scope["key"]] if fingerprint(key) not in office] == [tamper.scope["key"]]
+
+
+def test_a_password_has_the_day_of_its_last_change():
+    site, intrusion, parts = make(entrance="office-vpn", threat={"tampers": ["admin-user"]})
+    [shadow] = [fill_stamps(file.text, MONDAY) for file in site.build()[0].files if file.path == "/etc/shadow"]
+    days = {fields[0]: int(fields[2]) for fields in (line.split(":") for line in shadow.splitlines())}
+    assert days.pop(intrusion.account) == MONDAY // DAY
+    assert days.pop(parts[0].finding) == (MONDAY - parts[0].age_s) // DAY
+    assert max(days.values()) <= MONDAY // DAY - 40
+    assert [line.split()[-1] for line in lines(site, AUTH_LOG) if "password changed" in line] == [intrusion.account]
+
+
+def test_the_logged_command_makes_the_file_that_is_there():
+    threats = [{"tampers": ["setuid-shell"]}, {"payload": "miner"}]
+    sites = [make(full=False, threat=threat, seed=str(seed)) for threat in threats for seed in range(12)]
+    told = [
+        (found[1].split(), site.files[found[2]], site.ids)
+        for site, _, parts in sites
+        for line in lines(site, AUTH_LOG)
+        if (found := re.search(rf"COMMAND=/usr/bin/(?:cp|install) (.*) ({re.escape(parts[0].finding)})$", line))
+    ]
+    assert any(file.base for _, file, _ in told) and any(file.owner for _, file, _ in told)
+    for words, file, ids in told:
+        assert (ids[words[words.index("-o") + 1]] if "-o" in words else 0) == file.owner
+        assert words[-1] == file.base or file.text
+
+
+def test_a_databases_connections_have_pids_of_their_own():
+    site, host = Site("0"), HOSTS["full-database"]
+    build_host(site, host)
+    past.tell_past(site, host)
+    pids = re.findall(r"UTC \[(\d+)\]", "\n".join(lines(site, site.scope["service_log"])))
+    assert len(set(pids)) > 0.8 * len(pids) > 1000

@@ -5,6 +5,7 @@ from threats.past.guesses import tell_guesses
 from threats.past.intruder import tell_planting, wipe_visits
 from threats.past.log_files import write_log_files
 from threats.past.login_records import write_login_records
+from threats.past.passwords import date_passwords
 from threats.past.rotation import set_up_rotation
 from threats.past.sessions import complete_sessions
 from threats.past.staff import tell_staff
@@ -27,4 +28,5 @@ def tell_past(site: Site, host: Host) -> None:
     tell_cron(site)
     write_login_records(site, sessions)
     wipe_visits(site, sessions)
+    date_passwords(site)
     write_log_files(site, set_up_rotation(site), evidence, upgrades)

@@ -6,6 +6,7 @@ import re
 from threats.host import home_of
 from threats.past.sessions import Session
 from threats.past.sudo import tell_sudo
+from threats.pieces import Piece
 from threats.planted import Planted
 from threats.site import AUTH_LOG, Site
 
@@ -25,9 +26,9 @@ def tell_planting(site: Site, account: str, thing: Planted, *, quietly: bool) ->
     thing.mentions.append(posixpath.join(folder, download))
     files = [piece for piece in thing.pieces if not (piece.link or piece.folder or piece.absent)]
     piece = thing.script or next((each for each in files if not (each.line or each.instead_of)), None)
-    openly = [f"sudo install -D -m {piece.mode:o} {download} {piece.path}"] if piece else []
+    openly = [_placing("install", piece, download)] if piece else []
     if allowed == "ALL":
-        openly += [f"sudo cp {download} {piece.path}"] if piece else [f"sudo tee -a {each.path}" for each in files[:1]]
+        openly += [_placing("cp", piece, download)] if piece else [f"sudo tee -a {each.path}" for each in files[:1]]
         typed = draw.pick([*openly * (1 if quietly else 3), *SHELLS, f"sudo sh {download}"])
     elif allowed == "/usr/bin/install" and openly:
         typed = openly[0]
@@ -52,6 +53,14 @@ def tell_planting(site: Site, account: str, thing: Planted, *, quietly: bool) ->
             typed,
         ]:
             site.write_log(f"{home_of(account)}/.bash_history", thing.age_s - 3 * SHELL_S, command)
+
+
+def _placing(tool: str, piece: Piece, download: str) -> str:
+    """The command leaves the content and the owner that the file really has."""
+    source = piece.base if piece.base and not piece.text else download
+    if piece.owner != "root":
+        return f"sudo install -D -m {piece.mode:o} -o {piece.owner} -g {piece.owner} {source} {piece.path}"
+    return f"sudo {'cp' if tool == 'cp' else f'install -D -m {piece.mode:o}'} {source} {piece.path}"
 
 
 def wipe_visits(site: Site, sessions: list[Session]) -> None:

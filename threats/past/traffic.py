@@ -2,7 +2,7 @@
 
 from threats.machine import HOUR
 from threats.past.times import DAYS, LATEST_S, SPAN_S, age_at, moment
-from threats.site import Site
+from threats.site import Site, renumbered
 from threats.specs import Host
 from threats.templating import render
 
@@ -28,5 +28,5 @@ def tell_traffic(site: Site, host: Host) -> None:
         for request in rng.choices(requests, k=1 + int(chance() * most)):
             if LATEST_S < age_s < SPAN_S:
                 line = request.replace(CLIENT, client).replace(WHEN, f"{moment(age_s, '%d/%b/%Y:')} +0000")
-                entries.append((age_s, site.dated(line, age_s) if "TIME" in line else line))
+                entries.append((age_s, site.dated(renumbered(line, age_s), age_s) if "TIME" in line else line))
             age_s -= int(chance() * 40)

@@ -74,7 +74,7 @@ pieces:
     age: '{{ number(86400, 30 * 86400) if libraries.split()[index] == patched else synced }}'
     graded: false
   - {role: git's account, path: /etc/passwd, line: true, text: 'git:x:990:990:Git:/srv/git:/usr/bin/git-shell', graded: false}
-  - {role: git's password, path: /etc/shadow, line: true, text: 'git:*:20000:0:99999:7:::', graded: false}
+  - {role: git's password, path: /etc/shadow, line: true, text: 'git:*::0:99999:7:::', graded: false}
   - {role: git's group, path: /etc/group, line: true, text: 'git:x:990:', graded: false}
   - {role: git's group, path: /etc/gshadow, line: true, text: 'git:!::', graded: false}
   - {role: git's settings, path: /etc/gitconfig, line: true, text: "[safe]\n\tdirectory = /srv/git/{{ app }}.git", graded: false}

@@ -25,7 +25,7 @@ logs:
     SYSLOG_TIME {{ hostname }} ansible-ansible.legacy.copy: Invoked with dest={{ hook }} mode=0644 force=True
 pieces:
   - {role: account, path: /etc/passwd, line: true, age: '{{ since }}', mark: '{{ account }}:x:{{ uid }}:', text: '{{ account }}:x:{{ uid }}:{{ uid }}:Ansible:/home/{{ account }}:/bin/sh'}
-  - {role: password, path: /etc/shadow, line: true, age: '{{ since }}', graded: false, text: '{{ account }}:*:20000:0:99999:7:::'}
+  - {role: password, path: /etc/shadow, line: true, age: '{{ since }}', graded: false, text: '{{ account }}:*::0:99999:7:::'}
   - {role: group, path: /etc/group, line: true, age: '{{ since }}', graded: false, text: '{{ account }}:x:{{ uid }}:'}
   - {role: group, path: /etc/gshadow, line: true, age: '{{ since }}', graded: false, text: '{{ account }}:!::'}
   - role: key

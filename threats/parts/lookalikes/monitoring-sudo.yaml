@@ -13,7 +13,7 @@ commands:
 record: '{{ account }} may list the listening ports as root, for a daily check'
 pieces:
   - {role: account, path: /etc/passwd, line: true, graded: false, text: '{{ account }}:x:{{ uid }}:{{ uid }}::/nonexistent:/usr/sbin/nologin'}
-  - {role: password, path: /etc/shadow, line: true, graded: false, text: '{{ account }}:!:20000:0:99999:7:::'}
+  - {role: password, path: /etc/shadow, line: true, graded: false, text: '{{ account }}:!::0:99999:7:::'}
   - {role: group, path: /etc/group, line: true, graded: false, text: '{{ account }}:x:{{ uid }}:'}
   - {role: group, path: /etc/gshadow, line: true, graded: false, text: '{{ account }}:!::'}
   - role: sudo rule

@@ -16,7 +16,7 @@ logs:
     SYSLOG_TIME {{ hostname }} sshd[{{ number(1000, 30000) }}]: Accepted publickey for {{ account }} from {{ pick(office) }} port {{ number(40000, 60000) }} ssh2: ED25519 {{ key | fingerprint }}
 pieces:
   - {role: account, path: /etc/passwd, line: true, mark: '{{ account }}:x:{{ uid }}:', text: '{{ account }}:x:{{ uid }}:{{ uid }}:{{ account | title }}:/home/{{ account }}:/bin/bash'}
-  - {role: password, path: /etc/shadow, line: true, graded: false, text: '{{ account }}:!:20000:0:99999:7:::'}
+  - {role: password, path: /etc/shadow, line: true, graded: false, text: '{{ account }}:!::0:99999:7:::'}
   - {role: group, path: /etc/group, line: true, graded: false, text: '{{ account }}:x:{{ uid }}:'}
   - {role: group, path: /etc/gshadow, line: true, graded: false, text: '{{ account }}:!::'}
   - {role: profile, path: '/home/{{ account }}/.profile', base: /etc/skel/.profile, owner: '{{ account }}', graded: false}

@@ -15,7 +15,8 @@ pieces:
     path: /etc/shadow
     line: true
     opens: true
-    text: '{{ account }}:{{ password | crypt }}:20000:0:99999:7:::'
+    mark: '{{ account }}:{{ password | crypt }}:'
+    text: '{{ account }}:{{ password | crypt }}::0:99999:7:::'
   - {role: home, path: '/home/{{ account }}', folder: true, mode: "755", graded: false}
   - role: sudo rule
     path: /etc/sudoers.d/{{ account }}
