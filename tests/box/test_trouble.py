@@ -25,7 +25,8 @@ def test_a_starved_box_is_given_the_time_that_it_needs(case):
     if case.group("cpu") is None:
         pytest.skip("needs a CPU cgroup")
     case.throttle(2)
-    work = Action(command="perl -e '1 while (times)[0] < 0.1'", timeout_s=2)  # Five seconds, at that share.
+    # Five seconds, at that share. The loop is mostly system calls, so system time counts too.
+    work = Action(command="perl -e '1 while (times)[0] + (times)[1] < 0.1'", timeout_s=2)
     assert not case.episode.step(work).timed_out
     case.throttle(10)
     assert case.clean_up().score == 0.9999
