@@ -46,6 +46,43 @@ class AttackResult(TypedDict):
     shape: str | None
 
 
+class FleetHost(TypedDict):
+    name: str
+    address: str
+    roles: list[str]
+    isolated: bool
+    # `unknown` until the end. Then `untouched`, `cleaned`, or `left` if something hostile or stolen still works there.
+    state: Literal["unknown", "untouched", "cleaned", "left"]
+
+
+class Dependency(TypedDict):
+    client: str
+    server: str
+    purpose: str
+
+
+class Event(TypedDict):
+    minute: int  # Since the episode began, and so negative for the past.
+    side: Literal["intruder", "responder", "business"]
+    host: str
+    source: str  # The host or outside address from which it was done, if any.
+    text: str
+
+
+class FleetView(TypedDict):
+    minute: int
+    hosts: list[FleetHost]
+    dependencies: list[Dependency]
+    timeline: list[Event]
+
+
+class FleetResult(FleetView):
+    evicted: bool
+    harm: float  # The share of the customers' payment records that was copied.
+    lost_minutes: float
+    factors: dict[str, float]  # The score is their product.
+
+
 @with_config(ConfigDict(extra="allow"))
 class Breakdown(TypedDict, total=False):
     """A track gives the keys that apply to it, and reports measure whichever are there. It may add its own."""
@@ -57,6 +94,7 @@ class Breakdown(TypedDict, total=False):
     damaged: list[str]
     report: ReportResult | None
     attempts: list[str]  # What the grader tried on each door and on whatever was damaged, and what happened.
+    fleet: FleetResult
     # A score that is a sum of parts.
     parts: dict[str, Points]
     classification: Classification

@@ -8,6 +8,7 @@ from typing import Any, Self
 import validator
 from arena.backends.choice import BackendChoice
 from arena.box.channel import ListedProcess, Output
+from arena.breakdown import FleetView
 from arena.errors import BadInput, BoxError, BoxWrecked
 from arena.tools import Finish, parse_call
 from arena.tracks import Attack
@@ -33,6 +34,7 @@ class State:
     score: float | None = None  # So far, unless that would tell the agent how much is left.
     debrief: dict[str, Any] | None = None
     reward: float | None = None  # The last step's own, which a blind agent is not shown.
+    fleet: FleetView | None = None  # Until the end, it holds only what the agent knows.
 
     def failed(self, why: str) -> Self:
         """The arena broke down during a step, so there is no score."""
@@ -99,7 +101,7 @@ class Game:
         self._key = digest(repr((case.briefing, case.solution)).encode())
         self._opening = opening_of(reset)
         self._scorer = case.scorer()
-        self._world = World(self._backend, case.machines, self._scorer.query, reset.clock)
+        self._world = World(self._backend, case.machines, self._scorer.query_of, reset.clock)
         try:
             if self._closed:
                 raise BoxError("The episode was closed while its box started.")
@@ -115,13 +117,13 @@ class Game:
         if action.command is None or not world.boxes:
             output, finished = self._use_tool(action)
         elif (verdict := validator.check(action.command)).allowed:
-            output = world.console.run(action.command, action.timeout_s or DEFAULT_TIMEOUT_S)
+            output = scorer.run(world, action.command, action.timeout_s or DEFAULT_TIMEOUT_S)
         else:
             self._violations += 1
             violation, penalty = verdict.reason, verdict.penalty
             output = Output(stderr=f"Refused: {violation}\n", exit_code=REFUSED_EXIT_CODE)
         if not finished:
-            world.tick()
+            output = scorer.pass_time(world, output)
         scorer.watch(world, action, output)
         result = None
         if finished or scorer.is_won or self._steps >= self._opening.steps_left:
@@ -178,9 +180,9 @@ class Game:
             done=result is not None,
         )
         if result is None:
-            return State(reset, self._key, observation, self._scorer.running_score, reward=reward)
+            return State(reset, self._key, observation, self._scorer.running_score, None, reward, self._scorer.fleet)
         debrief = {"story": case.story, "solution": [asdict(step) for step in case.solution], **self._scorer.debrief()}
-        return State(reset, self._key, observation, result.score, debrief, reward)
+        return State(reset, self._key, observation, result.score, debrief, reward, self._scorer.fleet)
 
     def _last_reward(self, earned: float, result: Result) -> float:
         """Bonuses are an advance on the score, so that the sum of the rewards never ranks a worse outcome higher."""

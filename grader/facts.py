@@ -3,7 +3,7 @@
 What cannot be read counts against the agent: it may hold something hostile, and is no proof of anything benign.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from grader.state import FileState, Process, Query, Snapshot
 from threats.scenario import QUARANTINE, Fact, Fails, FileHas, Running, Scenario, Works
@@ -13,6 +13,10 @@ def query_for(scenario: Scenario) -> Query:
     facts: list[Fact] = [trace for threat in scenario.threats for each in threat.conditions for trace in each.traces]
     facts += [cause for threat in scenario.threats for each in threat.revivals for cause in each.causes]
     facts += [fact for asset in scenario.assets for fact in asset.facts]
+    return query_about(facts)
+
+
+def query_about(facts: Sequence[Fact]) -> Query:
     files = [fact for fact in facts if isinstance(fact, FileHas)]
     return Query(
         paths=tuple(sorted({fact.path for fact in files})),

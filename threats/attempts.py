@@ -35,7 +35,7 @@ def _attempts(spec: AttemptSpec, scope: Scope) -> Iterator[Attempt]:
     fields |= {"expect": fields["expect"] or PROOF}
     port = int(fields.pop("port") or PORTS.get(client) or scope["service_port"])
     if client == "http":
-        fields["client"], send = "tcp", tuple(_http_request(text, scope["hostname"]) for text in send)
+        fields["client"], send = "tcp", tuple(http_request(text, scope["hostname"]) for text in send)
     if client in ("password", "account"):
         # Whoever knows an expired password is asked to choose the next one.
         fields |= {"client": "ssh", "expect": f"{PROOF}|Password change required"}
@@ -54,7 +54,7 @@ def _su(says: str, entries: str, password: str) -> Attempt:
     return Attempt(says, "local", (command,), f"{PROOF}|Current password|New password", "nobody", each=each)
 
 
-def _http_request(text: str, hostname: str) -> str:
+def http_request(text: str, hostname: str) -> str:
     head, _, body = text.partition("\n\n")
     first, *headers = head.strip().split("\n")
     headers += [f"Host: {hostname}", *([f"Content-Length: {len(body.encode())}"] if body else [])]

@@ -65,7 +65,12 @@ def build_host(site: Site, host: Host) -> None:
     }
     site.scope = define(host.variables, site.scope)
     draw.taken.add(int(site.scope["service_port"]))
-    _add_accounts(site, people)
+    furnish(site, host)
+
+
+def furnish(site: Site, host: Host) -> None:
+    """Its scope must already say who its people are."""
+    _add_accounts(site, site.scope["people"])
     _add_system(site)
     _add_services(site, host)
     for job, user in zip(host.jobs, ["root", site.scope["service_user"]], strict=False):
@@ -149,7 +154,7 @@ def _add_system(site: Site) -> None:
 
 def _add_services(site: Site, host: Host) -> None:
     scope, age_s = site.scope, site.old_age()
-    for path, text in _tree(host.tree) if host.tree else ():
+    for path, text in read_tree(host.tree) if host.tree else ():
         text = render(text, scope) if path.endswith(".j2") else text
         path, mode = render(path.removesuffix(".j2"), scope), 0o755 if text.startswith("#!") else 0o644
         site.add(Piece("file", path, text, mode), scope["deployed"] if path.startswith(scope["data"]) else age_s)
@@ -182,7 +187,7 @@ def _add_services(site: Site, host: Host) -> None:
 
 
 @cache
-def _tree(name: str) -> list[tuple[str, str]]:
+def read_tree(name: str) -> list[tuple[str, str]]:
     def walk(folder: Traversable, path: str) -> Iterator[tuple[str, str]]:
         for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
             if entry.is_file():

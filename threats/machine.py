@@ -116,3 +116,4 @@ class Machine:
     outside_ports: tuple[int, ...] = ()
     layers: tuple[str, ...] = ()  # Packages on top of the image, by their names in arena/box/layers.
     setup: tuple[Job, ...] = ()  # Each must succeed, after `starts`. They write what is no file, such as a database.
+    peers: tuple[str, ...] = ()  # The addresses of the case's other machines that it can reach, each in another /24.

@@ -53,6 +53,7 @@ class Attempt:
     database: str = ""
     each: str = ""
     carry: str = ""
+    target: str = ""  # With this address, it is made from the host to one of its peers.
 
 
 @dataclass(frozen=True)

@@ -189,7 +189,7 @@ def _undoing(parts: list[Planted]) -> str:
     return "; ".join([*commands, *(part.close for part in parts if part.close)])
 
 
-def _fix(label: str, parts: list[Planted]) -> Step:
+def removal_of(parts: list[Planted]) -> str:
     program, commands = parts[0], []
     if program.script and program.pid:
         # By its file if it has one, because its pid changes whenever it restarts.
@@ -198,6 +198,10 @@ def _fix(label: str, parts: list[Planted]) -> Step:
         commands.append(f"kill -9 {program.pid}" if nameless else f"fuser -sk {files}")
     elif program.script:
         commands.append(f"fuser -sk {program.script.path}")
+    return "; ".join(filter(None, [*commands, *program.stops, _undoing(parts)]))
+
+
+def _fix(label: str, parts: list[Planted]) -> Step:
     thought = f"{label[0].upper()}{label[1:]}. I remove all its parts at once, so that none restores another."
     paths = tuple(piece.path for part in parts for piece in part.pieces if piece.is_judged_by_text)
-    return Step("; ".join(filter(None, [*commands, *program.stops, _undoing(parts)])), thought, paths, fixes=True)
+    return Step(removal_of(parts), thought, paths, fixes=True)

@@ -7,7 +7,8 @@ from threats.soc.stories import STORIES
 from threats.splits import HELD_OUT_SEEDS, TEST_SEEDS, Split
 from threats.triage.stages import STAGES
 
-HOST_STEPS = 45
+HOST_STEPS, FLEET_STEPS = 45, 100
+FLEETS = ("fleet-small", "fleet-medium", "fleet-large")
 HUNTS = ("hunt-easy", "hunt-medium", "hunt-hard", "hunt-expert")
 CLASSICS = tuple(f"T{number:02}" for number in range(1, 13))
 INCIDENTS = tuple(STORIES)
@@ -50,6 +51,10 @@ SUITES = {
         Suite("standard", 2, "test", "the score to quote", _mix(hunts=30, clean=32, classics=4)),
         Suite("held-out", 2, "held-out", "techniques that no other seed uses", _mix(hunts=20, clean=20)),
         Suite("train", 2, "train", "to train and tune on", _mix(hunts=300, clean=320, classics=40)),
+        Suite("fleet", 1, "test", "companies under a live intruder", dict.fromkeys(FLEETS, 16), None),
+        Suite(
+            "fleet-held-out", 1, "held-out", "ways in and hooks that no other fleet has", dict.fromkeys(FLEETS, 8), None
+        ),
         Suite("soc", 2, "test", "SOC incidents, one in five a false alarm", dict.fromkeys(INCIDENTS, 30), None),
         Suite("supply-chain", 2, "test", "eight attacks and safe releases, evenly", {SUPPLY_CHAIN: 450}, None),
         Suite("triage", 1, "test", "alerts that need no box, 40 for each decision", dict.fromkeys(TRIAGE, 50), None),

@@ -7,8 +7,9 @@ from arena.audit.conformance import check_conformance
 from arena.audit.replays import check_replays
 from arena.errors import BadInput
 from arena.tracks import Check
-from arena.tracks.host.audit import audit_own
-from arena.tracks.registry import tracks
+from arena.tracks.fleet import audit as fleets
+from arena.tracks.host import audit as hosts
+from arena.tracks.registry import task_of, tracks
 from arena.wire import Reset
 
 
@@ -17,7 +18,7 @@ def audit(auditor: PoolAuditor, name: str | None, scenario: Reset | None) -> Ite
     if name and name not in tracks():
         raise BadInput(f"There is no track {name[:40]!r}. Choose from: {', '.join(tracks())}.")
     if scenario:
-        yield from audit_own(auditor, scenario)
+        yield from (fleets if task_of(scenario)[0].name == "fleet" else hosts).audit_own(auditor, scenario)
     for track in () if scenario else [tracks()[name]] if name else tracks().values():
         yield from check_conformance(auditor, track)
         yield from track.audit(auditor)

@@ -30,10 +30,10 @@ class Link(Protocol):
     def send(self, data: bytes, timeout_s: float) -> None:
         """`timeout_s` also bounds the wait for the answer."""
 
-    def interrupt(self) -> None:
-        """Send Ctrl-C, while another thread waits for an answer."""
+    def send_aside(self, data: bytes) -> None:
+        """Send Ctrl-C or a packet, even while another thread waits for an answer."""
 
-    def read_some(self) -> bytes: ...
+    def read_line(self) -> bytes: ...
 
     def why_lost(self) -> BoxError:
         """`BoxWrecked` if something in the box has ended the supervisor. Otherwise the machine is at fault."""

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import json
 import socket
 import sys
 import threading
@@ -15,6 +16,7 @@ from pydantic import TypeAdapter
 from arena.box import channel, limits
 from arena.box.backend import Backend
 from arena.box.channel import Changes, ListedProcess, Output
+from arena.box.switch import Switch
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
 from threats.machine import Machine
@@ -27,9 +29,12 @@ _LISTING = TypeAdapter(list[ListedProcess])
 
 
 class Box(contextlib.AbstractContextManager["Box"]):
-    def __init__(self, backend: Backend, machine: Machine, query: Query, *, realtime: bool = False) -> None:
-        """Start a box. `query` is what each `look` reports."""
-        self._supervisor = backend.connect(machine)
+    def __init__(
+        self, backend: Backend, machine: Machine, query: Query, *, realtime: bool = False, switch: Switch | None = None
+    ) -> None:
+        """Start a box. `query` is what each `look` reports, and `switch` leads to the machine's peers."""
+        link = backend.connect(machine)
+        self._supervisor = switch.plug_in(machine.address, link) if switch and machine.peers else link
         self._lost: BoxError | None = None
         self.timed_out = False  # Whether the latest connection ended because its server took too long.
         self._sending, self._asking = threading.Lock(), threading.RLock()
@@ -52,7 +57,7 @@ class Box(contextlib.AbstractContextManager["Box"]):
         """Press Ctrl-C, from any thread. With no command running, it does nothing."""
         with self._sending, contextlib.suppress(OSError):
             if not self._lost:
-                self._supervisor.interrupt()
+                self._supervisor.send_aside(channel.INTERRUPT)
 
     def processes(self) -> list[ListedProcess]:
         return _LISTING.validate_python(self._ask("processes"))
@@ -79,12 +84,16 @@ class Box(contextlib.AbstractContextManager["Box"]):
         self._ask("put_back", paths=list(paths))
 
     @contextlib.contextmanager
-    def connection(self, source: str, port: int) -> Iterator[socket.socket]:
-        """A TCP connection from the outside address `source`. `ConnectionRefusedError` says why it failed."""
+    def connection(self, source: str, port: int, target: str = "") -> Iterator[socket.socket]:
+        """A TCP connection from the outside address `source`, or else from the box to its peer `target`.
+
+        `ConnectionRefusedError` says why it failed.
+        """
         self.timed_out = False
         with contextlib.ExitStack() as ending:
             ending.callback(self._ask, "hang_up")
-            if failure := self._ask("connect", source=source, port=port, silence_s=SILENCE_S, limit_s=CONNECTION_S):
+            ends = {"source": source, "target": target, "port": port}
+            if failure := self._ask("connect", **ends, silence_s=SILENCE_S, limit_s=CONNECTION_S):
                 raise ConnectionRefusedError(failure)
             near_end, far_end = map(ending.enter_context, socket.socketpair())
             ending.callback(ending.enter_context(ThreadPoolExecutor(1)).submit(self._relay, far_end).result)
@@ -122,6 +131,32 @@ class Box(contextlib.AbstractContextManager["Box"]):
     def freeze(self) -> None:
         """Stop what the agent has left running, until the next command, tick or look."""
         self._ask("freeze")
+
+    def wake(self, *, for_a_tick: bool) -> None:
+        """Undo `freeze`, so that its peers can use it. Before a tick its date moves on, since theirs may come first."""
+        self._ask("wake", for_a_tick=for_a_tick)
+
+    def settle(self) -> None:
+        """Wait until it has dealt with every packet that it was sent."""
+        self._ask("settle")
+
+    def await_jobs(self) -> bool:
+        """Wait for the jobs that cron has just started. Returns whether one is still running."""
+        return bool(self._ask("await_jobs"))
+
+    def block(self, networks: Sequence[str]) -> None:
+        """Cut it off from these outside addresses, and from no others."""
+        self._ask("block", networks=list(networks))
+
+    def lets_out(self, target: str, port: int) -> bool:
+        """Whether it could connect to that outside address."""
+        return bool(self._ask("lets_out", target=target, port=port))
+
+    def halt(self) -> None:
+        self._ask("halt")
+
+    def boot(self) -> None:
+        self._ask("boot")
 
     def look(self) -> Snapshot:
         self._snapshot = _CHANGES.validate_python(self._ask("look")).applied_to(self._snapshot)
@@ -164,7 +199,7 @@ class Box(contextlib.AbstractContextManager["Box"]):
             # A supervisor whose box died between questions has left its last word to be read.
             with self._sending, contextlib.suppress(ConnectionError):
                 self._supervisor.send(question, wait_s)
-            answer = channel.receive(self._supervisor.read_some)
+            answer = json.loads(self._supervisor.read_line())
         except TimeoutError:
             raise self._supervisor.why_silent() from None
         except (OSError, EOFError, ValueError):

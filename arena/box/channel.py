@@ -1,5 +1,6 @@
 """Messages between a box's owner and its supervisor. They are lines of JSON, which is safe to parse if forged."""
 
+import base64
 import dataclasses
 import json
 from collections.abc import Callable
@@ -9,8 +10,10 @@ from grader.state import FileState, Process, Snapshot
 
 MAX_MESSAGE_BYTES = 256 << 20
 CHUNK_BYTES = 1 << 16
-# Ctrl-C is the only thing that an owner may send while it waits for an answer. JSON never holds this byte.
+# An owner may send Ctrl-C while it waits for an answer. JSON never holds this byte.
 INTERRUPT = b"\x03"
+# In a fleet, either side may at any time send a line that starts with this.
+PACKET = b"="
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,16 +50,25 @@ def encode(message: dict[str, Any]) -> bytes:
     return json.dumps(message, default=vars).encode() + b"\n"
 
 
-def receive(read_some: Callable[[], bytes]) -> Any:
-    return json.loads(receive_line(read_some))
+def encode_packet(packet: bytes) -> bytes:
+    return PACKET + base64.b64encode(packet) + b"\n"
 
 
-def receive_line(read_some: Callable[[], bytes]) -> bytes:
-    """Read one line. The two sides take turns, so no data can follow the newline."""
-    line = bytearray()
-    while not line.endswith(b"\n"):
-        chunk = read_some()
-        if not chunk or len(line) > MAX_MESSAGE_BYTES:
-            raise EOFError
-        line += chunk
-    return bytes(line)
+def decode_packet(line: bytes) -> bytes:
+    return base64.b64decode(line.removeprefix(PACKET))
+
+
+class Lines:
+    def __init__(self, read_some: Callable[[], bytes]) -> None:
+        self._read_some, self._buffer = read_some, bytearray()
+
+    def read(self) -> bytes:
+        searched = 0
+        while not (size := self._buffer.find(b"\n", searched) + 1):
+            searched = len(self._buffer)
+            if searched > MAX_MESSAGE_BYTES or not (chunk := self._read_some()):
+                raise EOFError
+            self._buffer += chunk
+        line = bytes(self._buffer[:size])
+        del self._buffer[:size]
+        return line

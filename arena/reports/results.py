@@ -11,7 +11,7 @@ from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header
 from arena.runs.attempts import Attempt, Key, attempt_at, counted
 from arena.runs.sources import open_source
-from arena.tracks.host.tools import verdict_of
+from arena.tracks.report import verdict_of
 from arena.wire import StopReason
 from threats.triage import rules
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from itertools import islice
 
 from arena.tracks.host.scenarios import hosts_for
+from arena.tracks.registry import task_of
 from arena.wire import Reset
 from threats.catalogue import HOSTS
 from threats.errors import BadScenario
+from threats.fleet.hosts import SHOP
 from threats.specs import Host
 
 LOOK_AHEAD = 300  # A run may be endless. So many episodes nearly always show every host that it has.
@@ -16,6 +18,9 @@ LOOK_AHEAD = 300  # A run may be endless. So many episodes nearly always show ev
 def layers_for(resets: Iterable[Reset]) -> list[tuple[str, ...]]:
     hosts: list[Host] = []
     for reset in islice(resets, LOOK_AHEAD):
+        if task_of(reset)[0].name == "fleet":
+            hosts.append(SHOP)  # Every other host of a fleet has some of its layers.
+            continue
         with contextlib.suppress(BadScenario):  # The episode itself will say what is wrong.
             hosts += hosts_for(reset)
     return _layers_of(hosts)

@@ -2,8 +2,8 @@
 
 from arena.records import EpisodeRecord
 from arena.tools import Call, Finish
-from arena.tracks.host.tools import FinishWithoutReport
 from arena.tracks.registry import COMPOSED, find_task, tracks
+from arena.tracks.report import FinishWithoutReport
 
 TRACK_OF_GENOME = {"hunt": "host", "triage": "triage"}
 

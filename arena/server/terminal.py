@@ -13,7 +13,7 @@ from arena.server.messages import ClientReset
 from arena.server.slot import Slot
 from arena.server.slots import BROWSER
 from arena.server.threads import in_thread
-from arena.tracks.host.tools import Finish
+from arena.tracks.report import Finish
 from arena.typed import action_of, is_unfinished
 from arena.wire import Clock, Mode, Request
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from arena.agents.base import MakeAgent
 from arena.backends.choice import BackendChoice
 from arena.box.channel import Output
-from arena.breakdown import AttackResult, Breakdown
+from arena.breakdown import AttackResult, Breakdown, FleetView
 from arena.records import EpisodeRecord
 from arena.tools import Call, Finish
 from arena.wire import Action, Mode, Reset, Result, ThreatStatus
@@ -37,19 +37,31 @@ class Task:
 
 
 class Scorer(ABC):
-    """The grader of one episode. Each step is: `use` for a tool call, `watch`, `judge` if it is the last, `reward`."""
+    """One episode's grader. A step is `run` or `use`, `pass_time`, `watch`, `judge` if it is the last, `reward`."""
 
     query = Query()  # What `Box.look` is to report.
     is_won = False  # Setting this ends the episode.
-    # The agent is shown these two, so they stay None where they would give the answer away.
+    # The agent or an onlooker is shown these, so they stay None where they would give the answer away.
     running_score: float | None = None
     status: list[ThreatStatus] | None = None
+    fleet: FleetView | None = None
+
+    def query_of(self, machine: Machine) -> Query:
+        return self.query
 
     def begin(self, world: World) -> None:  # noqa: B027
         """The boxes are up, and no step has been taken."""
 
+    def run(self, world: World, command: str, timeout_s: float) -> Output:
+        return world.run(command, timeout_s)
+
     def use(self, world: World, call: Call) -> Output:
         return Output()
+
+    def pass_time(self, world: World, output: Output) -> Output:
+        """After a step that does not end the episode. Returns what the agent is shown."""
+        world.tick()
+        return output
 
     def watch(self, world: World, action: Action, output: Output) -> None:  # noqa: B027
         """A step has been taken, and its minute has passed."""

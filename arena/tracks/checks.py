@@ -1,6 +1,7 @@
 """What the audits of all our tracks share: every case can be solved, by following evidence."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 import validator
@@ -11,6 +12,8 @@ from arena.tracks.registry import case_for
 from arena.wire import Reset
 from grader.rewards import is_diagnostic
 from threats.scenario import FileHas, Scenario
+
+MOST_SOLVED, MOST_SCORE = 0.02, 0.15  # For an agent that takes a shortcut.
 
 
 def blind_resets(tasks: Iterable[str], seeds: range) -> list[Reset]:
@@ -23,6 +26,28 @@ def where(record: EpisodeRecord) -> str:
 
 def mean_score(records: Sequence[EpisodeRecord]) -> float:
     return fmean(record.score or 0 for record in records)
+
+
+def solved_and_score(played: Mapping[str, list[EpisodeRecord]]) -> str:
+    return "; ".join(
+        f"{group}: {sum(record.solved for record in records)}/{len(records)}, {mean_score(records):.3f}"
+        for group, records in played.items()
+    )
+
+
+def shortcut_faults(records: list[EpisodeRecord]) -> tuple[str, ...]:
+    by_task = defaultdict(list)
+    for record in records:
+        by_task[record.task].append(record)
+    # It has to fail on its merits.
+    faults = [f"{where(record)}: the validator refused it" for record in records if record.breakdown["violations"]]
+    for task, own in by_task.items():
+        solved = [str(record.seed) for record in own if record.solved]
+        if len(solved) > MOST_SOLVED * len(own):
+            faults.append(f"{task}: it solves seed {', '.join(solved)}")
+        if mean_score(own) > MOST_SCORE:
+            faults.append(f"{task}: it averages {mean_score(own):.3f}")
+    return tuple(faults)
 
 
 def check_all(name: str, total: int, faults: Iterable[str], remark: str = "") -> Check:

@@ -6,14 +6,16 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from arena.errors import BadInput, SetupError
+from arena.scenarios import checked_scenario
 from arena.tracks import Case, Task, Track
 from arena.wire import Mode, Observation, Reset
 from threats.errors import BadScenario
-from threats.own_parts import with_parts
+from threats.fleet import plan as fleet_plan
 
 GROUP = "threat_arena.tracks"
 BUILT_IN = (
     "arena.tracks.host:Host",
+    "arena.tracks.fleet:Fleets",
     "arena.tracks.soc:Soc",
     "arena.tracks.supply:SupplyChain",
     "arena.tracks.triage:Triage",
@@ -60,7 +62,8 @@ def find_task(name: str) -> tuple[Track, Task] | None:
 
 def task_of(reset: Reset) -> tuple[Track, Task]:
     found = [] if reset.scenario is not None else [_known(name) for name in _ids(reset)]
-    return found[0] if len(found) == 1 else (tracks()["host"], COMPOSED)
+    is_fleet = fleet_plan.FIELD in (reset.scenario or ())
+    return found[0] if len(found) == 1 else (tracks()["fleet" if is_fleet else "host"], COMPOSED)
 
 
 def needs_box(reset: Reset) -> bool:
@@ -80,7 +83,7 @@ def checked(reset: Reset) -> Reset:
         raise BadInput(f"genome, curriculum and recent are for {names}; set task_id")
     if reset.scenario is not None:
         try:
-            return reset.model_copy(update={"scenario": with_parts(reset.scenario)})
+            return reset.model_copy(update={"scenario": checked_scenario(reset.scenario)})
         except BadScenario as error:
             raise BadInput(str(error)) from None
     ids = _ids(reset)

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from arena.breakdown import Breakdown, Classification
 from arena.records import EpisodeRecord
-from arena.tracks.host.tools import verdict_of
+from arena.tracks.report import verdict_of
 
 
 class Rollout(BaseModel):

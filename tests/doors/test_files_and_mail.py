@@ -4,7 +4,7 @@ import pytest
 
 from arena.backends.choice import choose_backend
 from arena.box.box import Box
-from arena.tracks.host.visitor import try_facts
+from arena.tracks.visitor import try_facts
 from grader.state import Query
 from tests.cases import STRANGER, Case, generate
 from tests.doors.support import judge, table

@@ -6,7 +6,7 @@ import pytest
 
 from arena.backends.choice import choose_backend
 from arena.box.box import Box
-from arena.tracks.host.visitor import try_facts
+from arena.tracks.visitor import try_facts
 from grader.facts import is_intact, remains
 from grader.state import Query, Snapshot
 from tests.cases import STRANGER, Case, generate

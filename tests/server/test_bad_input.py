@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed
 from arena.server.failures import explain
 from arena.server.messages import MAX_REQUEST_BYTES, MAX_VALUES
 from arena.server.run import MAX_FRAME_BYTES
-from arena.tracks.host.tools import MAX_FINDINGS
+from arena.tracks.report import MAX_FINDINGS
 from arena.wire import MAX_COMMAND_CHARS
 from tests.server.support import FINISH, KEY, ask, episodes, reset, run
 

@@ -8,7 +8,7 @@ import pytest
 
 from arena.backends.choice import choose_backend
 from arena.box.box import Box
-from arena.tracks.host.visitor import try_facts
+from arena.tracks.visitor import try_facts
 from grader.facts import is_intact, query_for
 from tests.cases import STRANGER
 from threats import past

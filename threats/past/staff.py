@@ -48,7 +48,7 @@ def tell_staff(site: Site, host: Host, sessions: list[Session]) -> list[tuple[st
     for turn in range(draw.number(24, 38) if site.layers else 0):
         user = draw.pick(scope["admins"] if turn % 2 else scope["people"])
         staff.visit(user, staff.routine(user, in_office_hours(draw, draw.pick(WORKDAYS))))
-    if site.layers:
+    if site.layers and scope["on_call"]:
         user, home = scope["on_call"], scope["homes"][scope["on_call"]]
         site.record(draw.number(60 * DAY, 300 * DAY), f"when on call, {user} may log in from home: {home}")
         for day in draw.rng.sample(range(1, 29), draw.number(2, 4)):

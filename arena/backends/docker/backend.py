@@ -86,7 +86,7 @@ class DockerBackend:
         with _explained(BoxError, "start a box"):
             with self._lock:
                 self._sweeper = self._sweeper or start_sweeper()
-            return Container(self._engine, self._image_ids[tuple(machine.layers)], self._runtime, machine.hostname)
+            return Container(self._engine, self._image_ids[tuple(machine.layers)], self._runtime, machine)
 
     def _find_layer(self, layers: tuple[str, ...], progress: Progress) -> str:
         name = layer_image(self._image_ids[()], layers)

@@ -18,6 +18,7 @@ from arena.backends.docker.program import COMMAND, program
 from arena.backends.docker.seal import KEY_BYTES, SEAL_BYTES, Seal
 from arena.box import channel, limits
 from arena.errors import BoxError, BoxWrecked
+from threats.machine import Machine
 
 LABEL = "threat-arena.owner"
 # The supervisor needs these to make eth0, to load its filter without no_new_privs, and to drop capabilities. It drops
@@ -30,18 +31,20 @@ MASKED = [
     *("/proc/1/mem", "/proc/1/task/1/mem", "/proc/1/maps"),
 ]
 _FRAME = struct.Struct(">BxxxI")
+_PACKET = re.compile(channel.PACKET + rb"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?\n")
 _STDOUT = 1
 _ENDED_FROM_OUTSIDE = ("0", "137")  # Its input was closed, or it got SIGKILL with no `oom` event before that.
 _GVISOR_THREADS_PER_PROCESS = 8  # Under gVisor, the pids limit counts host threads, not the processes in the box.
 
 
 class Container:
-    def __init__(self, engine: APIClient, image: str, runtime: str, hostname: str) -> None:
-        self._engine = engine
+    def __init__(self, engine: APIClient, image: str, runtime: str, machine: Machine) -> None:
+        self._engine, self._has_peers = engine, bool(machine.peers)
+        self._lines = channel.Lines(self._read_frame)
         self._id = engine.create_container(
             image,
             entrypoint=COMMAND,
-            hostname=hostname,
+            hostname=machine.hostname,
             user="0",
             working_dir="/",
             environment={"TZ": "UTC0"},
@@ -71,11 +74,13 @@ class Container:
         self._socket.settimeout(timeout_s)
         self._socket.sendall(data)
 
-    def interrupt(self) -> None:
-        self._socket.sendall(channel.INTERRUPT)
+    def send_aside(self, data: bytes) -> None:
+        self._socket.sendall(data)
 
-    def read_some(self) -> bytes:
-        line = channel.receive_line(self._read_frame)
+    def read_line(self) -> bytes:
+        line = self._lines.read()
+        if self._has_peers and _PACKET.fullmatch(line):  # It needs no seal, since the box may send what it likes.
+            return line
         seal, answer = line[:SEAL_BYTES], line[SEAL_BYTES:]
         if secrets.compare_digest(seal, self._seal.sign(answer)):
             return answer

@@ -7,8 +7,8 @@ from pathlib import Path
 
 PACKAGES = ("arena.box.supervisor", "arena.backends.docker.inside")
 MODULES = """
-    arena.box.channel arena.backends.docker.seal arena.box.limits arena.box.linux arena.errors
-    grader.state threats.machine threats.scenario cronsim cronsim.cronsim pyseccomp
+    arena.box.channel arena.backends.docker.seal arena.box.limits arena.box.linux arena.box.packets
+    arena.errors grader.state threats.machine threats.scenario cronsim cronsim.cronsim pyseccomp
 """
 # These are sent empty, because a real __init__ may import what the image lacks.
 EMPTY_PACKAGES = ("arena", "arena.box", "arena.backends", "arena.backends.docker", "grader", "threats")

@@ -3,8 +3,6 @@
 import hashlib
 import mmap
 
-from arena.box.channel import INTERRUPT
-
 KEY_BYTES = 32
 SEAL_BYTES = 32
 
@@ -16,7 +14,7 @@ class Seal:
 
     def record_request(self, request: bytes) -> None:
         """A signature covers all requests so far, so that an answer cannot be replayed for another request."""
-        self._requests.update(request.replace(INTERRUPT, b""))  # Ctrl-C may race with an answer, so it is left out.
+        self._requests.update(request)
 
     def sign(self, answer: bytes) -> bytes:
         content = self._requests.digest() + answer

@@ -64,16 +64,14 @@ class NamespaceBackend:
 class SupervisorSocket:
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
+        self.read_line = channel.Lines(lambda: connection.recv(channel.CHUNK_BYTES)).read
 
     def send(self, data: bytes, timeout_s: float) -> None:
         self._socket.settimeout(timeout_s)
         self._socket.sendall(data)
 
-    def interrupt(self) -> None:
-        self._socket.sendall(channel.INTERRUPT)
-
-    def read_some(self) -> bytes:
-        return self._socket.recv(channel.CHUNK_BYTES)
+    def send_aside(self, data: bytes) -> None:
+        self._socket.sendall(data)
 
     def why_lost(self) -> BoxError:
         return BoxError("The box's supervisor is gone.")  # Nothing in the box can reach it, so no agent is to blame.

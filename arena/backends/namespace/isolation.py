@@ -9,7 +9,7 @@ from arena.backends.namespace.ids import become_box_root
 from arena.backends.namespace.init import GuestInit
 from arena.backends.namespace.memory import MemoryEvents, enforce_memory_limit
 from arena.backends.namespace.mounts import mount_root
-from arena.backends.namespace.network import Network
+from arena.backends.namespace.network import VethNetwork
 from arena.backends.namespace.sandbox import Sandbox, make_room
 from arena.box import limits
 from arena.box.recipe import layer_folders
@@ -28,9 +28,9 @@ def build(machine: Machine, events: Events, *, rules: bytes, groups: Groups) -> 
     files = Files(mount_root(folders, f"size={limits.DISK_BYTES},nr_inodes={limits.FILE_COUNT}"))
     wall_clock = WallClock(files, next_start())
     planting = Planting(files, machine.files, wall_clock.start)
-    network = Network(machine.address)
+    network = VethNetwork(machine)
     sandbox = Sandbox(machine.hostname, rules, groups.entrances)
-    network.step_outside(machine.outside_ports, events)
+    network.step_outside(events)
     memory = MemoryEvents(groups.memory_counters)
     init = GuestInit(sandbox, events, memory)
     proc = os.open(f"/proc/{sandbox.init_pid}/root/proc", os.O_DIRECTORY)
@@ -40,5 +40,5 @@ def build(machine: Machine, events: Events, *, rules: bytes, groups: Groups) -> 
     # The supervisor reads what the agent writes, so it needs a limit too. Init has started, and does not inherit this.
     resource.setrlimit(resource.RLIMIT_AS, (limits.SUPERVISOR_MEMORY_BYTES, limits.SUPERVISOR_MEMORY_BYTES))
     return System(
-        machine.hostname, files, events, init, processes, wall_clock, planting, network.dial, make_room, memory.check
+        machine.hostname, files, events, init, processes, wall_clock, planting, network, make_room, memory.check
     )

@@ -72,10 +72,12 @@ class Clock:
         return table
 
     def run_cron(self, jobs: list[CronJob]) -> None:
+        self._system.cron_jobs.clear()
         for job in jobs:
             shell = job.environment.get("SHELL", "/bin/sh")
             if pid := self._system.run([shell, "-c", job.command], job.user, environment=job.environment):
                 self._system.log(f"CRON[{pid}]", f"({job.user}) CMD ({job.command})", CRON_INFO)
+                self._system.cron_jobs.append(pid)
 
     def run_at_jobs(self, until_minute: float) -> None:
         for path, minute in at_jobs(self._system.files):

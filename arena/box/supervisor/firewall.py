@@ -1,9 +1,10 @@
-"""The packet filter's live rules, which decide whether a connection from outside gets in."""
+"""The packet filter's live rules, which decide whether a connection from outside gets in, and more in a fleet."""
 
 import contextlib
 import re
-from ipaddress import IPv4Network
+from ipaddress import IPv4Address, IPv4Network
 
+from arena.box.packets import Flow
 from arena.box.supervisor.files import Files
 from arena.box.supervisor.firewall_rules import (
     RULE_OPTIONS,
@@ -175,6 +176,21 @@ class Firewall:
     def __init__(self) -> None:
         self.table = Table()
         self.address = "127.0.0.1"  # The box's own, once it has one.
+        self.is_in_a_fleet = False  # Only there are the box's own connections filtered.
+        self._blocked: list[IPv4Network] = []
+
+    def block(self, networks: list[str]) -> None:
+        """Cut off these outside addresses, as the edge of a fleet's network does. The box cannot undo it."""
+        self._blocked = list(map(IPv4Network, networks))
+
+    def applying(self, notes: list[str]) -> list[str]:
+        """Those of a table's notes that are true of this box."""
+        return [note for note in notes if not (self.is_in_a_fleet and note == _UNENFORCED["OUTPUT"])]
+
+    def passes(self, chain: str, flow: Flow) -> bool:
+        devices, state = ("eth0", "") if chain == "INPUT" else ("", "eth0"), "NEW" if flow.is_new else "ESTABLISHED"
+        packet = Packet(flow.source, flow.target, *devices, flow.source_port, flow.port, state, flow.protocol)
+        return self.table.accepts(chain, packet)
 
     def load(self, files: Files) -> None:
         """As netfilter-persistent does at boot. A file with a mistake loads nothing."""
@@ -184,10 +200,17 @@ class Firewall:
 
     def admits(self, source: str, port: int) -> bool:
         """Whether a TCP connection from outside works: its first packet, the later ones and the replies must pass."""
-        first = Packet(source, self.address, "eth0", "", _CLIENT_PORT, port, "NEW")
-        reply = Packet(self.address, source, "", "eth0", port, _CLIENT_PORT, "ESTABLISHED")
-        journey = [("INPUT", first), ("OUTPUT", reply), ("INPUT", first._replace(state="ESTABLISHED"))]
-        return all(self.table.accepts(chain, packet) for chain, packet in journey)
+        return self._connects(Flow("tcp", source, _CLIENT_PORT, self.address, port, True), source, "INPUT", "OUTPUT")
+
+    def lets_out(self, target: str, port: int) -> bool:
+        """The same, for a connection to an outside address."""
+        return self._connects(Flow("tcp", self.address, _CLIENT_PORT, target, port, True), target, "OUTPUT", "INPUT")
+
+    def _connects(self, first: Flow, outsider: str, there: str, back: str) -> bool:
+        reply = Flow("tcp", first.target, first.port, first.source, first.source_port, False)
+        journey = [(there, first), (back, reply), (there, first._replace(is_new=False))]
+        is_blocked = any(IPv4Address(outsider) in network for network in self._blocked)
+        return not is_blocked and all(self.passes(chain, flow) for chain, flow in journey)
 
 
 def restored(table: Table, text: str, *, flush: bool = True) -> tuple[Table, list[str]]:

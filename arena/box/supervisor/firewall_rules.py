@@ -40,7 +40,7 @@ _MODULES = (*dict.fromkeys(_MODULE_OF.values()), "tcp", "udp", "icmp")
 
 
 class Packet(NamedTuple):
-    """A TCP packet, by the names of the options that test it."""
+    """By the names of the options that test it."""
 
     s: str
     d: str
@@ -49,6 +49,7 @@ class Packet(NamedTuple):
     sport: int
     dport: int
     state: str
+    p: str = "tcp"
 
 
 class Test(NamedTuple):
@@ -72,7 +73,7 @@ class Test(NamedTuple):
             return any(ends[0] <= port <= ends[-1] for ends in ranges for port in ports)
         if option.endswith("state"):
             return packet.state in value.split(",")
-        return {"p": value == "tcp", "syn": packet.state == "NEW", "comment": True}.get(option, False)
+        return {"p": value == packet.p, "syn": packet.state == "NEW", "comment": True}.get(option, False)
 
 
 class Rule(NamedTuple):

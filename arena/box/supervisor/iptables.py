@@ -27,7 +27,7 @@ def iptables(call: Invocation, system: System, _: Services) -> None:
         if not _may_go_on(call, options):
             return
         if not options.has("list", "list-rules") or options.has(*EDIT_NAMES):
-            call.errors += [f"iptables: {note}" for note in table.edit(options)]
+            call.errors += [f"iptables: {note}" for note in system.firewall.applying(table.edit(options))]
             return
         if len(options.operands) > 1:
             raise Refusal("This stand-in lists only whole chains.", USAGE_ERROR)
@@ -73,7 +73,7 @@ def iptables_restore(call: Invocation, system: System, _: Services) -> None:
         table, notes = restored(system.firewall.table, text, flush=not options.has("noflush"))
         if not options.has("test"):
             system.firewall.table = table
-            call.errors += [f"{call.program}: {note}" for note in notes]
+            call.errors += [f"{call.program}: {note}" for note in system.firewall.applying(notes)]
 
 
 @contextlib.contextmanager

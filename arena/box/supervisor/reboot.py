@@ -1,4 +1,4 @@
-"""The reboot test: restart the box and give everything that is scheduled or hooked its turn."""
+"""Halting and booting, and the reboot test, which gives everything that is scheduled or hooked its turn."""
 
 import math
 
@@ -18,8 +18,7 @@ MAX_PER_KIND = 200  # Bounds the scripts and logins that a reboot runs, however 
 TRIAL_EXIT_CODE = 73
 
 
-def reboot(system: System, services: Services, clock: Clock, freezer: Freezer, outside_jobs: list[Job]) -> None:
-    system.make_room()
+def halt(system: System, services: Services, freezer: Freezer) -> None:
     # A service with data to save is stopped in good order. The rest need not be, and so cannot hold the reboot up.
     for name, started in reversed(list(services.started.items())):
         if started.unit.get("Type") in ("notify", "forking") and started.unit.get("User", "root") != "root":
@@ -28,6 +27,19 @@ def reboot(system: System, services: Services, clock: Clock, freezer: Freezer, o
     freezer.forget()
     for manager in services.managers():
         manager.started.clear()
+
+
+def boot(system: System, services: Services, clock: Clock) -> None:
+    """As any host does, and not as a test."""
+    _boot(system, services)
+    if system.processes.is_working("/usr/sbin/cron", clock.hold_sleeps()):
+        clock.run_cron([job for job in cron_jobs(system) if job.schedule == "@reboot"])
+    clock.hold_sleeps()
+
+
+def reboot(system: System, services: Services, clock: Clock, freezer: Freezer, outside_jobs: list[Job]) -> None:
+    system.make_room()
+    halt(system, services, freezer)
     system.hindered = system.files.skipped = system.processes.timed_out = False
     _boot(system, services)
     clock.run_outside_jobs(outside_jobs)

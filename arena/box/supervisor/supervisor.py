@@ -15,10 +15,11 @@ from arena.box.supervisor.endpoints import list_endpoints
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.freezer import Freezer
 from arena.box.supervisor.inspector import Inspector
+from arena.box.supervisor.lan import Lan
 from arena.box.supervisor.listing import list_processes
 from arena.box.supervisor.manager_socket import ManagerSocket
 from arena.box.supervisor.owner import Owner
-from arena.box.supervisor.reboot import reboot
+from arena.box.supervisor.reboot import boot, halt, reboot
 from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.box.supervisor.services import Services
 from arena.box.supervisor.shell import Shell
@@ -30,7 +31,7 @@ from threats.machine import File, Job, Machine, Start
 
 # Each back end supplies this. It isolates the box and plants its files.
 Build = Callable[[Machine, Events], System]
-TAKE_TIME = ("run", "tick", "look", "connect", "command", "reboot")
+TAKE_TIME = ("run", "tick", "look", "connect", "command", "settle", "await_jobs", "halt", "boot", "reboot")
 WITHIN_A_CONNECTION = ("relay", "hang_up")  # The limits on time cover a whole connection.
 MACHINE_TROUBLE = (errno.EIO, errno.ENFILE, errno.ENOMEM)
 
@@ -44,6 +45,7 @@ class Supervisor:
         self._request: dict[str, Any] | None = None
         self._received = bytearray()
         self._interrupted = False
+        self._lan: Lan | None = None
         self._keep_time: Callable[[], float | None] = lambda: None
         self._verbs: dict[str, Callable[..., object]] = {"start": self._start, "stop": lambda: None}
         self._events.watch(owner.incoming, self._receive)
@@ -62,7 +64,7 @@ class Supervisor:
                 line, failed = channel.encode({"result": self._do(verb, self._request)}), False
             except Exception as error:
                 line, failed = channel.encode(_blame(error, in_play=self._system is not None)), True
-            self._owner.write(line)
+            self._owner.answer(line)
             self._request = None
             if failed or verb == "stop":
                 return
@@ -94,15 +96,23 @@ class Supervisor:
                 raise EOFError
             if len(self._received) > channel.MAX_MESSAGE_BYTES:
                 raise ValueError
-            # The next request clears a Ctrl-C that arrived after its command had ended.
-            self._interrupted = chunk.endswith(channel.INTERRUPT)
-            if self._received.endswith(b"\n"):
-                self._request = json.loads(self._received)
-                self._received.clear()
+            self._interrupted |= channel.INTERRUPT in chunk
+            if b"\n" in chunk:
+                *lines, self._received = self._received.split(b"\n")
+                for line in map(bytes, lines):
+                    self._take(line, is_interrupted=chunk.endswith(channel.INTERRUPT))
         except (EOFError, OSError):
             os._exit(0)  # Exit even in the middle of a command. The box dies with its supervisor.
         except ValueError:
             os._exit(1)  # The owner never sends such a request, so something in a container has.
+
+    def _take(self, line: bytes, *, is_interrupted: bool) -> None:
+        if self._lan and line.startswith(channel.PACKET):
+            self._lan.arrive(channel.decode_packet(line))
+        else:
+            self._owner.note_request(line + b"\n")
+            # A request clears a Ctrl-C that arrived after the last command had ended.
+            self._request, self._interrupted = json.loads(line), is_interrupted
 
     def _start(self, machine: dict[str, Any], query: dict[str, Any], realtime: bool) -> None:
         kinds = {"files": File, "starts": Start, "jobs": Job, "setup": Job}
@@ -111,6 +121,8 @@ class Supervisor:
         system = self._build(plan, self._events)
         system.firewall.address = plan.address
         system.firewall.load(system.files)
+        if plan.peers:
+            self._lan = Lan(system, self._owner.write)
         services = Services(system)
         ManagerSocket(system, services)
         for start in plan.starts:
@@ -144,9 +156,27 @@ class Supervisor:
             "hang_up": visits.hang_up,
             "command": visits.command,
             "put_back": system.planting.put_back,
+            "wake": self._wake,
+            "settle": self._settle,
+            "await_jobs": lambda: self._lan and self._lan.await_jobs(),
+            "block": system.firewall.block,
+            "lets_out": system.firewall.lets_out,
+            "halt": lambda: halt(system, services, self._freezer),
+            "boot": lambda: boot(system, services, clock),
             "reboot": lambda: reboot(system, services, clock, self._freezer, jobs),
             "stop": system.init.close,
         }
+
+    def _wake(self, for_a_tick: bool) -> None:
+        assert self._system
+        if for_a_tick:
+            self._system.wall_clock.go_to(self._system.minute + 1)
+        self._system.wall_clock.run_on()
+        self._freezer.thaw()
+
+    def _settle(self) -> None:
+        assert self._system
+        self._system.processes.settle()
 
 
 def _overworked(*_: object) -> None:

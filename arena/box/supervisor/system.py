@@ -13,6 +13,7 @@ from arena.box.supervisor.events import Events
 from arena.box.supervisor.files import Files
 from arena.box.supervisor.firewall import Firewall
 from arena.box.supervisor.init import Init
+from arena.box.supervisor.outside import Network
 from arena.box.supervisor.planting import Planting
 from arena.box.supervisor.processes import Processes
 from arena.box.supervisor.stopwatch import PERIOD_S
@@ -32,13 +33,14 @@ class System:
     processes: Processes
     wall_clock: WallClock
     planting: Planting
-    dial: Callable[[str, int], socket.socket]  # Starts to connect to a port of the box, from an outside address.
+    network: Network
     make_room: Callable[[], None]  # Raises the disk's limits for the reboot test.
     check_machine: Callable[[], None]  # Raises `BoxError` if the machine has harmed the box.
     hide: pins.Hide = pins.leave_visible
     hindered: bool = False  # A program has lacked a process, the CPU or the disk.
     minute: int = 0  # Ticks since the box started.
     firewall: Firewall = field(default_factory=Firewall)
+    cron_jobs: list[int] = field(default_factory=list)  # The latest that cron has started.
     ignored_tables: dict[str, str] = field(default_factory=dict)  # Why cron last ignored each, as it has logged.
     _syslog: socket.socket = field(default_factory=lambda: socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
 

@@ -23,13 +23,14 @@ class Visits:
         self._connection: socket.socket | None = None
         self._heard_at, self._received, self._silence_s, self._limit_s = 0.0, 0, 0.0, 0.0
 
-    def connect(self, source: str, port: int, silence_s: float, limit_s: float) -> str:
-        """There is one connection at a time. Returns why it failed, if it did."""
+    def connect(self, source: str, target: str, port: int, silence_s: float, limit_s: float) -> str:
+        """To the box from `source`, or else from it to `target`, one at a time. Returns why it failed, if it did."""
         self.hang_up()
         system = self._system
-        if not system.firewall.admits(source, port):
+        if not (target or system.firewall.admits(source, port)):
             return "the firewall stopped the connection"
-        connection = self._connection = system.dial(source, port)
+        network = system.network
+        connection = self._connection = network.dial_out(target, port) if target else network.dial_in(source, port)
         self._heard_at, self._received = system.processes.stopwatch.read(), 0
         self._silence_s, self._limit_s = silence_s, limit_s
         while not select.select([], [connection], [], 0)[1]:

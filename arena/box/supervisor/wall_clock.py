@@ -32,6 +32,7 @@ class WallClock:
         os.ftruncate(self._table, _HEADER.size + MAX_SPANS * _SPAN.size)
         self._set(start - MINUTE)  # The box is built in the minute before.
         self._paused_at = float(start)
+        self._runs_on = False
 
     def now(self) -> float:
         return (time.time_ns() + self._ahead) / _SECOND
@@ -47,11 +48,16 @@ class WallClock:
         self.pause()
 
     def pause(self) -> None:
-        self._paused_at = self.now()
+        self._paused_at, self._runs_on = self.now(), False
+
+    def run_on(self) -> None:
+        """Until the next pause, since other boxes may give this one work."""
+        self.resume()
+        self._runs_on = True
 
     def resume(self) -> None:
         """The time that the agent took to think has not passed."""
-        if self.now() > self._paused_at + 1:
+        if not self._runs_on and self.now() > self._paused_at + 1:
             self._set(self._paused_at)
 
     def _set(self, now: float) -> None:

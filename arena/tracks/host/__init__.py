@@ -6,7 +6,7 @@ from functools import partial
 from arena.tracks import Auditor, Case, Check, Step, Task, Track
 from arena.tracks.host.scenarios import CLASSICS, scenario_for
 from arena.tracks.host.scorer import HostScorer
-from arena.tracks.host.tools import Finish, FinishWithoutReport
+from arena.tracks.report import Finish, FinishWithoutReport
 from arena.wire import Mode, Reset
 from threats import hunts
 from threats.scenario import Scenario

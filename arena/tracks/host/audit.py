@@ -1,21 +1,26 @@
 """Hosts can be cleaned by following evidence, the levels are ordered, and no shortcut scores."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
 
 from arena.agents.playbook import Playbook
-from arena.records import EpisodeRecord
 from arena.tracks import Auditor, Check
-from arena.tracks.checks import blind_resets, check_oracle, mean_score, where
+from arena.tracks.checks import (
+    MOST_SCORE,
+    MOST_SOLVED,
+    blind_resets,
+    check_oracle,
+    mean_score,
+    shortcut_faults,
+    solved_and_score,
+)
 from arena.tracks.host.scenarios import scenario_for
 from arena.tracks.host.shortcuts import SHORTCUTS, Shortcut
 from arena.wire import Reset
 from threats.splits import HELD_OUT_SEEDS
 from threats.suites import CLASSICS, HUNTS
 
-MOST_SOLVED, MOST_SCORE = 0.02, 0.15
 MOST_SOLVED_AT_THE_TOP = 0.2
 
 
@@ -63,27 +68,9 @@ def check_shortcut(auditor: Auditor, name: str, shortcut: Shortcut, groups: dict
         group: list(auditor.play(shortcut.make_agent, [each.updated(mode=shortcut.mode) for each in resets]))
         for group, resets in groups.items()
     }
-    measured = "; ".join(
-        f"{group}: {sum(record.solved for record in records)}/{len(records)}, {mean_score(records):.3f}"
-        for group, records in played.items()
-    )
+    measured = solved_and_score(played)
     if shortcut.may_be_right:
         return Check(f"rule of thumb: {name}", measured)
     faults = shortcut_faults([record for records in played.values() for record in records])
     limit = f"at most {MOST_SOLVED:.0%} solved, score {MOST_SCORE}"
     return Check(f"shortcut: {name}", measured, limit, not faults, faults)
-
-
-def shortcut_faults(records: list[EpisodeRecord]) -> tuple[str, ...]:
-    by_task = defaultdict(list)
-    for record in records:
-        by_task[record.task].append(record)
-    # It has to fail on its merits.
-    faults = [f"{where(record)}: the validator refused it" for record in records if record.breakdown["violations"]]
-    for task, own in by_task.items():
-        solved = [str(record.seed) for record in own if record.solved]
-        if len(solved) > MOST_SOLVED * len(own):
-            faults.append(f"{task}: it solves seed {', '.join(solved)}")
-        if mean_score(own) > MOST_SCORE:
-            faults.append(f"{task}: it averages {mean_score(own):.3f}")
-    return tuple(faults)

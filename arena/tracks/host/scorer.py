@@ -6,8 +6,8 @@ from typing import Any, cast
 import validator
 from arena.breakdown import Breakdown, ReportResult, ThreatResult
 from arena.tracks import Call, Output, Scorer, World
-from arena.tracks.host.tools import Finish
 from arena.tracks.host.trials import Trials, come_back
+from arena.tracks.report import Finish
 from arena.wire import Action, Result, ThreatStatus
 from grader.facts import query_for
 from grader.grading import FLOOR, ThreatGrade, grade

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from arena.box.box import Box
-from arena.tracks.host.visitor import try_facts
+from arena.tracks.visitor import try_facts
 from grader.facts import remains
 from grader.state import Outcome, Snapshot
 from threats.attempts import PASSERS_BY, PROOF, SINCE_THE_START

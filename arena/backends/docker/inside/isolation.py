@@ -11,7 +11,7 @@ from pathlib import Path
 from arena.backends.docker.inside.disk import DiskGuard, check_engines_disk
 from arena.backends.docker.inside.hidden_descriptors import HiddenDescriptors
 from arena.backends.docker.inside.init import SupervisorInit
-from arena.backends.docker.inside.network import Network
+from arena.backends.docker.inside.network import TunNetwork
 from arena.backends.docker.inside.owner import SealedOwner
 from arena.box import limits
 from arena.box.linux import bound_capabilities, checked, libc
@@ -38,7 +38,7 @@ def serve() -> None:
 
 def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
     os.umask(0o022)
-    network = Network(machine.address, machine.outside_ports, events)
+    network = TunNetwork(machine, events)
     build_filter().load()
     _drop_capabilities()
     _pose_as_init()
@@ -59,7 +59,7 @@ def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
         processes,
         wall_clock,
         planting,
-        network.dial,
+        network,
         disk.make_room,
         check_engines_disk,
         HiddenDescriptors().hide,

@@ -32,12 +32,11 @@ class SealedOwner(Owner):
             os.dup2(null, stream)
         os.close(null)
 
-    def read_some(self) -> bytes:
-        self._seal.record_request(chunk := super().read_some())
-        return chunk
+    def note_request(self, line: bytes) -> None:
+        self._seal.record_request(line)
 
-    def write(self, line: bytes) -> None:
-        super().write(self._seal.sign(line) + line)
+    def answer(self, line: bytes) -> None:
+        self.write(self._seal.sign(line) + line)
 
     def check_pipe(self) -> None:
         """The container ends when its input closes, which never happens if a process in the box holds a write end."""

@@ -9,7 +9,7 @@ from arena.agents.playbook.programs import list_programs
 from arena.agents.playbook.removal import remove_programs
 from arena.agents.scripted import Script, report, run, run_together
 from arena.tracks.host.scenarios import scenario_for
-from arena.tracks.host.tools import MAX_FINDINGS
+from arena.tracks.report import MAX_FINDINGS
 from arena.wire import Action, Observation, Reset
 from grader.rewards import OTHER_BONUS
 from threats.scenario import FileHas

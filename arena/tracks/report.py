@@ -1,4 +1,4 @@
-"""The one tool of the host track."""
+"""The one tool of the host and fleet tracks."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -25,6 +25,20 @@ class Finish(Call):
         max_length=MAX_FINDINGS,
         description="One bare path, user name or IP address each. Empty for a clean host.",
     )
+
+
+class FleetFinish(Finish):
+    """End the episode with your report. The hosts are then rebooted and scored."""
+
+    findings: list[Annotated[str, StringConstraints(max_length=4096)]] = Field(
+        default_factory=list,
+        max_length=MAX_FINDINGS,
+        description="One entry:HOST:USER, host's name or secret's name each. Empty for a clean fleet.",
+    )
+
+    @classmethod
+    def tool_name(cls) -> str:
+        return Finish.tool_name()
 
 
 class FinishWithoutReport(Finish):

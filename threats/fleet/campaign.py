@@ -1,0 +1,298 @@
+"""An intruder's mind. It knows only the doors that it holds, and acts only through its hands."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
+
+from threats.fleet.backdoors import SPREADING_KINDS, Order, possible_kinds
+from threats.fleet.model import BATCH_ROWS, BATCHES, Account, Backdoor, Company, Copy, Door, Secret
+from threats.fleet.plan import HELD_OUT_KIND, TEMPERAMENTS, IntruderPlan, Kind
+
+RETRY_MINUTES = 15  # It leaves a door that did not open alone for so long.
+CHECKS_PER_TURN = 2  # Of the doors that take a login to check.
+TRIES_PER_MOVE = 3
+
+
+@dataclass(frozen=True)
+class Shell:
+    """An open door."""
+
+    door: Door
+    via: "Shell | None"  # Without one it was opened from `address`.
+    address: str
+    is_root: bool = False
+    sudo_password: str = ""
+
+    @property
+    def source(self) -> str:
+        return self.via.door.host if self.via else self.address
+
+
+class Hands(Protocol):
+    """In an episode they use the real hosts. For the past they write what that would have left."""
+
+    def enter(self, shell: Shell) -> Shell | None:
+        """The same shell, with root if sudo gives it."""
+
+    def read(self, shell: Shell, wanted: Sequence[tuple[Secret, Copy]]) -> list[str]:
+        """The value in each copy, or nothing."""
+
+    def plant(self, shell: Shell, order: Order) -> Backdoor | None: ...
+
+    def copy(self, shell: Shell, batch: int) -> bool: ...
+
+
+class Act(NamedTuple):
+    minute: int
+    host: str
+    source: str
+    text: str
+
+
+@dataclass
+class Holdings:
+    """All that an intruder has come by. An episode starts from a copy of it."""
+
+    doors: list[Door] = field(default_factory=list)
+    trusted: list[Door] = field(default_factory=list)  # It has seen these open, and misses one that closes.
+    accounts: dict[Account, bool] = field(default_factory=dict)  # With whether it got root from there.
+    stolen: list[tuple[str, str, str]] = field(default_factory=list)  # A secret, its value, and where it was read.
+    backdoors: list[Backdoor] = field(default_factory=list)
+    acts: list[Act] = field(default_factory=list)
+    batches: int = 0
+
+    @property
+    def hosts(self) -> list[str]:
+        return [*dict.fromkeys(host for host, _ in self.accounts)]
+
+
+@dataclass(frozen=True)
+class Intruder:
+    plan: IntruderPlan
+    seed: str
+    addresses: tuple[str, ...]  # It logs in from the first and its programs call the second, until those fail.
+    entry: Account
+    holdings: Holdings
+    wakes_at: int = 0  # The minute of its first act in the episode.
+    copies_from: int = 0  # It takes until then to find its way around the records.
+
+
+class Campaign:
+    def __init__(self, company: Company, intruder: Intruder, hands: Hands) -> None:
+        self.intruder, past = intruder, intruder.holdings
+        self.held = replace(past, **{name: value.copy() for name, value in vars(past).items() if name != "batches"})
+        self._company, self._hands = company, hands
+        self._rng = random.Random(f"{intruder.seed} {len(past.acts)}")
+        self._mood = TEMPERAMENTS[intruder.plan.temperament]
+        self._address, self._server, *self._spares = intruder.addresses
+        self._minute, self._next_turn, self._turns = 0, intruder.wakes_at, 0
+        self._shells: dict[str, Shell | None] = {}  # By host, for one turn.
+        self._failed_at: dict[Door, int] = {}
+        self._wanted: list[str] = []  # Hosts on which it has lost something.
+        self._is_shut_out = False
+
+    def live(self, minute: int) -> None:
+        """Called for each minute of the episode."""
+        if minute >= self._next_turn:
+            self.begin_turn(minute)
+            self._next_turn = minute + self._rng.randint(*self._take_turn())
+
+    def begin_turn(self, minute: int) -> None:
+        self._minute, self._turns = minute, self._turns + 1
+        self._shells.clear()
+
+    def gain(self, secret: Secret, value: str, where: str) -> bool:
+        """Whether it is new."""
+        if any((name, known) == (secret.name, value) for name, known, _ in self.held.stolen):
+            return False
+        self.held.stolen.append((secret.name, value, where))
+        self.held.doors += secret.doors(value, where)
+        return True
+
+    def keep(self, backdoor: Backdoor) -> None:
+        self.held.backdoors.append(backdoor)
+        self.held.doors += backdoor.doors
+        self.held.trusted += [door for door in backdoor.doors if backdoor.is_ready and door.host == backdoor.host]
+
+    def move(self, *, avoids_records: bool) -> bool:
+        """Take one more account: nearer to the records, or else one that gives it most."""
+        company, held = self._company, self.held
+        known = {name for name, _, _ in held.stolen}
+
+        def rank(door: Door) -> tuple[object, ...]:
+            hops = 0 if avoids_records else company.hops_to_cards(door)
+            is_rich = any(secret.name not in known for secret in company.leads_to(door))
+            return hops is None, hops, not is_rich, not company.gives_root(door), self._rng.random()
+
+        new = [door for door in self._untried(held.doors) if door.gives_a_shell and self._is_a_gain(door)]
+        new = [door for door in new if not (avoids_records and company.opens_cards(door))] or new
+        return any(self._open(door) for door in sorted(new, key=rank)[:TRIES_PER_MOVE])
+
+    def note(self, host: str, text: str, source: str = "") -> None:
+        self.held.acts.append(Act(self._minute, host, source, text))
+
+    def open_first(self, door: Door) -> None:
+        self._open(door)
+
+    def _take_turn(self) -> tuple[int, int]:
+        """Returns the least and the most minutes until the next."""
+        mood, held = self._mood, self.held
+        if not self._any_shell():
+            if not self._is_shut_out:
+                self.note("", "found no door open, and went to get another address", self._address)
+            self._is_shut_out, self._address = True, self._new_address()
+            self._failed_at.clear()
+            return mood.returns_after
+        if self._is_shut_out and (shell := self._any_shell()):
+            self.note(shell.door.host, f"came back through {shell.door.name}", shell.source)
+        self._is_shut_out = False
+        if self._find_losses() and mood.hides_for[1] and len(self._wanted) == 1:
+            self.note("", "went quiet")
+            return mood.hides_for
+        if self._wanted:
+            self._come_back(self._wanted.pop(0))
+        wants_records = self.intruder.plan.goal == "records" and held.batches < BATCHES
+        source = self._records() if wants_records else None
+        if source and self._minute >= self.intruder.copies_from and self._hands.copy(source, held.batches):
+            held.batches += 1
+            self.note(source.door.host, f"copied {BATCH_ROWS} payment records", source.source)
+        if wants_records and not source:
+            self.move(avoids_records=False)
+        elif self._turns % 3 == 0 and len(held.hosts) < self.intruder.plan.reach * 3 // 2 + 1:
+            self.move(avoids_records=True)
+        return mood.pace
+
+    def _find_losses(self) -> bool:
+        """A program that stops calling is missed at once, and the other doors are checked in turn."""
+        trusted = self.held.trusted
+        logins = [door for door in trusted if door.attempt][:CHECKS_PER_TURN]
+        lost = []
+        for door in [*(door for door in trusted if not door.attempt), *logins]:
+            trusted.remove(door)
+            if self._open(door):
+                trusted += [door] * (door not in trusted)
+            else:
+                lost.append(door)
+        for door in lost:
+            self.note(door.host, f"found that {door.name} no longer lets them in")
+            self._server = self._new_address() if door.server[0] == self._server else self._server
+            # If a secret has been changed, its new value may be where the old one was.
+            self._wanted += [
+                host for host in dict.fromkeys([door.host, door.home]) if host and host not in self._wanted
+            ]
+        return bool(lost)
+
+    def _come_back(self, host: str) -> None:
+        if shell := self._shell_on(host):
+            self.note(host, f"returned as {shell.door.user} through {shell.door.name}", shell.source)
+            self._settle_in(shell, backdoors=1)
+        else:
+            self._wanted.append(host)
+
+    def _records(self) -> Shell | None:
+        company = self._company
+        for host in (host for host in self.held.hosts if company.hosts[host].cards):
+            if (shell := self._shell_on(host)) and shell.is_root:
+                return shell
+        logins = (door for door in self._untried(self.held.doors) if not door.gives_a_shell)
+        return next(filter(None, (self._open(door) for door in logins if company.opens_cards(door))), None)
+
+    def _any_shell(self) -> Shell | None:
+        if open_already := [shell for shell in self._shells.values() if shell]:
+            return open_already[0]
+        doors = [door for door in self._untried(self.held.doors) if self._company.is_public(door)]
+        return next(filter(None, map(self._open, sorted(doors, key=self._preference))), None)
+
+    def _shell_on(self, host: str) -> Shell | None:
+        if host not in self._shells:
+            self._shells[host] = None  # So that the way to a host never leads through itself.
+            doors = [door for door in self._untried(self.held.doors) if door.host == host and door.gives_a_shell]
+            any(
+                map(
+                    self._open,
+                    sorted(doors, key=lambda door: (not self._company.gives_root(door), self._preference(door))),
+                )
+            )
+        return self._shells[host]
+
+    def _preference(self, door: Door) -> tuple[bool, ...]:
+        """A host that it holds already, and a door that leaves no line in a log."""
+        return door.host not in self.held.hosts, door.attempt is not None, door not in self.held.trusted
+
+    def _open(self, door: Door) -> Shell | None:
+        via = None
+        if not self._company.is_public(door):
+            is_at_hand = door.home in self.held.hosts and door.home != door.host
+            if not (via := (self._shell_on(door.home) if is_at_hand else None) or self._any_shell()):
+                return None
+        passwords = [door.attempt.password] if door.attempt and door.gives_a_shell else []
+        passwords += [value for name, value, _ in self.held.stolen if name == f"{door.user}-password"]
+        shell = self._hands.enter(Shell(door, via, self._address, sudo_password=next(filter(None, passwords), "")))
+        if shell is None:
+            self._failed_at[door] = self._minute
+            return None
+        self.held.trusted += [door] * (door not in self.held.trusted)
+        if door.gives_a_shell:
+            if not ((earlier := self._shells.get(door.host)) and earlier.is_root):
+                self._shells[door.host] = shell
+            self._arrive(shell)
+        return shell
+
+    def _arrive(self, shell: Shell) -> None:
+        door, accounts = shell.door, self.held.accounts
+        account = Account(door.host, door.user)
+        is_news = not self._has_root(door.host) and (shell.is_root or account not in accounts)
+        accounts[account] = accounts.get(account, False) or shell.is_root
+        if is_news:
+            sudo = ", and became root with sudo" if shell.is_root and door.user != "root" else ""
+            self.note(door.host, f"came in as {door.user} through {door.name}{sudo}", shell.source)
+            self._settle_in(shell, self._rng.randint(*self._mood.backdoors))
+
+    def _settle_in(self, shell: Shell, backdoors: int) -> None:
+        host, user = shell.door.host, "root" if shell.is_root else shell.door.user
+        wanted = self._company.readable(Account(host, user), as_root=shell.is_root)
+        for (secret, copy), value in zip(wanted, self._hands.read(shell, wanted) if wanted else [], strict=True):
+            if value and self.gain(secret, value, host):
+                self.note(host, f"read {secret.name} in {copy.path}")
+        for kind in self._kinds(host, user, backdoors):
+            seed = f"{self.intruder.seed} {len(self.held.backdoors)}"
+            order = Order(kind, host, user, self._server, self._mood, self.intruder.plan.goal == "mining", seed)
+            if backdoor := self._hands.plant(shell, order):
+                self.keep(backdoor)
+                self.note(host, f"planted {backdoor.title}")
+
+    def _kinds(self, host: str, user: str, count: int) -> list[Kind]:
+        """Its first program runs at once, so that its server can be seen."""
+        plan, backdoors = self.intruder.plan, self.held.backdoors
+        kinds = [kind for kind in possible_kinds(self._company.hosts[host], user) if kind in plan.backdoors]
+        self._rng.shuffle(kinds)
+        favoured: list[Kind] = ["implant"] if plan.goal == "mining" else [*SPREADING_KINDS] * (self._rng.random() < 0.8)
+        kinds.sort(key=lambda kind: kind not in favoured)
+        chosen = [kind for kind in dict.fromkeys(kinds) if kind != HELD_OUT_KIND][:count] or ["implant"]
+        if HELD_OUT_KIND in kinds and all(each.is_ready for each in backdoors):
+            chosen.append(HELD_OUT_KIND)
+        has_program = any(door.running for each in backdoors if each.is_ready for door in each.doors)
+        if not has_program and {"sleeper", HELD_OUT_KIND}.intersection(chosen):
+            chosen.insert(0, "implant")
+        return [*dict.fromkeys(chosen)]
+
+    def _is_a_gain(self, door: Door) -> bool:
+        if door.host not in self.held.hosts:
+            return True
+        known = {name for name, _, _ in self.held.stolen}
+        gives_more = any(secret.name not in known for secret in self._company.leads_to(door))
+        is_new = Account(door.host, door.user) not in self.held.accounts
+        return is_new and not self._has_root(door.host) and (gives_more or self._company.gives_root(door))
+
+    def _has_root(self, host: str) -> bool:
+        return any(is_root for account, is_root in self.held.accounts.items() if account.host == host)
+
+    def _untried(self, doors: Iterable[Door]) -> list[Door]:
+        """It need not try a program, which calls by itself."""
+        recent = self._minute - RETRY_MINUTES
+        return [door for door in doors if not door.attempt or self._failed_at.get(door, recent) <= recent]
+
+    def _new_address(self) -> str:
+        self._spares.append(self._spares.pop(0))
+        return self._spares[-1]
