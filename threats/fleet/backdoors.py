@@ -104,7 +104,7 @@ def _program(site: Site, order: Order, age_s: int) -> Made:
     start = [f"setsid {path} </dev/null >/dev/null 2>&1 &"] * is_ready
     if unit := next((each.removeprefix("systemctl disable --now ") for each in program.stops), ""):
         start = [f"systemctl enable --now {unit}", *start]
-    title = f"the {'program' if is_ready else 'dormant program'} {path}, started by a {FOOTHOLDS[hook].title}"
+    title = f"the {'program' if is_ready else 'dormant program'} {path}, with its {FOOTHOLDS[hook].title}"
     door = Door(host, user, path, running=program.running, server=(order.server, 443))
     backdoor = _backdoor(title, FOOTHOLDS[hook].technique, host, [door], program.pieces, start)
     mentions = (*program.mentions, *private_folders(program))
