@@ -93,7 +93,8 @@ def _error(step: Step) -> str:
     if step.timed_out:
         return "timed out"
     if step.exit_code:
-        return step.stderr.strip().partition("\n")[0][:200] or f"exit code {step.exit_code}"
+        said = step.stderr.rsplit("[That took ", 1)[0]  # A fleet's clock is no error.
+        return said.strip().partition("\n")[0][:200] or f"exit code {step.exit_code}"
     return ""
 
 

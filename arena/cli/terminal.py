@@ -6,10 +6,12 @@ from collections.abc import Container
 
 import yaml
 
+from arena.breakdown import Event
 from arena.console import out
 from arena.episode import Episode
 from arena.errors import BadInput
-from arena.text import printable
+from arena.text import one_line, printable
+from arena.tracks.fleet.scorer import START_MINUTE
 from arena.typed import action_of, is_unfinished
 from arena.wire import FINISH, Action, Observation, Result, ThreatStatus
 
@@ -70,7 +72,23 @@ def _show_result(result: Result) -> None:
     verdict, style = ("Solved", "bold green") if result.solved else ("Not solved", "bold red")
     out.print(f"\n{verdict}. Score: {score} ({result.stop_reason})", style=style)
     breakdown = result.model_dump(mode="json")["breakdown"]
+    timeline = breakdown.get("fleet", {}).pop("timeline", [])
     out.print(printable(yaml.safe_dump(breakdown, sort_keys=False, allow_unicode=True)), end="")
+    if "fleet" in breakdown:
+        out.print("\nTimeline", style="bold")
+        for event in timeline:
+            out.print(one_line(_told(event)), style="red" if event["side"] == "intruder" else None)
+        # The score has scrolled out of sight by now.
+        factors = ", ".join(f"{name} {value:g}" for name, value in breakdown["fleet"]["factors"].items())
+        out.print(f"\n{verdict}. Score: {score}, from the factors {factors}.", style=style)
+
+
+def _told(event: Event) -> str:
+    day, minute = divmod(START_MINUTE + event["minute"], 24 * 60)
+    when = f"{f'{day:+}d' if day else '':>4} {minute // 60:02}:{minute % 60:02}"
+    host = event["host"] and f"{event['host']}: "
+    source = "" if event["source"] in ("", event["host"]) else f" (from {event['source']})"
+    return f"{when} {event['side']:<9} {host}{event['text']}{source}"
 
 
 def _read_action(observation: Observation) -> Action:

@@ -4,6 +4,7 @@ import time
 from itertools import accumulate
 from typing import Any
 
+from arena.breakdown import FleetView
 from arena.episode import Episode
 
 # Of an episode's text. Past this, the oldest steps are shown with only the start of theirs.
@@ -81,6 +82,11 @@ class Entry:
                 step |= {name: step[name] and step[name][:BRIEF_CHARS] for name in _TEXTS} | {"truncated": True}
             step |= hidden | (attack if step["role"] == "attacker" else {})
         return shown
+
+    def fleet(self, *, masked: bool) -> FleetView | None:
+        # The state is read once, since the last one holds the answers a moment before the episode counts as closed.
+        state = self.episode.state
+        return None if self._is_twin(masked) or (masked and state.observation.done) else state.fleet
 
     def _is_twin(self, masked: bool) -> bool:
         """It is masked for the sake of a blind episode of the same case, to which its commands may be the answer."""

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from fastapi import APIRouter, Depends, WebSocket, WebSocketDisconnect
 from pydantic import Field
 
+from arena.breakdown import FleetView
 from arena.live.board import Board
 from arena.live.entry import Entry, Shown
 from arena.server.http import Body, ExplainedRoute
@@ -91,12 +92,13 @@ class Onlooker:
 
 
 class Watched:
-    """The transcript and the processes of the one episode that an onlooker has open."""
+    """The transcript, the fleet and the processes of the one episode that an onlooker has open."""
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         self._view: tuple[bool, str] | None = None
         self._sent = 0
+        self._fleet: FleetView | None = None
         self._listing: asyncio.Future[list[Shown] | None] | None = None
         self._listed: list[Shown] | None = None
         self._listing_due = 0.0
@@ -109,6 +111,8 @@ class Watched:
         if steps := self.entry.transcript(self._sent, masked=masked):
             self._sent += len(steps)
             news["steps"] = steps
+        if (fleet := self.entry.fleet(masked=masked)) is not self._fleet:
+            news["fleet"] = self._fleet = fleet
         # The true list would show what a tampered `ps` hides.
         if not masked and (listed := self._processes()) not in (None, self._listed):
             news["processes"] = self._listed = listed

@@ -13,7 +13,7 @@ from arena.server.messages import ClientReset
 from arena.server.slot import Slot
 from arena.server.slots import BROWSER
 from arena.server.threads import in_thread
-from arena.tracks.report import Finish
+from arena.tracks.report import Finish, FleetFinish
 from arena.typed import action_of, is_unfinished
 from arena.wire import Clock, Mode, Request
 
@@ -78,7 +78,8 @@ def _view(slot: Slot, after: int) -> Shown:
         "key": slot.id,
         "briefing": observation.briefing,
         "shell": observation.shell,
-        "wants_report": Finish.describe() in observation.tools,
+        "wants_report": any(finish.describe() in observation.tools for finish in (Finish, FleetFinish)),
+        "is_fleet": entry.episode.state.fleet is not None,
         "tools": [tool.model_dump() for tool in observation.tools if tool.name != Finish.tool_name()],
         "steps": entry.transcript(after, masked=masked),
         "debrief": debrief,

@@ -31,6 +31,12 @@ export function el(selector, ...children) {
   return fill(element, children);
 }
 
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, children);
+}
+
 /** A heading or a cell is a th or a td, or else its content. */
 export function table(headings, rows) {
   const cell = (tag) => (content) => (content instanceof HTMLTableCellElement ? content : el(tag, content));

@@ -1,4 +1,4 @@
-import { el } from "common/dom";
+import { el, svg } from "common/dom";
 
 const STOPS = { max_steps: "out of steps", box_wrecked: "box wrecked", abandoned: "abandoned", error: "error" };
 
@@ -37,11 +37,6 @@ export function briefing(text) {
 
 /** The reward so far, step by step. */
 export function sparkline(rewards) {
-  const svg = (tag, attributes) => {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    return element;
-  };
   const totals = runningTotals(rewards);
   const [least, most] = [Math.min(...totals), Math.max(...totals, 0.25)];
   const height = (total) => (most - total) / (most - least);

@@ -1,14 +1,17 @@
-// The open episode: its transcript and its process tree.
+// The open episode: its transcript, its process tree and, for a fleet, its map and timeline.
 
 import { byId, el, fill } from "common/dom";
+import { fleetMap, fleetTimeline } from "common/fleet";
 import { stepItem } from "common/step";
 import { briefing } from "common/widgets";
 import { isTwin, title, TWIN } from "dashboard/card";
 
-const transcript = byId("transcript");
+const [transcript, timeline] = [byId("transcript"), byId("timeline")];
+const isAtEnd = (list) => list.scrollHeight - list.scrollTop - list.clientHeight < 40;
 
 export function clearDetail() {
   for (const id of ["transcript", "processes", "detail-briefing"]) fill(byId(id));
+  showFleet(null);
 }
 
 export function showHeading(row) {
@@ -18,15 +21,26 @@ export function showHeading(row) {
   else if (row?.masked) fill(byId("processes"), "Hidden: the true list could show what a tampered ps hides.");
 }
 
-export function showDetail({ briefing: text, steps = [], processes }) {
-  const following = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 40;
+export function showDetail({ briefing: text, steps = [], processes, fleet }) {
+  const following = isAtEnd(transcript);
   if (text !== undefined) {
     fill(byId("detail-briefing"), briefing(text));
     fill(transcript);
   }
   for (const step of steps) transcript.append(stepItem(step, el("span", `Step ${transcript.children.length + 1}`)));
   if (processes) fill(byId("processes"), tree(processes));
+  if (fleet !== undefined) showFleet(fleet);
   if (following) transcript.scrollTop = transcript.scrollHeight;
+}
+
+function showFleet(fleet) {
+  const [following, map] = [isAtEnd(timeline), fleet && fleetMap(fleet)];
+  byId("fleet").hidden = !fleet;
+  // Most steps change nothing on the map, whose list may be open.
+  if (map?.textContent !== byId("map").textContent) fill(byId("map"), map);
+  fleetTimeline(fleet ?? { timeline: [] }, timeline);
+  // The whole story is read from its start.
+  if (following) timeline.scrollTop = fleet?.hosts[0].state === "unknown" ? timeline.scrollHeight : 0;
 }
 
 function tree(processes) {

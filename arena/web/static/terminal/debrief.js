@@ -1,5 +1,6 @@
 import { caseGrade } from "common/casework";
 import { el, table } from "common/dom";
+import { fleetFactors, fleetPicture } from "common/fleet";
 import { actionText } from "common/step";
 import { chip, figures, outcome, percent, score } from "common/widgets";
 
@@ -20,10 +21,11 @@ export function debrief({ result, debrief: answers, step, violations }) {
       el("dl.figures", figures({ Score: score(result.score), ...shares, ...report, ...counts })),
       el("p", answers.story),
     ),
+    breakdown.fleet && card("What happened", fleetPicture(breakdown.fleet)),
     el(
       "div.columns",
       breakdown.parts && card("Your score", caseGrade(breakdown)),
-      breakdown.threats && hostCards(breakdown, answers),
+      breakdown.fleet ? fleetCards(breakdown, answers) : breakdown.threats && hostCards(breakdown, answers),
       card("The reference solution", el("ol.transcript", answers.solution.map(solutionStep))),
     ),
   ];
@@ -31,7 +33,22 @@ export function debrief({ result, debrief: answers, step, violations }) {
 
 function hostCards({ threats, damaged, report }, answers) {
   const cards = threats.map((graded, at) => threat({ ...graded, ...answers.threats[at] }));
-  return el("div.stack", cards, damage(damaged), attempts(answers.attempts), report && reportCard(answers.findings, report));
+  return el("div.stack", cards, damage(damaged), attempts(answers.attempts), report && reportCard("host", answers.findings, report));
+}
+
+function fleetCards(breakdown, { findings }) {
+  const { threats, damaged, report } = breakdown;
+  const rows = threats.toSorted((a, b) => a.neutralised - b.neutralised).map(({ label, neutralised, left }) => [
+    neutralised ? chip("good", "done") : chip("bad", "left"),
+    [label, !neutralised && el("div.muted", list(left))],
+  ]);
+  return el(
+    "div.stack",
+    card("Your score", fleetFactors(breakdown)),
+    rows.length > 0 && card("What the intruders had", table(["Outcome", "Backdoor, flaw or secret"], rows)),
+    damage(damaged),
+    reportCard("fleet", findings, report),
+  );
 }
 
 function threat({ label, severity, techniques, story, neutralised, parts }) {
@@ -56,11 +73,11 @@ function attempts(made) {
   return made.length > 0 && card("What the grader tried", list(made.map(told)));
 }
 
-function reportCard(findings, report) {
+function reportCard(subject, findings, report) {
   const codes = (title, items) => items.length > 0 && [el("h3", title), list(items.map((item) => el("code", item)))];
   return card(
     "Your report",
-    el(report.right_verdict ? "p.good" : "p.bad", `The host was ${findings.verdict}.`,
+    el(report.right_verdict ? "p.good" : "p.bad", `The ${subject} was ${findings.verdict}.`,
       report.right_verdict ? " You said so." : " Your report did not say so."),
     codes("Found", findings.required.filter((finding) => !report.missed.includes(finding))),
     codes("Missed", report.missed),

@@ -25,10 +25,11 @@ export function onChoice(start) {
 }
 
 /** What to type in order to finish, or null if the player would rather go on. */
-export async function askToFinish({ wants_report: wantsReport, tools }) {
+export async function askToFinish({ wants_report: wantsReport, is_fleet: isFleet, tools }) {
   byId("consequence").textContent = tools.length
     ? "This gives up, with no report or verdict. To hand one in, use its tool."
-    : "The host will be rebooted and scored.";
+    : `${isFleet ? "Every" : "The"} host will be rebooted and scored.`;
+  byId("finding-kinds").textContent = isFleet ? "entry:HOST:USER, host or secret" : "path, user name or address";
   byId("confirm").textContent = tools.length ? "Give up" : "Reboot and score";
   const dialog = byId("finishing");
   byId("report").hidden = byId("report").disabled = !wantsReport;

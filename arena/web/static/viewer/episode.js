@@ -2,6 +2,7 @@
 
 import { caseGrade } from "common/casework";
 import { el } from "common/dom";
+import { fleetFactors, fleetPicture } from "common/fleet";
 import { stepItem } from "common/step";
 import { briefing, chip, figures, outcome, score, signed } from "common/widgets";
 import { rewardCurve } from "viewer/charts";
@@ -20,7 +21,7 @@ export async function episode(index, place) {
 }
 
 function transcript(run, record, place) {
-  const { steps, breakdown: { attacker: attack } } = record;
+  const { steps, breakdown: { attacker: attack, fleet } } = record;
   const tokens = record.prompt_tokens + record.completion_tokens;
   const refused = steps.filter((step) => step.security_violation).length;
   const values = { Score: score(record.score), Steps: steps.length, Violations: refused, Seconds: record.seconds.toFixed(1) };
@@ -39,6 +40,7 @@ function transcript(run, record, place) {
     record.abridged && el("p.notice.warn", "The steps were too large to save, so their texts are cut."),
     record.forfeited && el("p.notice.warn", "Scored early, after too many unusable replies in a row."),
     attack && el("p", chip("warn", `attacker ${signed(attack.reward)}`), ` Its case was ${attack.standing}. ${attack.reason}`),
+    fleet && [fleetFactors(record.breakdown), fleetPicture(fleet)],
     record.breakdown.parts ? caseGrade(record.breakdown) : grade(record.breakdown),
     steps.length > 0 && rewardCurve(steps),
     record.briefing && el("details", el("summary", "Briefing"), briefing(record.briefing)),
