@@ -70,15 +70,18 @@ def run_benchmark(groups: Mapping[str, Sequence[Reset]], open_episodes: int, tel
     commands = {"arena --help": [*ARENA, "--help"], "arena tasks": [*ARENA, "tasks"]}
     commands_s = {name: command_s(command) for name, command in commands.items()}
     rows = rows_of(backend, {first: open_episodes} | dict.fromkeys(others, fewer))
-    why_not = (
-        "Docker is the back end."
-        if backend == "docker"
-        else shortfall(choose_backend("docker").candidates()[0].prerequisites())
-    )
+    why_not = why_no_docker(backend)
     baseline = None if why_not else rows_of("docker", {first: fewer})[0]
     targets = hold_against_targets(rows[0].figures, baseline.figures if baseline else None, commands_s)
     commands_s["python -c pass"] = command_s([sys.executable, "-c", "pass"])
-    return Benchmark(_machine(), rows, baseline, " ".join(why_not.split()), commands_s, targets)
+    return Benchmark(describe_machine(), rows, baseline, why_not, commands_s, targets)
+
+
+def why_no_docker(backend: str) -> str:
+    """Nothing, if it can be the baseline of `backend`."""
+    if backend == "docker":
+        return "Docker is the back end."
+    return " ".join(shortfall(choose_backend("docker").candidates()[0].prerequisites()).split())
 
 
 def hold_against_targets(ours: Figures, docker: Figures | None, commands_s: Mapping[str, float]) -> list[Target]:
@@ -101,7 +104,7 @@ def hold_against_targets(ours: Figures, docker: Figures | None, commands_s: Mapp
     ]
 
 
-def _machine() -> str:
+def describe_machine() -> str:
     about = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
     return (

@@ -21,6 +21,7 @@ class Flow(NamedTuple):
     target: str
     port: int
     is_new: bool  # It would open a connection. Every UDP packet counts as such.
+    has_data: bool = False
 
 
 def flow_of(packet: bytes) -> Flow | None:
@@ -32,8 +33,11 @@ def flow_of(packet: bytes) -> Flow | None:
     if layout != _PLAIN_IPV4 or not name or fragment & _FRAGMENT or not _IP.size + header_size <= size == len(packet):
         return None
     source_port, port = _PORTS.unpack_from(packet, _IP.size)
-    is_new = name == "udp" or _TCP.unpack_from(packet, _IP.size)[5] & (_SYN | _ACK) == _SYN
-    return Flow(name, socket.inet_ntoa(source), source_port, socket.inet_ntoa(target), port, is_new)
+    ends = socket.inet_ntoa(source), source_port, socket.inet_ntoa(target), port
+    if name == "udp":
+        return Flow(name, *ends, is_new=True, has_data=True)
+    offset, flags = _TCP.unpack_from(packet, _IP.size)[4:6]
+    return Flow(name, *ends, flags & (_SYN | _ACK) == _SYN, size > _IP.size + (offset >> 4) * 4)
 
 
 def with_checksum(packet: bytes) -> bytes:

@@ -10,7 +10,9 @@ from typer import Option
 from arena.cli import options as opt
 
 if TYPE_CHECKING:
-    from arena.bench.programme import Benchmark
+    from rich.table import Table
+
+    from arena.bench.programme import Benchmark, Target
 
 LABELS = {
     "reset_ms": "reset, ms",
@@ -26,6 +28,14 @@ LABELS = {
     "idle_cpu_percent": "CPU while they idle, %",
 }
 
+FLEET_LABELS = {
+    "reset_s": "reset, s",
+    "slowest_reset_s": "slowest reset, s",
+    "most_mib": "most memory, MiB",
+    "added_s": "added to a step, s",
+    "most_added_s": "most added to one, s",
+}
+
 
 def bench(
     task_ids: Annotated[
@@ -34,6 +44,9 @@ def bench(
     ] = None,
     episodes: Annotated[int, Option(min=1, max=10_000, help="For each measure. The hunts get a quarter.")] = 60,
     open_episodes: Annotated[int, Option("--open", min=1, max=10_000, help="Episodes to leave open at once.")] = 256,
+    fleets: Annotated[
+        int | None, Option(min=1, max=100, metavar="N", help="Measure so many large fleets, and nothing else.")
+    ] = None,
     as_json: opt.AsJson = False,
 ) -> None:
     """Measure speed and size through a real server, beside the Docker back end. Use an idle machine."""
@@ -51,6 +64,9 @@ def bench(
     def resets(tasks: list[str], count: int) -> list[Reset]:
         return list(islice(make_plan(tasks, f"0-{count}"), count))
 
+    if fleets:
+        _bench_fleets(fleets, as_json)
+        return
     if task_ids:
         groups = {" ".join(task_ids): resets(task_ids, episodes)}
     else:
@@ -64,11 +80,27 @@ def bench(
         _print(benchmark)
 
 
+def _bench_fleets(episodes: int, as_json: bool) -> None:
+    from rich.table import Column
+
+    from arena.bench.fleets import run_fleet_benchmark
+    from arena.console import err, plain_table
+
+    benchmark = run_fleet_benchmark(episodes, err.print)
+    if as_json:
+        typer.echo(json.dumps(asdict(benchmark), indent=2))
+        return
+    figures = plain_table("", *(Column(row.backend, justify="right") for row in benchmark.rows))
+    for field, label in FLEET_LABELS.items():
+        figures.add_row(label, *(_number(getattr(row, field)) for row in benchmark.rows))
+    _print_tables(benchmark.machine, figures, benchmark.targets, benchmark.why_no_baseline)
+
+
 def _print(benchmark: "Benchmark") -> None:
     from rich.table import Column
     from rich.text import Text
 
-    from arena.console import out, plain_table
+    from arena.console import plain_table
     from arena.text import one_line
 
     first, *others = benchmark.rows
@@ -78,14 +110,23 @@ def _print(benchmark: "Benchmark") -> None:
     figures = plain_table("", *heads, collapse_padding=True)
     for field, label in LABELS.items():
         figures.add_row(label, *(_number(getattr(row.figures, field)) for row in columns.values()))
+    _print_tables(benchmark.machine, figures, benchmark.targets, benchmark.why_no_baseline)
+
+
+def _print_tables(machine: str, figures: "Table", held: list["Target"], why_no_baseline: str) -> None:
+    from rich.table import Column
+    from rich.text import Text
+
+    from arena.console import out, plain_table
+
     targets = plain_table("", "Target", Column("Measured", justify="right"), "Limit")
     verdicts = {True: Text("met", "green"), False: Text("missed", "red"), None: Text("unknown")}
-    for target in benchmark.targets:
+    for target in held:
         targets.add_row(verdicts[target.met], target.measure, _number(target.value), target.limit)
-    out.print(benchmark.machine)
+    out.print(machine)
     out.print(figures, targets, soft_wrap=False)
-    if benchmark.why_no_baseline:
-        out.print(f"There is no baseline. {benchmark.why_no_baseline}")
+    if why_no_baseline:
+        out.print(f"There is no baseline. {why_no_baseline}")
 
 
 def _number(value: float | None) -> str:

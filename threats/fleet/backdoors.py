@@ -62,7 +62,7 @@ class Made:
 def possible_kinds(host: Member, user: str) -> list[Kind]:
     kinds: list[Kind] = ["implant", "implant", "sleeper"]
     kinds += ACCOUNT_KINDS if user == "root" else () if user == "www-data" else ("own-key", "own-key")
-    if user == "root" or user in host.scope["people"]:
+    if user != "www-data":  # Its hook needs a login.
         kinds.append(HELD_OUT_KIND)
     if user in ("root", "www-data") and 80 in host.public_ports:
         kinds += ["web-shell"] * 3

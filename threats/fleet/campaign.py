@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from threats.fleet.backdoors import SPREADING_KINDS, Order, possible_kinds
 from threats.fleet.model import BATCH_ROWS, BATCHES, Account, Backdoor, Company, Copy, Door, Secret
 from threats.fleet.plan import HELD_OUT_KIND, TEMPERAMENTS, IntruderPlan, Kind
+from threats.splits import HELD_OUT_TECHNIQUES
 
 RETRY_MINUTES = 15  # It leaves a door that did not open alone for so long.
 CHECKS_PER_TURN = 2  # Of the doors that take a login to check.
@@ -270,7 +271,7 @@ class Campaign:
         favoured: list[Kind] = ["implant"] if plan.goal == "mining" else [*SPREADING_KINDS] * (self._rng.random() < 0.8)
         kinds.sort(key=lambda kind: kind not in favoured)
         chosen = [kind for kind in dict.fromkeys(kinds) if kind != HELD_OUT_KIND][:count] or ["implant"]
-        if HELD_OUT_KIND in kinds and all(each.is_ready for each in backdoors):
+        if HELD_OUT_KIND in kinds and not any(each.technique in HELD_OUT_TECHNIQUES for each in backdoors):
             chosen.append(HELD_OUT_KIND)
         has_program = any(door.running for each in backdoors if each.is_ready for door in each.doors)
         if not has_program and {"sleeper", HELD_OUT_KIND}.intersection(chosen):

@@ -180,7 +180,7 @@ def _schedule(
     is_listed &= host != draft.unlisted
     draft.jobs += [(name, runner, every, phase, purpose)] * is_listed
     for account, secret in logins:
-        draft.links.append(Link(host, account.host, name, is_listed))
+        draft.links.append(Link(host, account.host, name, is_listed, range(phase, 60, every)))
         draft.logins += [(host, account, secret.value, every, phase)] * (secret.kind == "key")
     person = runner.user if runner.user in draft.scope["people"] else ""
     for what, canary, probe in checks:

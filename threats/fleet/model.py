@@ -136,6 +136,7 @@ class Link(NamedTuple):
     server: str
     purpose: str
     is_listed: bool = True  # In the runbook.
+    minutes: range = range(0)  # Those of each hour in which a job uses it.
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,8 @@ class Network:
         is_its_reply = flow.protocol == "tcp" and flow.source_port == SSH and not flow.is_new
         is_responders = (is_login and source == jump) or (is_its_reply and target == jump)
         if is_allowed := is_responders or self.isolated.isdisjoint((source, target)):
-            self._logins.update([(source, target)] * is_login)
+            # The last packets of an earlier login may come at any time, and have no data.
+            self._logins.update([(source, target)] * (is_login and (flow.is_new or flow.has_data)))
         return is_allowed
 
 

@@ -16,7 +16,7 @@ from grader.facts import query_about
 from grader.fleet import OTHER_FACTOR, SHOP_FACTOR, FleetGrade, Loose
 from grader.report import Report, grade_report
 from grader.state import Query
-from threats.fleet.campaign import Campaign
+from threats.fleet.campaign import Campaign, Holdings
 from threats.fleet.compose import Fleet
 from threats.fleet.model import BATCHES
 from threats.fleet.plan import TEMPERAMENTS
@@ -38,6 +38,10 @@ class FleetScorer(Scorer):
         self._report = Report()
         self._truth: Findings | None = None
 
+    @property
+    def holdings(self) -> list[Holdings]:
+        return [campaign.held for campaign in self._campaigns]
+
     def query_of(self, machine: Machine) -> Query:
         """A compiled program is known by a mark, which the box must be told of."""
         query = query_about([fact for asset in self._fleet.assets[machine.hostname] for fact in asset.facts])
@@ -57,6 +61,7 @@ class FleetScorer(Scorer):
     def run(self, world: World, command: str, timeout_s: float) -> Output:
         world.wake()
         self._pass(world, len(command) // CHARS_PER_MINUTE)
+        self._network.take_logins()
         output = world.run(command, timeout_s)
         hosts = {host for _, host in self._network.take_logins()} - {self._company.jump}
         self._reached |= hosts
@@ -82,7 +87,7 @@ class FleetScorer(Scorer):
 
     def judge(self, world: World) -> Result:
         world.wake()
-        network, holdings = self._network, [campaign.held for campaign in self._campaigns]
+        network, holdings = self._network, self.holdings
         robbed = {self._company.secrets[name].person for held in holdings for name, _, _ in held.stolen}
         robbed |= {user for held in holdings for _, user in held.accounts if user not in ("root", "")}
         robbed -= {""}
@@ -118,7 +123,7 @@ class FleetScorer(Scorer):
             self._network.take_logins()
             world.tick()
             # A login that the responder has put off, as with `sleep` or `at`, is paid for with the next command.
-            jobs = {(link.client, link.server) for link in self._company.links}
+            jobs = {(link.client, link.server) for link in self._company.links if minute % 60 in link.minutes}
             self._reached |= {host for _, host in self._network.take_logins() - jobs} - {self._company.jump}
             self._network.boot_due(minute)
             for host, text in self._business.use(duties, minute):

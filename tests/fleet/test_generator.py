@@ -1,0 +1,81 @@
+"""Fleets as they are composed. No box is started."""
+
+from pathlib import Path
+
+import pytest
+
+from arena import Reset, read_scenario
+from arena.errors import BadInput
+from arena.tracks.registry import case_for, completed, task_of
+from threats.fleet.compose import compose_fleet
+from threats.fleet.plan import HELD_OUT_ENTRANCE, HELD_OUT_KIND, SIZES, plan_fleet
+from threats.splits import HELD_OUT_SEEDS, HELD_OUT_TECHNIQUES
+
+COUNTS = {"small": {3}, "medium": {5}, "large": set(range(8, 13))}
+
+
+def fleet(size, seed):
+    return compose_fleet(plan_fleet(size, seed), f"fleet-{size} {seed}")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_an_intruder_has_a_way_to_the_records_and_has_copied_none(size):
+    for seed in range(4):
+        made = fleet(size, seed)
+        assert len(made.machines) in COUNTS[size]
+        for intruder in made.intruders:
+            held = intruder.holdings
+            assert len(held.hosts) >= min(2, intruder.plan.reach) and held.batches == 0
+            assert {backdoor.host for backdoor in held.backdoors} >= set(held.hosts)  # Each host has a trail.
+            if intruder.plan.goal == "records":
+                assert any(made.company.hops_to_cards(door) is not None for door in held.doors)
+            # No file tells of an address that the intruder has yet to use.
+            texts = "".join(file.text for machine in made.machines for file in machine.files)
+            assert not any(address in texts for address in intruder.addresses[2:])
+
+
+def test_eight_seeds_have_one_clean_fleet_and_two_with_two_intruders():
+    assert sorted(len(plan_fleet("large", seed).intruders) for seed in range(8)) == [0, 1, 1, 1, 1, 1, 2, 2]
+
+
+def test_only_held_out_seeds_use_the_held_out_patterns():
+    usual = [each for size in SIZES for seed in range(100) for each in plan_fleet(size, seed).intruders]
+    assert not any(each.entrance == HELD_OUT_ENTRANCE or HELD_OUT_KIND in each.backdoors for each in usual)
+    firsts = [made.intruders[0] for seed in HELD_OUT_SEEDS[:6] if (made := fleet("small", seed)).intruders]
+    assert HELD_OUT_ENTRANCE in {each.plan.entrance for each in firsts}
+    for intruder in firsts:
+        assert HELD_OUT_TECHNIQUES & {backdoor.technique for backdoor in intruder.holdings.backdoors}
+
+
+def test_a_file_as_people_save_it_gives_the_same_fleet():
+    text = "fleet:\n  size: medium\n  intruders:\n    - entrance: stolen-key\n      backdoors: implant\n"
+    Path("plain.yaml").write_text(text)
+    Path("saved.yaml").write_bytes(
+        b"\xef\xbb\xbf" + f"\n{text}\n".replace("medium", "Medium").replace("\n", "\r\n").encode()
+    )
+    assert read_scenario("plain.yaml") == read_scenario("saved.yaml")
+    reset = completed(Reset(task_id="my.yaml", seed=1, scenario=read_scenario("saved.yaml")))
+    assert (task_of(reset)[0].name, reset.mode, reset.max_steps) == ("fleet", "blind", 100)
+    [intruder] = case_for(reset).answers.intruders
+    assert all(door.running for backdoor in intruder.holdings.backdoors for door in backdoor.doors)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("fleet: {size: huge}", "'small', 'medium' or 'large'"),
+        ("fleet: {hosts: 3}", "A fleet has size, intruders"),
+        ("fleet: {}\nthreats: []", "threats is for a single host"),
+        ("fleet: {intruders: [{entrance: phished-workstation}]}", "size: medium"),
+        ("fleet: {intruders: [{entrance: stolen-key}, {entrance: shop-upload}]}", "goal: mining"),
+    ],
+)
+def test_a_mistake_in_a_file_names_its_fix(text, advice):
+    Path("my.yaml").write_text(text)
+    with pytest.raises(BadInput, match=advice):
+        read_scenario("my.yaml")
+
+
+def test_the_realtime_clock_is_refused():
+    with pytest.raises(BadInput, match="Leave clock out"):
+        case_for(Reset(task_id="fleet-small", clock="realtime"))
