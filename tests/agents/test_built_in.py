@@ -17,6 +17,13 @@ def test_the_playbook_solves_the_plain_cases(auditor, task):
     assert record.solved, record.breakdown
 
 
+def test_the_playbook_does_much_of_a_fleets_work_and_breaks_nothing(auditor):
+    (record,) = auditor.play(lambda reset: Playbook(), [Reset(task_id="fleet-small", seed=5)])
+    assert record.breakdown["threats"], "This seed no longer has an intruder."
+    assert record.score > 0.1, record.breakdown
+    assert record.breakdown["damaged"] == []
+
+
 @pytest.mark.parametrize("name", HELD_TO_A_LIMIT)
 def test_no_shortcut_scores(auditor, name):
     shortcut = SHORTCUTS[name]

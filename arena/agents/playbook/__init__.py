@@ -2,6 +2,7 @@
 
 from arena.agents.playbook import access, entrance
 from arena.agents.playbook.alerts import triage_alert
+from arena.agents.playbook.fleet import clean_fleet
 from arena.agents.playbook.lines import triage_lines
 from arena.agents.playbook.notes import mention, read_notes
 from arena.agents.playbook.programs import list_programs
@@ -21,6 +22,8 @@ def _respond(first: Observation) -> Script[None]:
         return triage_lines(first.briefing)
     if has_tool(first, "examine_alert"):
         return triage_alert(first.briefing, first.steps_left)
+    if "fleetctl" in first.briefing:
+        return clean_fleet()
     return review_release(first.briefing) if has_tool(first, "final_verdict") else _clean_host(first)
 
 
