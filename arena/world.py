@@ -14,7 +14,7 @@ from grader.state import Query
 from threats.machine import Machine
 
 # Of waiting for the network, and for a job. Two programs that the agent has started may never stop talking.
-MAX_ROUNDS, MAX_JOB_ROUNDS = 2000, 3
+MAX_ROUNDS, MAX_JOB_ROUNDS = 2000, 30
 
 
 class World:
@@ -93,8 +93,7 @@ class World:
             self._finish_jobs(box)
 
     def _finish_jobs(self, box: Box) -> None:
-        """A job that needs another box has sent it a packet by now."""
-        for _ in range(MAX_JOB_ROUNDS):
-            if not (self.settle() and box.await_jobs()):
-                break
-        self.settle()
+        for _ in range(MAX_JOB_ROUNDS if len(self.boxes) > 1 else 0):
+            is_waiting = box.await_jobs()
+            if not (self.settle() and is_waiting):
+                return

@@ -141,7 +141,7 @@ class Box(contextlib.AbstractContextManager["Box"]):
         self._ask("settle")
 
     def await_jobs(self) -> bool:
-        """Wait for the jobs that cron has just started. Returns whether one is still running."""
+        """Wait for the jobs that cron has just started. Returns whether one may be waiting for a peer."""
         return bool(self._ask("await_jobs"))
 
     def block(self, networks: Sequence[str]) -> None:

@@ -29,7 +29,7 @@ def pair(greeting="welcome"):
         File("/srv/greeting", greeting),
         script(
             "/root/job",
-            f"for turn in 1 2; do ssh {SECOND} 'date +%R >> /root/ran'; perl -e 'select $a, $a, $a, .05'; done",
+            f"for turn in 1 2; do perl -e 'select $a, $a, $a, .05'; ssh {SECOND} 'date +%R >> /root/ran'; done",
         ),
     )
     return World(
@@ -59,7 +59,7 @@ def test_real_clients_reach_a_peer_and_it_sees_who_they_are(world):
     with world.console.connection("", 22, SECOND) as connection:
         assert connection.recv(99).startswith(b"SSH-2")
 
-    # A job that pauses between two logins still ends within its minute, which the other box's clock shows too.
+    # A job that pauses before each login still ends within its minute, which the other box's clock shows too.
     printed(world, "echo '1 9 * * * root /root/job' > /etc/cron.d/job")
     world.freeze()
     world.tick()

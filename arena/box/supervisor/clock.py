@@ -38,6 +38,7 @@ class Clock:
         self.hold_sleeps()
         system.minute += 1
         system.wall_clock.go_to(system.minute)
+        system.cron_jobs.clear()
         self._services.tick()
         table = self.wake_sleeps(system.minute)
         if system.processes.is_working("/usr/sbin/cron", table):
@@ -72,7 +73,6 @@ class Clock:
         return table
 
     def run_cron(self, jobs: list[CronJob]) -> None:
-        self._system.cron_jobs.clear()
         for job in jobs:
             shell = job.environment.get("SHELL", "/bin/sh")
             if pid := self._system.run([shell, "-c", job.command], job.user, environment=job.environment):

@@ -18,21 +18,26 @@ class Lan:
         system.network.join(self._leave, system.firewall.lets_out)
 
     def await_jobs(self) -> bool:
-        """Wait for cron's latest jobs while they use the network. Returns whether one is still running.
+        """Wait for cron's latest jobs while they do anything. Returns whether one may be waiting for another box.
 
-        A job that is idle may only be waiting for another box, or pausing in real time.
+        That the box is idle is not enough, since a job may be pausing in real time.
         """
         system = self._system
-        while self._running_jobs() and system.processes.stopwatch.read() < JOBS_S:
+        while self._running_jobs():
+            if system.processes.stopwatch.read() > JOBS_S:
+                return False
             packets = self._packets
-            system.wait_until(lambda: self._packets != packets or not self._running_jobs(), QUIET_S)  # noqa: B023
-            if self._packets == packets:
+            system.wait_until(lambda: None not in (system.init.exit_codes.get(pid, 0) for pid in system.cron_jobs), QUIET_S)
+            if not system.processes.settle() and self._packets == packets:
                 break
-        system.processes.settle()
         return self._running_jobs()
 
     def _running_jobs(self) -> bool:
-        return any(self._system.init.exit_codes.get(pid, 0) is None for pid in self._system.cron_jobs)
+        """One that sleeps is waiting for a tick."""
+        system = self._system
+        running = {pid for pid in system.cron_jobs if system.init.exit_codes.get(pid, 0) is None}
+        table = system.processes.table() if running else {}
+        return bool(running - {entry.session for entry in table.values() if entry.name == "sleep"})
 
     def arrive(self, packet: bytes) -> None:
         if (flow := flow_of(packet)) and self._firewall.passes("INPUT", flow):

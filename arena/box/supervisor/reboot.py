@@ -24,6 +24,7 @@ def halt(system: System, services: Services, freezer: Freezer) -> None:
         if started.unit.get("Type") in ("notify", "forking") and started.unit.get("User", "root") != "root":
             services.stop(name)
     system.init.halt()
+    system.cron_jobs.clear()
     freezer.forget()
     for manager in services.managers():
         manager.started.clear()

@@ -40,7 +40,7 @@ class System:
     hindered: bool = False  # A program has lacked a process, the CPU or the disk.
     minute: int = 0  # Ticks since the box started.
     firewall: Firewall = field(default_factory=Firewall)
-    cron_jobs: list[int] = field(default_factory=list)  # The latest that cron has started.
+    cron_jobs: list[int] = field(default_factory=list)  # Those that cron has started in this minute.
     ignored_tables: dict[str, str] = field(default_factory=dict)  # Why cron last ignored each, as it has logged.
     _syslog: socket.socket = field(default_factory=lambda: socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
 
