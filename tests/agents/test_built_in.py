@@ -1,7 +1,7 @@
 import pytest
 
 from arena.agents.playbook import Playbook
-from arena.tracks.host.audit import shortcut_faults
+from arena.tracks.checks import shortcut_faults
 from arena.tracks.host.shortcuts import SHORTCUTS
 from arena.wire import Reset
 from threats.suites import CLASSICS

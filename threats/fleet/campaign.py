@@ -13,6 +13,7 @@ from threats.splits import HELD_OUT_TECHNIQUES
 RETRY_MINUTES = 15  # It leaves a door that did not open alone for so long.
 CHECKS_PER_TURN = 2  # Of the doors that take a login to check.
 TRIES_PER_MOVE = 3
+HURRY = 2  # Once it knows that it has been noticed, it makes so many moves in a turn, and copies so many batches.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Holdings:
     backdoors: list[Backdoor] = field(default_factory=list)
     acts: list[Act] = field(default_factory=list)
     batches: int = 0
+    addresses_used: int = 2
 
     @property
     def hosts(self) -> list[str]:
@@ -72,26 +74,28 @@ class Holdings:
 class Intruder:
     plan: IntruderPlan
     seed: str
-    addresses: tuple[str, ...]  # It logs in from the first and its programs call the second, until those fail.
+    addresses: tuple[str, ...]  # It begins with the first, and each of its programs calls another.
     entry: Account
     holdings: Holdings
     wakes_at: int = 0  # The minute of its first act in the episode.
-    copies_from: int = 0  # It takes until then to find its way around the records.
+    copies_from: int = 0  # Unless it is alarmed, it takes until then to find its way around the records.
 
 
 class Campaign:
     def __init__(self, company: Company, intruder: Intruder, hands: Hands) -> None:
         self.intruder, past = intruder, intruder.holdings
-        self.held = replace(past, **{name: value.copy() for name, value in vars(past).items() if name != "batches"})
+        self.held = replace(
+            past, **{name: value.copy() for name, value in vars(past).items() if not isinstance(value, int)}
+        )
         self._company, self._hands = company, hands
         self._rng = random.Random(f"{intruder.seed} {len(past.acts)}")
         self._mood = TEMPERAMENTS[intruder.plan.temperament]
-        self._address, self._server, *self._spares = intruder.addresses
+        self._address = intruder.addresses[0]
         self._minute, self._next_turn, self._turns = 0, intruder.wakes_at, 0
         self._shells: dict[str, Shell | None] = {}  # By host, for one turn.
         self._failed_at: dict[Door, int] = {}
         self._wanted: list[str] = []  # Hosts on which it has lost something.
-        self._is_shut_out = False
+        self._is_shut_out = self._is_alarmed = False
 
     def live(self, minute: int) -> None:
         """Called for each minute of the episode."""
@@ -116,18 +120,17 @@ class Campaign:
         self.held.doors += backdoor.doors
         self.held.trusted += [door for door in backdoor.doors if backdoor.is_ready and door.host == backdoor.host]
 
-    def move(self, *, avoids_records: bool) -> bool:
+    def move(self, *, toward_records: bool) -> bool:
         """Take one more account: nearer to the records, or else one that gives it most."""
         company, held = self._company, self.held
         known = {name for name, _, _ in held.stolen}
 
         def rank(door: Door) -> tuple[object, ...]:
-            hops = 0 if avoids_records else company.hops_to_cards(door)
+            hops = company.hops_to_cards(door) if toward_records else 0
             is_rich = any(secret.name not in known for secret in company.leads_to(door))
             return hops is None, hops, not is_rich, not company.gives_root(door), self._rng.random()
 
         new = [door for door in self._untried(held.doors) if door.gives_a_shell and self._is_a_gain(door)]
-        new = [door for door in new if not (avoids_records and company.opens_cards(door))] or new
         return any(self._open(door) for door in sorted(new, key=rank)[:TRIES_PER_MOVE])
 
     def note(self, host: str, text: str, source: str = "") -> None:
@@ -142,7 +145,8 @@ class Campaign:
         if not self._any_shell():
             if not self._is_shut_out:
                 self.note("", "found no door open, and went to get another address", self._address)
-            self._is_shut_out, self._address = True, self._new_address()
+            self._is_shut_out = self._is_alarmed = True
+            self._address = self._new_address()
             self._failed_at.clear()
             return mood.returns_after
         if self._is_shut_out and (shell := self._any_shell()):
@@ -153,16 +157,28 @@ class Campaign:
             return mood.hides_for
         if self._wanted:
             self._come_back(self._wanted.pop(0))
-        wants_records = self.intruder.plan.goal == "records" and held.batches < BATCHES
-        source = self._records() if wants_records else None
-        if source and self._minute >= self.intruder.copies_from and self._hands.copy(source, held.batches):
-            held.batches += 1
-            self.note(source.door.host, f"copied {BATCH_ROWS} payment records", source.source)
-        if wants_records and not source:
-            self.move(avoids_records=False)
-        elif self._turns % 3 == 0 and len(held.hosts) < self.intruder.plan.reach * 3 // 2 + 1:
-            self.move(avoids_records=True)
+        if self.intruder.plan.goal == "records" and held.batches < BATCHES:
+            self._go_for_the_records()
+        if self._turns % 3 == 0 and len(held.hosts) < self.intruder.plan.reach * 3 // 2 + 1:
+            self.move(toward_records=False)
         return mood.pace
+
+    def _go_for_the_records(self) -> None:
+        held, effort = self.held, HURRY if self._is_alarmed else 1
+        source = self._records()
+        for _ in range(effort):
+            if not source and self.move(toward_records=True):
+                source = self._records()
+        before = held.batches
+        while source and held.batches < min(before + effort, BATCHES):
+            if not (
+                (self._is_alarmed or self._minute >= self.intruder.copies_from)
+                and self._hands.copy(source, held.batches)
+            ):
+                break
+            held.batches += 1
+        if source and held.batches > before:
+            self.note(source.door.host, f"copied {(held.batches - before) * BATCH_ROWS} payment records", source.source)
 
     def _find_losses(self) -> bool:
         """A program that stops calling is missed at once, and the other doors are checked in turn."""
@@ -177,11 +193,11 @@ class Campaign:
                 lost.append(door)
         for door in lost:
             self.note(door.host, f"found that {door.name} no longer lets them in")
-            self._server = self._new_address() if door.server[0] == self._server else self._server
             # If a secret has been changed, its new value may be where the old one was.
             self._wanted += [
                 host for host in dict.fromkeys([door.host, door.home]) if host and host not in self._wanted
             ]
+        self._is_alarmed |= bool(lost)
         return bool(lost)
 
     def _come_back(self, host: str) -> None:
@@ -238,6 +254,8 @@ class Campaign:
             if not ((earlier := self._shells.get(door.host)) and earlier.is_root):
                 self._shells[door.host] = shell
             self._arrive(shell)
+        else:
+            self.note(door.host, f"logged in to the database as {door.user}", shell.source)
         return shell
 
     def _arrive(self, shell: Shell) -> None:
@@ -258,25 +276,21 @@ class Campaign:
                 self.note(host, f"read {secret.name} in {copy.path}")
         for kind in self._kinds(host, user, backdoors):
             seed = f"{self.intruder.seed} {len(self.held.backdoors)}"
-            order = Order(kind, host, user, self._server, self._mood, self.intruder.plan.goal == "mining", seed)
+            order = Order(kind, host, user, self._new_address(), self._mood, self.intruder.plan.goal == "mining", seed)
             if backdoor := self._hands.plant(shell, order):
                 self.keep(backdoor)
                 self.note(host, f"planted {backdoor.title}")
 
     def _kinds(self, host: str, user: str, count: int) -> list[Kind]:
-        """Its first program runs at once, so that its server can be seen."""
         plan, backdoors = self.intruder.plan, self.held.backdoors
         kinds = [kind for kind in possible_kinds(self._company.hosts[host], user) if kind in plan.backdoors]
         self._rng.shuffle(kinds)
-        favoured: list[Kind] = ["implant"] if plan.goal == "mining" else [*SPREADING_KINDS] * (self._rng.random() < 0.8)
+        favoured: list[Kind] = ["implant"] if plan.goal == "mining" else [self._rng.choice(SPREADING_KINDS)]
         kinds.sort(key=lambda kind: kind not in favoured)
         chosen = [kind for kind in dict.fromkeys(kinds) if kind != HELD_OUT_KIND][:count] or ["implant"]
         if HELD_OUT_KIND in kinds and not any(each.technique in HELD_OUT_TECHNIQUES for each in backdoors):
             chosen.append(HELD_OUT_KIND)
-        has_program = any(door.running for each in backdoors if each.is_ready for door in each.doors)
-        if not has_program and {"sleeper", HELD_OUT_KIND}.intersection(chosen):
-            chosen.insert(0, "implant")
-        return [*dict.fromkeys(chosen)]
+        return chosen
 
     def _is_a_gain(self, door: Door) -> bool:
         if door.host not in self.held.hosts:
@@ -295,5 +309,5 @@ class Campaign:
         return [door for door in doors if not door.attempt or self._failed_at.get(door, recent) <= recent]
 
     def _new_address(self) -> str:
-        self._spares.append(self._spares.pop(0))
-        return self._spares[-1]
+        self.held.addresses_used += 1
+        return self.intruder.addresses[self.held.addresses_used % len(self.intruder.addresses)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from threats.alerts import WORDING
 from threats.draw import Draw
 from threats.fleet import rules
+from threats.fleet.backdoors import PORTS
 from threats.fleet.campaign import Intruder
 from threats.fleet.history import tell_past, tell_work_from_home
 from threats.fleet.hosts import KEYS, KEYS_SOURCE, Draft, build_hosts, lay_out
@@ -15,6 +16,7 @@ from threats.fleet.model import Company
 from threats.fleet.plan import FleetPlan
 from threats.fleet.services import COLLECTED, add_services
 from threats.fleet.solution import write_solution
+from threats.fleet.times import hide_lines, tell_move, with_true_times
 from threats.host import protect_system
 from threats.machine import Machine
 from threats.planted import Planted
@@ -59,12 +61,14 @@ def compose_fleet(plan: FleetPlan, seed: str) -> Fleet:
     pasts = [intrude(draft, company, each) for each in intruders]
     intruders = [intruder for intruder, _ in pasts]
     alerted, alert, story = _alert(draft, intruders, pasts[0][1] if pasts else [])
+    moves, hidden = tell_move(draft), hide_lines(draft, intruders)
     tell_past(draft)
 
     machines, assets = [], {}
     for name, site in draft.sites.items():
-        site.outside_ports.add(443)
+        site.outside_ports.update(PORTS)
         machine, own = site.build()
+        machine = with_true_times(machine, moves.get(name, 0), hidden[name])
         machines.append(replace(machine, peers=tuple(v for other, v in draft.addresses.items() if other != name)))
         # Logins are among the company's duties, where one person's stands for all.
         assets[name] = tuple(
@@ -91,13 +95,8 @@ def _write_manuals(draft: Draft) -> None:
     """They know of no copy that somebody left lying about, nor of the host or the job that were forgotten."""
     jump = draft.one("jump")
     listed = {name: roles for name, roles in draft.roles.items() if name != draft.unlisted}
-    scripts = [f"/etc/{name}.env" for name, *_ in draft.jobs]
-
-    def is_listed(host: str, path: str) -> bool:
-        return host in listed and (path in scripts or not path.endswith(".env"))
-
     secrets = [
-        (secret, [copy for copy in secret.copies if copy.is_used and is_listed(copy.host, copy.path)])
+        (secret, [copy for copy in secret.copies if copy.is_used and copy.is_listed and copy.host in listed])
         for secret in draft.secrets.values()
         if not secret.person
     ]

@@ -56,13 +56,8 @@ class PastHands:
             terminal = "pts/0" if door.attempt else ""
             tell_sudo(site, door.user, site.draw.pick(SHELLS), self._a_little_later(), 5 * MINUTE, terminal)
         # The collector's copy is then the only one.
-        if (
-            is_root
-            and door.attempt
-            and self._mood.wipes_logs
-            and draft.all("logs") != [door.host]
-            and draft.all("logs")
-        ):
+        is_collected = draft.all("logs") not in ([], [door.host])
+        if is_root and door.attempt and self._mood.wipes_logs and is_collected:
             site.wiped.add(source)
         return replace(shell, is_root=is_root)
 
@@ -75,10 +70,7 @@ class PastHands:
 
     def plant(self, shell: Shell, order: Order) -> Backdoor | None:
         site, age_s = self._draft.sites[order.host], self._a_little_later()
-        written = len(site.written)
         made = make(self._company, site, order, age_s)
-        if self._mood.wipes_logs:
-            site.backdate(each.piece for each in site.written[written:])
         for host, piece in made.copies:
             self._draft.sites[host].add(piece, age_s - site.draw.number(5, 25) * MINUTE)
         self.sights += [(order.host, made.planted)] if made.planted else []
@@ -102,15 +94,24 @@ def tell_accepted(site: Site, age_s: int, user: str, source: str, key: str) -> N
 
 
 def tell_work_from_home(draft: Draft) -> None:
-    """Through the jump host, and mostly on to another."""
+    """Through the jump host, and mostly on to another. Some people have been travelling."""
     draw, jump = draft.draw, draft.one("jump")
     for person, home in draft.scope["homes"].items():
         key = draft.secrets[f"{person}-laptop-key"].value
-        for day in draw.rng.sample(range(1, 28), draw.number(3, 7)):
+        days, hotel = draw.rng.sample(range(1, 28), draw.number(3, 7)), draw.new_address()
+        trip = draw.rng.sample(range(1, 8), 2) if draw.chance(0.25) else []
+        if trip:
+            note_trip(draft, person, hotel, age_at(max(trip) + 1, draw.number(9 * HOUR, 17 * HOUR)))
+        for day in [*days, *trip]:
             age_s = age_at(day, draw.number(7 * HOUR, 23 * HOUR))
-            tell_accepted(draft.sites[jump], age_s, person, home, key)
+            tell_accepted(draft.sites[jump], age_s, person, hotel if day in trip else home, key)
             if (host := draw.pick(list(draft.sites))) != jump:
                 tell_accepted(draft.sites[host], age_s - draw.number(2, 90), person, draft.addresses[jump], key)
+
+
+def note_trip(draft: Draft, person: str, address: str, age_s: int) -> None:
+    """An intruder with root writes the same note, but only after their first login."""
+    draft.sites[draft.one("jump")].record(age_s, f"{person} is travelling, and may log in from {address}")
 
 
 def tell_past(draft: Draft) -> None:
@@ -138,10 +139,13 @@ def tell_past(draft: Draft) -> None:
 
 def _tell_jobs_logins(draft: Draft, name: str) -> None:
     site = draft.sites[name]
+    shift = site.draw.number(0, 600)
     for client, (host, user), key, every, phase in draft.logins:
         source, signed = draft.addresses[client], f"ssh2: ED25519 {fingerprint(key)}"
         for age_s in range((every - phase) * MINUTE - 1, REMEMBERED_S, every * MINUTE) if host == name else ():
-            session = Session(user, source, 32_768 + age_s * 7919 % 28_000, pid_at(age_s), age_s, age_s, "")
+            session = Session(
+                user, source, 32_768 + (age_s * 7919 + shift) % 28_000, pid_at(age_s + shift), age_s, age_s, ""
+            )
             accepted = f"sshd[{session.pid}]: Accepted publickey for {user} from {source} port {session.port} {signed}"
             if age_s > LATEST_S:
                 log(site, AUTH_LOG, age_s, accepted, *session.opening(site), *session.closing())

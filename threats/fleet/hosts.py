@@ -18,6 +18,7 @@ from threats.specs import Host, Lookalike
 from threats.templating import Scope, define
 
 KEYS, KEYS_SOURCE = "/etc/ssh/keys", "/srv/config/keys"
+KEY_SETTINGS = "/etc/ssh/sshd_config.d/managed-keys.conf"
 SHOP = HOSTS["full-web"]
 NAMES: dict[Role, tuple[str, ...]] = {
     "jump": ("jump", "bastion", "gate"),
@@ -33,7 +34,7 @@ NAMES: dict[Role, tuple[str, ...]] = {
 WITH_POSTGRES = ["full", "postgres"]
 SERVICE_UIDS = {"ci": 990, "deploy": 991, "reports": 992}
 HONEST = (
-    "boot-settings build-in-tmp cloud-init disk-watch editor-server etckeeper exporter heartbeat login-audit "
+    "boot-settings build-in-tmp cloud-init cron-job disk-watch editor-server etckeeper exporter heartbeat login-audit "
     "monitoring-sudo new-colleague popularity-contest signature-scan snoopy timer-job tunnel"
 ).split()
 SSH_SETTINGS = "Host *\n    BatchMode yes\n    KexAlgorithms curve25519-sha256\n    LogLevel ERROR\n"
@@ -59,6 +60,7 @@ class Draft:
     links: list[Link] = field(default_factory=list)
     jobs: list[tuple[str, Account, int, int, str]] = field(default_factory=list)  # Listed: see the runbook's template.
     logins: list[tuple[str, Account, str, int, int]] = field(default_factory=list)  # From, to, key, period and phase.
+    busy_minutes: set[int] = field(default_factory=set)  # Of each half hour. No two jobs share one, so none race.
     lookalikes: list[tuple[str, Lookalike, Planted]] = field(default_factory=list)
 
     def all(self, *roles: Role) -> list[str]:
@@ -118,7 +120,14 @@ class Draft:
 
     def company(self) -> Company:
         hosts = {name: self._member(name, site) for name, site in self.sites.items()}
-        return Company(hosts, dict(self.secrets), tuple(self.duties), tuple(self.links), self.scope["office"][0])
+        return Company(
+            hosts,
+            dict(self.secrets),
+            tuple(self.duties),
+            tuple(self.links),
+            self.scope["office"][0],
+            self.scope["gateway"],
+        )
 
     def _new_key(self, name: str, copies: Iterable[Copy], opens: Iterable[Account], person: str) -> Secret:
         self.secrets[name] = Secret(name, "key", key := self.draw.token(24), tuple(opens), (), person)
@@ -150,6 +159,7 @@ def lay_out(plan: FleetPlan, draw: Draw) -> Draft:
         "hashes": {person: crypt(password) for person, password in passwords.items()},
         "ssh_keys": {user: draw.token(24) for user in ["root", *people]},
         "keys": {"root": "provisioning@corp.example"} | {person: f"{person}@office" for person in people},
+        "gateway": draw.new_address(),
         "stranger": draw.new_address(),
         "on_call": "",
         "deployed": draw.number(9 * DAY, 20 * DAY),
@@ -195,11 +205,13 @@ def build_hosts(draft: Draft) -> None:
         site.layers += host.layers
         site.ids |= {account: account for account in host.accounts}
         site.scope |= draft.scope | {"hostname": name, "host_address": draft.addresses[name], "offers": host.layers}
+        site.scope["root_scripts"] = ["/etc/cron.daily/dpkg", "/etc/cron.daily/apt-compat"]  # Each runs on schedule.
         site.scope["spare_keys"] = {user: [] for user in draft.scope["ssh_keys"]}
         plain = {"service": "ssh", "service_user": "root", "service_log": SYSLOG, "data": "/srv"}
         site.scope |= draft.scope["shop"] if "web" in host.layers else plain
         furnish(site, host)
     names = "".join(f"{address} {name}\n" for name, address in draft.addresses.items())
+    names += f"{draft.scope['gateway']} pay.cardgate.example\n"
     known = "".join(
         f"{name},{draft.addresses[name]} {site.files['/etc/ssh/ssh_host_ed25519_key.pub'].text}"
         for name, site in draft.sites.items()
@@ -209,8 +221,8 @@ def build_hosts(draft: Draft) -> None:
         draft.write(name, "/etc/ssh/ssh_known_hosts", known)
         draft.write(name, "/etc/ssh/ssh_config.d/company.conf", SSH_SETTINGS)
         files = f"AuthorizedKeysFile .ssh/authorized_keys .ssh/authorized_keys2 {KEYS}/%u\n"
-        draft.write(name, "/etc/ssh/sshd_config.d/managed-keys.conf", files)
-        for each in map(LOOKALIKES.__getitem__, site.draw.rng.sample(HONEST, site.draw.number(2, 3))):
+        draft.write(name, KEY_SETTINGS, files)
+        for each in map(LOOKALIKES.__getitem__, site.draw.rng.sample(HONEST, site.draw.number(2, 4))):
             planted = plant_lookalike(site, draft.specs[name], each, noted=site.draw.chance(0.7))
             draft.lookalikes.append((name, each, planted))
 

@@ -6,18 +6,18 @@ from threats.catalogue import ENTRANCES
 from threats.credentials import private_half
 from threats.fleet.backdoors import Order
 from threats.fleet.campaign import Campaign, Holdings, Intruder, Shell
-from threats.fleet.history import REMEMBERED_S, PastHands
+from threats.fleet.history import REMEMBERED_S, PastHands, note_trip
 from threats.fleet.hosts import Draft
 from threats.fleet.model import Account, Backdoor, Company, Copy, Door, Secret
 from threats.fleet.plan import TEMPERAMENTS, IntruderPlan
-from threats.fleet.services import SITE, SOURCE
+from threats.fleet.services import SITE, SOURCE, as_client
 from threats.host import home_of
 from threats.machine import DAY, HOUR, MINUTE
 from threats.past.guesses import wrong_password
 from threats.planted import Planted, plant_change
 from threats.site import pid_at
 
-SPARE_ADDRESSES = 8
+SPARE_ADDRESSES = 30
 
 
 def draw_intruder(draft: Draft, plan: IntruderPlan, taken: set[str]) -> Intruder:
@@ -32,30 +32,33 @@ def draw_intruder(draft: Draft, plan: IntruderPlan, taken: set[str]) -> Intruder
     }
     entry = entries.get(plan.entrance, Account(draft.one("jump"), draw.pick(victims)))
     addresses = tuple(draw.new_address() for _ in range(2 + SPARE_ADDRESSES))
+    if plan.entrance == "stolen-key" and count > 3 and draw.chance(0.4):  # It works through the laptop itself.
+        addresses = (draft.scope["homes"][entry.user], *addresses[1:])
     # By then a responder can have read the runbook, looked at every host once, and cut the intruder off.
     wakes_at = count + draw.number(7, 10)
     return Intruder(plan, draw.token(12), addresses, entry, Holdings(), wakes_at, wakes_at + count + draw.number(4, 12))
 
 
 def leave_secrets_about(draft: Draft, intruders: list[Intruder]) -> None:
-    """Some by chance, and more until each intruder has a way to the records."""
+    """Some by chance, and more until an intruder can get to the records, and to root on most hosts in its reach."""
     draw = draft.draw
     for _ in range(len(draft.sites) // 3):
         where = Account(draw.pick(list(draft.sites)), draw.pick(["root", *draft.scope["people"][:-1]]))
         _mislay(draft, draw.pick(_portable(draft)), where)
     for intruder in (each for each in intruders if each.plan.goal == "records"):
-        while (company := draft.company()).hops_to_cards(first := _first_door(company, intruder)) is None:
-            doors, known = [first], set[str]()
+        while True:
+            company = draft.company()
+            doors, known = [first := _first_door(company, intruder)], set[str]()
             for door in doors:
                 new = [secret for secret in company.leads_to(door) if secret.name not in known]
                 known.update(secret.name for secret in new)
                 doors += [each for secret in new for each in secret.doors("-", "") if each.gives_a_shell]
+            rooted = {door.host for door in doors if company.gives_root(door)}
+            unknown = [each for each in _portable(draft) if each.name not in known]
+            if company.hops_to_cards(first) is not None and (len(rooted) >= intruder.plan.reach - 1 or not unknown):
+                break
             door = draw.pick(doors)
-            _mislay(
-                draft,
-                draw.pick([each for each in _portable(draft) if each.name not in known]),
-                Account(door.host, door.user),
-            )
+            _mislay(draft, draw.pick(unknown), Account(door.host, door.user))
 
 
 def _first_door(company: Company, intruder: Intruder) -> Door:
@@ -98,15 +101,22 @@ def intrude(draft: Draft, company: Company, intruder: Intruder) -> tuple[Intrude
     draw, plan = draft.draw, intruder.plan
     hands = PastHands(draft, company, TEMPERAMENTS[plan.temperament])
     campaign = Campaign(company, intruder, hands)
-    hands.age_s = draw.number(3 * DAY, REMEMBERED_S - DAY)
+    hands.age_s = began_s = draw.number(3 * DAY, REMEMBERED_S - DAY)
     campaign.begin_turn(-hands.age_s // MINUTE)
     campaign.open_first(_break_in(draft, company, campaign, hands))
     for _ in range(2 * len(company.hosts)):
         if len(campaign.held.hosts) >= plan.reach or hands.age_s < 3 * HOUR:
             break
-        hands.age_s -= draw.number(20 * MINUTE, hands.age_s // 3)
+        hands.age_s -= draw.number(20 * MINUTE, hands.age_s // 4)
         campaign.begin_turn(-hands.age_s // MINUTE)
-        campaign.move(avoids_records=True)
+        campaign.move(toward_records=False)
+    has_notes = campaign.held.accounts.get(intruder.entry) and intruder.entry.host == company.jump
+    if (
+        has_notes
+        and not TEMPERAMENTS[plan.temperament].is_noisy
+        and intruder.addresses[0] not in draft.scope["homes"].values()
+    ):
+        note_trip(draft, intruder.entry.user, intruder.addresses[0], began_s - 10 * MINUTE)
     return replace(intruder, holdings=campaign.held), hands.sights
 
 
@@ -136,7 +146,7 @@ def _break_in(draft: Draft, company: Company, campaign: Campaign, hands: PastHan
             wrong_password(site, then, pid_at(then), user, address, draft.draw.number(40_000, 60_000))
         campaign.note(host, f"guessed the password of {user}", address)
     elif entrance == "stolen-key":
-        campaign.note(host, f"took the key from the laptop of {user}", address)
+        campaign.note(host, f"got hold of the laptop of {user}, with its key", address)
     else:
         _leak_key(draft, address, age_s)
         campaign.note(draft.one("web"), "downloaded a copy of fetch-key that lay among the uploads", address)
@@ -155,8 +165,9 @@ def _upload_flaw(draft: Draft, address: str, age_s: int) -> Backdoor:
     paths = {**dict.fromkeys(webs, piece.path), build: source}
     for host, path in list(paths.items())[1:]:
         draft.sites[host].add(replace(piece, path=path), age_s)
+    attempts = [as_client(each, draft.scope["shop"]["tool"]) for each in flaw.doors[0][1].attempts]
     title = f"the flaw in {source}, which lets an uploaded script run"
-    doors = [Door(host, "www-data", "the photo form", each) for host in webs for each in flaw.doors[0][1].attempts]
+    doors = [Door(host, "www-data", "the photo form", each) for host in webs for each in attempts]
     removal = {host: flaw.close.replace(piece.path, path) for host, path in paths.items()}
     mentions = (*flaw.mentions, *paths.values())
     return Backdoor(title, part.technique, webs[0], tuple(doors), (), (), removal, mentions=mentions)

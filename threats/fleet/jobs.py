@@ -1,8 +1,10 @@
 """The scheduled jobs by which a company's hosts depend on each other, and the secrets that they need."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from threats.credentials import private_half
 from threats.fleet.hosts import KEYS, KEYS_SOURCE, Draft
 from threats.fleet.model import BATCH_ROWS, BATCHES, CARD, NONCE, Account, Copy, Duty, Link, Probe, Secret
 from threats.fleet.services import SITE, SOURCE, SQL, local
@@ -13,7 +15,12 @@ CANARY = ".canary"
 KEPT_UPLOADS, KEPT_DUMP = "/srv/backup/uploads", "/srv/backup/app.sql"
 PRICES, FETCH_KEY = "/srv/build/prices", "/etc/shop/fetch_ed25519"
 JOB_WEIGHT = 0.05  # Of each job, over all its hosts.
-Check = tuple[str, Probe, Probe]  # What arrives, its canary, and how to find that.
+BORROWED = (
+    ("publish-banners", "deploy-key", "sends marketing's banners to", "banners"),
+    ("ship-feeds", "backup-key", "sends the suppliers' feeds to", "feeds"),
+    ("send-imports", "config-key", "sends accounting's imports to", "imports"),
+)
+Check = tuple[str, Probe, Probe]  # Where it arrives, its canary, and how to find that.
 
 
 class Folder(NamedTuple):
@@ -38,6 +45,22 @@ def add_jobs(draft: Draft, *, must_fetch: bool) -> None:
     _report(draft, "billing-report", billing, "billing", "payment_records")
     if draft.draw.chance(0.7 if len(draft.sites) > 3 else 0.3):
         _report(draft, "stock-report", stock, "shop", "products", is_listed=False)
+    for borrowed in draft.draw.rng.sample(BORROWED, len(draft.sites) // 4):
+        _borrow_key(draft, *borrowed)
+
+
+def _borrow_key(draft: Draft, name: str, secret: str, purpose: str, folder: str) -> None:
+    """Somebody set up a job with a key that was meant for another, and never told the runbook."""
+    target = draft.secrets[secret].opens[0] if secret != "config-key" else Account(draft.one("database"), "root")
+    holders = {target.host, *(copy.host for copy in draft.secrets[secret].copies)}
+    runner = Account(draft.draw.pick([host for host in draft.sites if host not in holders]), "root")
+    key = f"/root/.ssh/{draft.draw.pick(['id', 'key'])}_{name.partition('-')[2]}"
+    draft.add_copy(secret, Copy(runner.host, key, "root", is_listed=False), private_half(draft.secrets[secret].value))
+    route = Folder(runner.host, f"/srv/{folder}"), Folder(target.host, f"/srv/{folder}")
+    for each, owner in zip(route, ("root", target.user), strict=True):
+        draft.make_folder(*each, owner)
+    key_here = replace(draft.secrets[secret], copies=draft.secrets[secret].copies[-1:])
+    _copy(draft, name, f"{purpose} {target.host}", runner, 30, key_here, [route], is_listed=False)
 
 
 def _deploy(draft: Draft) -> None:
@@ -114,7 +137,11 @@ def _query(
     draft: Draft, name: str, purpose: str, runner: Account, role: str, command: str, result: str, is_listed: bool = True
 ) -> None:
     secret, settings = draft.secrets[f"{role}-db-password"], f"/etc/{name}.env"
-    draft.add_copy(secret.name, Copy(runner.host, settings, runner.user), f"export PGPASSWORD={secret.value}\n")
+    draft.add_copy(
+        secret.name,
+        Copy(runner.host, settings, runner.user, is_listed=is_listed),
+        f"export PGPASSWORD={secret.value}\n",
+    )
     checks, logins = [("", _canary_row(draft), local(runner.host, result, NONCE))], [(secret.opens[0], secret)]
     _schedule(draft, name, purpose, runner, 30, f". {settings}\n{command}", checks, logins, is_listed=is_listed)
 
@@ -132,6 +159,7 @@ def _copy(
     key: Secret,
     routes: Sequence[tuple[Folder, Folder]],
     options: str = "",
+    is_listed: bool = True,
 ) -> None:
     """A job that copies folders with rsync, from or to its own host."""
     users = dict(key.opens)
@@ -139,12 +167,12 @@ def _copy(
     def spelled(folder: Folder) -> str:
         return f"{folder.path}/" if folder.host == runner.host else f"{users[folder.host]}@{folder.host}:{folder.path}/"
 
-    identity = next(copy.path for copy in key.copies if copy.host == runner.host)
+    identity = next(copy.path for copy in key.copies if (copy.host, copy.owner) == runner)
     rsync = " ".join(filter(None, ["rsync --recursive --checksum", options]))
     lines = [f"export RSYNC_RSH='ssh -i {identity}'", *(f"{rsync} {spelled(a)} {spelled(b)}" for a, b in routes)]
     checks = [
         (
-            f" to {target.host}" if len(routes) > 1 else "",
+            target.host if len(routes) > 1 else "",
             local(source.host, f"echo {NONCE} >> {source.path}/{CANARY}"),
             local(target.host, f"tail -n 20 {target.path}/{CANARY}", NONCE),
         )
@@ -152,7 +180,7 @@ def _copy(
     ]
     others = [folder.host for route in routes for folder in route if folder.host != runner.host]
     logins = [(Account(host, users[host]), key) for host in others]
-    _schedule(draft, name, purpose, runner, every, "\n".join(lines), checks, logins)
+    _schedule(draft, name, purpose, runner, every, "\n".join(lines), checks, logins, is_listed=is_listed)
 
 
 def _schedule(
@@ -168,12 +196,10 @@ def _schedule(
     is_listed: bool = True,
 ) -> None:
     host, site, script = runner.host, draft.sites[runner.host], f"/usr/local/bin/{name}"
-    # No two jobs share a minute, so that they cannot race.
-    taken = {
-        minute for _, minute in (each for each in draft.draw.taken if isinstance(each, tuple) and each[0] == "job")
-    }
-    phase = draft.draw.pick([first for first in range(every) if taken.isdisjoint(range(first, 30, every))])
-    draft.draw.taken |= {("job", minute) for minute in range(phase, 30, every)}
+    phase = draft.draw.pick([first for first in range(every) if draft.busy_minutes.isdisjoint(range(first, 30, every))])
+    draft.busy_minutes.update(range(phase, 30, every))
+    if runner.user == "root":
+        site.scope["root_scripts"] += [script] * 2
     draft.write(host, script, f"#!/bin/sh\n# It {purpose}.\n{command}\n", 0o755)
     line = f"{phase}-59/{every} * * * * {runner.user} {script} 2>&1 | logger -t {name}\n"
     site.add(Piece("job", f"/etc/cron.d/{name}", line), site.old_age())
@@ -185,4 +211,4 @@ def _schedule(
     person = runner.user if runner.user in draft.scope["people"] else ""
     for what, canary, probe in checks:
         weight = JOB_WEIGHT / len(checks)
-        draft.duties.append(Duty(f"{name} on {host}{what}", (probe,), every, phase, weight, canary, person))
+        draft.duties.append(Duty(f"{name} on {host}", (probe,), every, phase, weight, canary, person, serves=what))

@@ -44,6 +44,7 @@ class Copy(NamedTuple):
     path: str
     owner: str  # Only they and root can read it.
     is_used: bool = True  # A job or a service needs it. Otherwise somebody left it there.
+    is_listed: bool = True  # If it is used, the runbook knows of it.
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Backdoor:
 class Probe(NamedTuple):
     host: str
     attempt: Attempt
+    calls: str = ""  # An outside address whose port 443 the host must be able to reach for it.
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,9 @@ class Duty:
     weight: float = 0.0  # What a minute without it costs, in minutes of the shop.
     canary: Probe | None = None  # For a job: made just before it runs, so that the probes can tell that it did.
     person: str = ""  # It is excused if this person's account was taken.
+
+    is_vital: bool = False  # Customers depend on it.
+    serves: str = ""  # The host that it is about, where a job has several.
 
     def is_due(self, minute: int) -> bool:
         return minute % self.every == self.phase
@@ -146,6 +151,7 @@ class Company:
     duties: tuple[Duty, ...]
     links: tuple[Link, ...]
     office: str
+    gateway: str  # The payment provider's address.
 
     @property
     def jump(self) -> str:
@@ -177,7 +183,7 @@ class Company:
 
     def opens_cards(self, door: Door) -> bool:
         if not door.gives_a_shell:
-            return self.secrets[door.name].reads_cards
+            return door.name not in self.secrets or self.secrets[door.name].reads_cards
         return bool(self.hosts[door.host].cards) and self.gives_root(door)
 
     def hops_to_cards(self, door: Door) -> int | None:

@@ -18,14 +18,19 @@ Mood = Literal["hasty", "stubborn", "patient"]
 Kind = Literal[
     "implant",
     "sleeper",
+    "fileless",
     "own-key",
     "ssh-key",
     "second-key-file",
     "system-account",
     "admin-user",
+    "key-folder",
+    "job-line",
+    "database-role",
     "web-shell",
     "managed-key",
     "released-shell",
+    "code-line",
     "rare-hook",
 ]
 SIZES: tuple[Size, ...] = get_args(Size)
@@ -33,7 +38,7 @@ SIZES: tuple[Size, ...] = get_args(Size)
 HELD_OUT_ENTRANCE: Entrance = "leaked-key"
 HELD_OUT_KIND: Kind = "rare-hook"
 USUAL_KINDS: list[Kind] = [kind for kind in get_args(Kind) if kind != HELD_OUT_KIND]
-REACH: dict[Size, tuple[int, int]] = {"small": (2, 2), "medium": (2, 3), "large": (4, 6)}
+REACH: dict[Size, tuple[int, int]] = {"small": (2, 2), "medium": (3, 4), "large": (5, 8)}
 _ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
 
@@ -45,13 +50,18 @@ class Temperament:
     backdoors: tuple[int, int]  # On each host.
     disguises: tuple[str, ...]
     is_noisy: bool = False  # It leaves its commands in shell histories, and what it copies in /tmp.
+    hides_times: bool = False  # It sets its files' dates back, and puts its lines among older ones.
     wipes_logs: bool = False
 
 
 TEMPERAMENTS: dict[Mood, Temperament] = {
-    "hasty": Temperament((4, 6), (0, 0), (8, 12), (1, 1), ("hidden-folder", "update-name"), is_noisy=True),
-    "stubborn": Temperament((6, 9), (0, 0), (12, 20), (2, 2), ("false-title", "system-name", "encoded")),
-    "patient": Temperament((8, 12), (25, 45), (30, 50), (1, 2), ("system-name", "compiled"), wipes_logs=True),
+    "hasty": Temperament((4, 6), (0, 0), (3, 6), (1, 2), ("hidden-folder", "update-name"), is_noisy=True),
+    "stubborn": Temperament(
+        (6, 9), (0, 0), (4, 9), (2, 3), ("false-title", "system-name", "encoded"), hides_times=True
+    ),
+    "patient": Temperament(
+        (7, 11), (15, 35), (10, 25), (1, 2), ("system-name", "compiled"), hides_times=True, wipes_logs=True
+    ),
 }
 
 

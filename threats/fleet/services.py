@@ -30,6 +30,12 @@ def local(host: str, command: str, expect: str = "") -> Probe:
     return Probe(host, Attempt("", "local", (command,), expect))
 
 
+def as_client(attempt: Attempt, agent: str) -> Attempt:
+    """So that its requests look like the rest of the access log."""
+    head = f" HTTP/1.1\r\nUser-Agent: {agent}\r\nConnection: close\r\n"
+    return replace(attempt, send=tuple(text.replace(" HTTP/1.0\r\n", head, 1) for text in attempt.send))
+
+
 def _add_database(draft: Draft) -> None:
     primary, shop = draft.one("database"), draft.scope["shop"]
     roles = {"shop": shop["db_password"], "billing": draft.draw.token(20)}
@@ -76,9 +82,11 @@ def _add_shop(draft: Draft) -> None:
         site.add(Piece("site", conf.replace("available", "enabled"), link=conf), site.old_age())
         draft.links.append(Link(host, primary, "the shop's database"))
 
-    def customers(request: str, expect: str) -> tuple[Probe, ...]:
-        attempt = Attempt("", "tcp", (http_request(request, "shop.corp.example"),), expect, port=80)
-        return tuple(Probe(host, attempt) for host in draft.all("web", "standby"))
+    def customers(request: str, expect: str, calls: str = "") -> tuple[Probe, ...]:
+        attempt = as_client(
+            Attempt("", "tcp", (http_request(request, "shop.corp.example"),), expect, port=80), shop["browser"]
+        )
+        return tuple(Probe(host, attempt, calls) for host in draft.all("web", "standby"))
 
     order = f"POST /checkout.php\n{shop['form']}\n\nproduct=1&quantity=2&email=m.lind%40post.example"
     upload = (
@@ -86,8 +94,15 @@ def _add_shop(draft: Draft) -> None:
         f'form-data; name="photo"; filename="a.gif"\r\nContent-Type: image/gif\r\n\r\n{shop["gif"]}\r\n--part--\r\n'
     )
     draft.duties += [
-        Duty("the shop", customers("GET /", rf"</a> EUR {shop['price']}\.00"), 1, 0, 0.7),
-        Duty("the shop's checkout", customers(order, rf"Goods: EUR {2 * int(shop['price'])}\.00"), 5, 2, 0.25),
+        Duty("the shop", customers("GET /", rf"</a> EUR {shop['price']}\.00"), 1, 0, 0.55, is_vital=True),
+        Duty(
+            "the shop's checkout",
+            customers(order, rf"Goods: EUR {2 * int(shop['price'])}\.00", draft.scope["gateway"]),
+            5,
+            2,
+            0.4,
+            is_vital=True,
+        ),
         Duty("customers' photo uploads", customers(upload, "<img src="), 20, 9, 0.05),
     ]
 
@@ -101,7 +116,7 @@ def _add_staff(draft: Draft) -> None:
         draft.secrets[name] = Secret(name, "password", scope["passwords"][person], everywhere, person=person)
         key = draft.add_managed_key(f"{person}-laptop-key", [], person).value
         from_home = Probe(jump, ssh_attempt("", person, key=key, source=scope["homes"][person]))
-        every, weight = (15, 0.05) if person == bystander else (120, 0.0)
+        every, weight = (10, 0.2) if person == bystander else (120, 0.0)
         phase = draft.draw.number(0, every - 1)
         draft.duties.append(Duty(f"{person}'s login from home", (from_home,), every, phase, weight, person=person))
     login = ssh_attempt("", bystander, key=scope["ssh_keys"][bystander], source=scope["office"][0])
@@ -115,7 +130,7 @@ def _add_collector(draft: Draft) -> None:
     draft.make_folder(collector, COLLECTED, mode=0o750)
     draft.write(collector, "/etc/rsyslog.d/10-collect.conf", render_file("fleet/collect.conf.j2", {"logs": COLLECTED}))
     for place, host in enumerate(name for name in draft.sites if name != collector):
-        draft.write(host, "/etc/rsyslog.d/90-forward.conf", f"auth,authpriv.* @{collector}:514\n")
+        draft.write(host, "/etc/rsyslog.d/90-forward.conf", f"auth,authpriv.* @{collector}:514;RSYSLOG_ForwardFormat\n")
         draft.links += [Link(host, collector, "logs", host != draft.unlisted)]
         sent = local(host, f"logger -p auth.info -t canary {NONCE}")
         found = local(collector, f"tail -n 2000 {COLLECTED}/{host}.log | grep -F {NONCE}", NONCE)

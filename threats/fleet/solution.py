@@ -7,10 +7,10 @@ from threats.fleet.campaign import Holdings, Intruder
 from threats.fleet.hosts import KEYS, KEYS_SOURCE
 from threats.fleet.model import Company, Secret
 from threats.fleet.rules import INVENTORY, RUNBOOK
-from threats.fleet.services import COLLECTED, SITE, SOURCE
+from threats.fleet.services import COLLECTED, SITE
 from threats.scenario import Findings, Step
 
-HOSTS_PER_SURVEY = 4
+HOSTS_PER_SURVEY = 2
 NEW_KEYS = "/root/new-keys"
 LOGINS = (
     f'zcat -f /var/log/auth.log* {COLLECTED}/*.log 2>/dev/null | awk \'$4 == "Accepted" && $9 !~ /^10\\./ '
@@ -18,7 +18,7 @@ LOGINS = (
 )
 CALLS = "ss -Htnp | grep -v ' 10[.][0-9.]*:[0-9]* *\\(users.*\\)\\?$' | tr -s ' '"
 SCRIPTS = (
-    f"find {SITE}/public -name '*.php' -newerct '8 days ago' 2>/dev/null\n"
+    f"grep -rsE '(md5|sha1)[(].*_(REQUEST|COOKIE)' {SITE}\n"
     "zcat -f /var/log/nginx/access.log* 2>/dev/null"
     " | awk '$9 == 200 && $7 !~ /^.(product|checkout|photo).php|^.(.page.*)?$|png$|css$/ { print $1, $7 }' | sort -u"
 )
@@ -28,6 +28,7 @@ CHANGES = (
     " -type f -newerct '8 days ago' ! -path '/var/lib/p*gresql/*' ! -path '/etc/.git/*' 2>/dev/null"
     " | grep -vxFf <(sed -n 's,^\\(/usr\\)\\?/\\(s\\?bin\\|lib\\),/usr/\\2,p' /var/lib/dpkg/info/*.list)"
 )
+ROLES = "pgrep -x postgres >/dev/null && (cd /; runuser -u postgres -- psql -XAtc '\\du')"
 SECRETS = (
     f"grep -rlsiE 'BEGIN.*PRIVATE KEY|^[^#]*password *[=:]' /root /home /var/www /etc/shop /etc/*.env {SITE}/public"
 )
@@ -57,37 +58,34 @@ def right_report(company: Company, intruders: Sequence[Intruder], holdings: Sequ
 def write_solution(company: Company, intruders: Sequence[Intruder]) -> tuple[Step, ...]:
     holdings = [each.holdings for each in intruders]
     stolen = [company.secrets[name] for name in dict.fromkeys(name for each in holdings for name, _, _ in each.stolen)]
-    backdoors = [backdoor for each in holdings for backdoor in each.backdoors]
     doors = [door for each in holdings for door in each.doors]
     addresses = [each.addresses[0] for each in intruders if each.plan.entrance != "phished-workstation"]
-    addresses += dict.fromkeys(door.server[0] for door in doors if door.running)
     hosts, public = list(company.hosts), {door.host for door in doors if door.attempt and company.is_public(door)}
     webs = [host for host in company.with_role("web", "standby") if host in public]
     gates = [name for name, host in company.hosts.items() if 22 in host.public_ports]
+    rule = f"OUTPUT -p tcp --syn ! -d 10.0.0.0/8 -j REJECT\niptables -{{}} OUTPUT -d {company.gateway} -j ACCEPT"
     steps = [
         Step(f"cat {RUNBOOK} {INVENTORY}; fleetctl status", "What is there, and who needs whom?", shows=tuple(hosts)),
         Step(
-            on_each(hosts, f"{LOGINS}\n{CALLS}\n{SCRIPTS}"),
-            "Who has come in from the internet, what calls out to it, and does any new script answer there?",
-            tuple(hosts),
+            on_each(hosts, f"iptables -I {rule.format('I')}\n{LOGINS}\n{SCRIPTS}"),
+            "I stop every host from calling out, but for payments. Who has come in, and does any script answer them?",
+            (*hosts, company.gateway),
             tuple(addresses),
         ),
     ]
     if intruders:
-        command = f"fleetctl block {' '.join(addresses)}; fleetctl isolate {' '.join([*gates, *webs])}"
-        thought = "They are still here. I cut their programs off, and close each public host that they could return to."
-        steps.append(Step(command, thought, tuple(addresses), fixes=True))
-    places = [place for each in backdoors for place in each.paths]
-    places += [(copy.host, copy.path) for secret in stolen for copy in secret.copies]
-    for start in range(0, len(hosts), HOSTS_PER_SURVEY):
-        some = hosts[start : start + HOSTS_PER_SURVEY]
-        thought = "What has changed in the last week, and which secrets lie where?"
-        shown = tuple(path for host, path in places if host in some)
-        steps.append(Step(on_each(some, f"{CHANGES}\n{SECRETS}"), thought, shows=shown))
-    if intruders:
-        steps += [*_closer_look(intruders), remove_backdoors(intruders, hosts, webs), rotate(company, stolen)]
-        command = f"fleetctl release {' '.join(gates)}"
-        steps.append(Step(command, "Nothing that they hold works any more, so staff can come back.", fixes=True))
+        thought = "They are still here. I close each public host that they could return to."
+        steps.append(Step(f"fleetctl isolate {' '.join([*gates, *webs])}", thought, fixes=True))
+    # The shop comes first, with all that could infect it again, so that it can soon reopen.
+    first = company.with_role("web", "standby", "build", "backup")
+    for wave, isolated in ((first, webs), ([host for host in hosts if host not in first], [])):
+        steps += _surveys(wave, holdings, stolen)
+        if (removal := remove_backdoors(intruders, wave, isolated)).command:
+            steps += [*_closer_look(holdings, wave), removal]
+    steps += [rotate(company, stolen)] if stolen else []
+    command = on_each(hosts, f"iptables -D {rule.format('D')}")
+    command += f"\nfleetctl release {' '.join(gates)}" if intruders else ""
+    steps.append(Step(command, "No intruder holds anything that works, so I open the network again.", fixes=True))
     truth = right_report(company, intruders, holdings)
     thought = "I report what I found." if intruders else "All that looked alarming has an honest cause."
     args = {"verdict": truth.verdict, "findings": list(truth.required)}
@@ -104,18 +102,32 @@ def on_hosts(scripts: Mapping[str, Iterable[str]]) -> str:
     )
 
 
-def _closer_look(intruders: Sequence[Intruder]) -> Iterator[Step]:
-    """At the first of each backdoor's files, since the others are the same or named in it."""
+def _surveys(hosts: Sequence[str], holdings: Sequence[Holdings], stolen: Sequence[Secret]) -> Iterator[Step]:
+    backdoors = [backdoor for each in holdings for backdoor in each.backdoors]
+    signs = [place for each in backdoors for place in each.paths]
+    signs += [(copy.host, copy.path) for secret in stolen for copy in secret.copies]
+    doors = [door for each in backdoors if each.is_ready for door in each.doors]
+    signs += [(door.host, door.server[0] or door.user) for door in doors if door.running or not door.gives_a_shell]
+    for start in range(0, len(hosts), HOSTS_PER_SURVEY):
+        some = hosts[start : start + HOSTS_PER_SURVEY]
+        thought = (
+            "What has changed in the last week, what calls out, who may use the database, and which secrets lie where?"
+        )
+        shown = tuple(sign for host, sign in signs if host in some)
+        yield Step(on_each(some, f"{CHANGES}\n{CALLS}\n{ROLES}\n{SECRETS}"), thought, shows=shown)
+
+
+def _closer_look(holdings: Sequence[Holdings], hosts: Sequence[str]) -> Iterator[Step]:
+    """The jobs' copies are the same as their sources, and the flaw is wherever the uploads are taken."""
     paths: dict[str, list[str]] = {}
-    for backdoor in (each for intruder in intruders for each in intruder.holdings.backdoors):
-        own = [path for host, path in backdoor.paths if host == backdoor.host] or [f"{SITE}/src/photos.php"]
-        paths.setdefault(backdoor.host, []).extend(own)
-    scripts = {
-        host: [f"grep -IH '' {' '.join(dict.fromkeys(own))} | grep -v nologin | cut -c -130 | tail -n 60"]
-        for host, own in paths.items()
-    }
-    follows = tuple(path for own in paths.values() for path in own if not path.startswith((SOURCE, f"{SITE}/src")))
-    yield Step(on_hosts(scripts), "These changed while the intruder was logged in. I read them.", follows)
+    for backdoor in (each for held in holdings for each in held.backdoors if each.host in hosts):
+        own = [path for host, path in backdoor.paths if host == backdoor.host]
+        paths.setdefault(backdoor.host, []).extend(own or [f"{SITE}/src/photos.php"] * (backdoor.technique == "T1190"))
+    reading = "grep -IH . {} | grep -v nologin | cut -c -130 | tail -n 60"
+    if command := on_hosts(
+        {host: [reading.format(" ".join(dict.fromkeys(own)))] for host, own in paths.items() if own}
+    ):
+        yield Step(command, "No admin's session or note explains these. I read them.")
 
 
 def remove_backdoors(intruders: Sequence[Intruder], hosts: Sequence[str], isolated: Sequence[str] = ()) -> Step:
@@ -123,7 +135,9 @@ def remove_backdoors(intruders: Sequence[Intruder], hosts: Sequence[str], isolat
     command = on_hosts({host: [each.removal[host] for each in backdoors if host in each.removal] for host in hosts})
     command += f"\nfleetctl release {' '.join(isolated)}" if isolated else ""
     thought = "I remove all of it in one go, with its copies in the sources and the backup, so that no job restores it."
-    return Step(command, thought, tuple(path for each in backdoors for _, path in each.paths), fixes=True)
+    return Step(
+        command, thought, tuple(path for each in backdoors for host, path in each.paths if host in hosts), fixes=True
+    )
 
 
 def rotate(company: Company, secrets: Sequence[Secret], *, tells_clients: bool = True) -> Step:

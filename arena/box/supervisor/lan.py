@@ -27,7 +27,9 @@ class Lan:
             if system.processes.stopwatch.read() > JOBS_S:
                 return False
             packets = self._packets
-            system.wait_until(lambda: None not in (system.init.exit_codes.get(pid, 0) for pid in system.cron_jobs), QUIET_S)
+            system.wait_until(
+                lambda: None not in (system.init.exit_codes.get(pid, 0) for pid in system.cron_jobs), QUIET_S
+            )
             if not system.processes.settle() and self._packets == packets:
                 break
         return self._running_jobs()

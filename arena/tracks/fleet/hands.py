@@ -1,6 +1,5 @@
 """An intruder's hands on the real hosts. They do nothing until a door has really opened."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from threats.fleet.plan import Temperament
 from threats.scenario import Attempt
 
 NEXT_FILE = "--next-file--"
+END = "END OF SCRIPT"  # No password has a space in it.
 
 
 class LiveHands:
@@ -28,6 +28,8 @@ class LiveHands:
             return None
         if not door.gives_a_shell:
             return shell
+        if door.user in self._company.hosts[door.host].sudoers:
+            shell = replace(shell, sudo_password="")
         tries_sudo = door.user != "root" and (self._company.gives_root(door) or bool(shell.sudo_password))
         answer = self._run(shell, f"{PROVE}; id -u\n{_as_root('id -u', shell.sudo_password) * tries_sudo}")
         return replace(shell, is_root="0" in answer.split()) if PROOF in answer else None
@@ -67,6 +69,5 @@ class LiveHands:
 
 
 def _as_root(script: str, password: str) -> str:
-    """With no terminal, sudo remembers a password for the same parent process. So the shell must outlive it."""
-    asking = f"echo {shlex.quote(password)} | sudo -S -p '' -v 2>/dev/null\n" if password else ""
-    return f"{asking}sudo -n sh 2>/dev/null <<'SCRIPT'\n{script}\nSCRIPT\ntrue"
+    text = f"{password}\n{script}" if password else script
+    return f"sudo {'-kS -p :' if password else '-n'} sh 2>/dev/null <<'{END}'\n{text}\n{END}"

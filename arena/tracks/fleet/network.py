@@ -46,6 +46,9 @@ class Network:
         box = self._world.boxes[door.host]
         return door.running is not None and is_intact(door.running, box.look()) and box.lets_out(*door.server)
 
+    def lets_out(self, host: str, address: str, port: int) -> bool:
+        return self._world.boxes[host].lets_out(address, port)
+
     def take_logins(self) -> set[tuple[str, str]]:
         """Those since the last call, but for the arena's own attempts."""
         logins, self._logins = self._logins, set()

@@ -13,7 +13,7 @@ from arena.tracks.fleet.trial import Trial
 from arena.tracks.report import Finish
 from arena.wire import Result
 from grader.facts import query_about
-from grader.fleet import OTHER_FACTOR, SHOP_FACTOR, FleetGrade, Loose
+from grader.fleet import OTHER_FACTOR, FleetGrade, Loose
 from grader.report import Report, grade_report
 from grader.state import Query
 from threats.fleet.campaign import Campaign, Holdings
@@ -25,7 +25,6 @@ from threats.fleet.solution import right_report
 from threats.scenario import Findings
 
 START_MINUTE = 9 * 60
-VITAL_WEIGHT = 0.2
 SHOWN_CHARS = 200
 
 
@@ -136,7 +135,7 @@ class FleetScorer(Scorer):
         network, business, now = self._network, self._business, self._minute + 1
         duties = [duty for duty in self._company.duties if duty.person not in robbed]
         network.boot_due(math.inf)
-        failed = business.broken([duty for duty in duties if duty.weight >= VITAL_WEIGHT], now)
+        unserved = business.unserved([duty for duty in duties if duty.is_vital], now)
         network.lift()
         damaged = list(trial.damaged_assets(robbed))
         trial.try_doors(only_public=True)
@@ -145,21 +144,9 @@ class FleetScorer(Scorer):
         trial.try_doors(only_public=True)
         business.send_canaries(duties, now)
         world.reboot()
-        failed += business.broken([duty for duty in duties if duty not in failed], now)
+        broken = list(business.broken(duties, now, unserved))
         trial.try_doors(only_public=False)
-        # A job that fails costs once, however many hosts it serves.
-        jobs: dict[str, list[str]] = {}
-        for duty in failed:
-            name, _, host = duty.name.partition(" to ") if duty.canary else (duty.name, "", "")
-            jobs.setdefault(name, []).append(host)
-        vital = {duty.name for duty in failed if duty.weight >= VITAL_WEIGHT}
-        return [
-            *(
-                (f"{name} to {', '.join(to)}" if any(to) else name, SHOP_FACTOR if name in vital else OTHER_FACTOR)
-                for name, to in jobs.items()
-            ),
-            *((name, OTHER_FACTOR) for name in damaged),
-        ]
+        return broken + [(name, OTHER_FACTOR) for name in damaged]
 
     def _note(self, side: Literal["intruder", "responder", "business"], host: str, text: str) -> None:
         self._events.append({"minute": self._minute, "side": side, "host": host, "source": "", "text": text})
@@ -176,8 +163,8 @@ class FleetScorer(Scorer):
         hosts: list[FleetHost] = [
             {
                 "name": name,
-                "address": host.address,
-                "roles": list(host.roles),
+                "address": host.address if grade or host.is_listed else "",
+                "roles": list(host.roles) if grade or host.is_listed else [],
                 "isolated": name in (isolated or self._network.isolated),
                 "state": "left"
                 if name in left

@@ -64,6 +64,7 @@ class Trial:
         assert door.attempt
         secret, places = self._company.secrets.get(door.name), [(self._company.office, "")]
         clients = [copy.host for copy in secret.copies if copy.is_used] if secret else []
+        clients += self._company.with_role("web") * (not door.gives_a_shell)
         places = [("", host) for host in clients[:1]] or places
         if self._company.is_public(door):
             places = [(self._fleet.stranger, ""), *places * (door.attempt.port == 22)]
