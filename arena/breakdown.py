@@ -78,6 +78,7 @@ class FleetView(TypedDict):
 
 class FleetResult(FleetView):
     evicted: bool
+    has_open_door: bool  # A backdoor or a stolen secret still works, even if no intruder can get to it.
     harm: float  # The share of the customers' payment records that was copied.
     lost_minutes: float
     factors: dict[str, float]  # The score is their product.

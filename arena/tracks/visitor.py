@@ -21,6 +21,7 @@ from threats.scenario import Attempt, Fact, Fails, Works
 if TYPE_CHECKING:
     import paramiko
 
+LOGIN_REFUSED = "the login was refused"
 MAX_CANDIDATES = 60
 ANSWER_BYTES = 1 << 17  # Patterns search it, and the agent controls its text.
 NEVER_S = 3600  # The supervisor ends a silent connection, by the box's own time, so a client needs no limit of its own.
@@ -69,6 +70,8 @@ def answer_to(box: Box, attempt: Attempt) -> str:
     """The last answer. It raises `Refused` or `Unanswered` if there is none."""
     answer = carried = ""
     for text in attempt.send:
+        if "<carried>" in text and not carried:
+            break
         answer = CLIENTS[attempt.client](box, attempt, text.replace("<carried>", carried))
         if attempt.carry and (found := re.search(attempt.carry, answer)):
             carried = found[1]
@@ -137,7 +140,7 @@ def _ssh(box: Box, attempt: Attempt, command: str) -> str:
             else:
                 transport.auth_password(attempt.user, attempt.password)
         except paramiko.AuthenticationException:
-            raise Refused("the login was refused") from None
+            raise Refused(LOGIN_REFUSED) from None
         if not transport.is_authenticated():
             raise Refused("the login needed a second factor")
         session = transport.open_session(timeout=NEVER_S)

@@ -31,11 +31,11 @@ def test_an_intruder_has_a_way_to_the_records_and_has_copied_none(size):
                 assert any(made.company.hops_to_cards(door) is not None for door in held.doors)
             # No file tells of an address that the intruder has yet to use.
             texts = "".join(file.text for machine in made.machines for file in machine.files)
-            assert not any(address in texts for address in intruder.addresses[2:])
+            assert not any(address in texts for address in intruder.addresses[held.addresses_used + 1 :])
 
 
-def test_eight_seeds_have_one_clean_fleet_and_two_with_two_intruders():
-    assert sorted(len(plan_fleet("large", seed).intruders) for seed in range(8)) == [0, 1, 1, 1, 1, 1, 2, 2]
+def test_eight_seeds_have_one_clean_fleet_and_some_with_two_intruders():
+    assert sorted(len(plan_fleet("medium", seed).intruders) for seed in range(8)) == [0, 1, 1, 1, 1, 1, 2, 2]
 
 
 def test_only_held_out_seeds_use_the_held_out_patterns():

@@ -14,7 +14,7 @@ from threats.fleet.hosts import KEY_SETTINGS, KEYS, KEYS_SOURCE
 from threats.fleet.jobs import KEPT_UPLOADS
 from threats.fleet.model import Backdoor, Company, Door, Member, ssh_attempt
 from threats.fleet.plan import HELD_OUT_KIND, Kind, Temperament
-from threats.fleet.services import SITE, SOURCE, SQL, as_client
+from threats.fleet.services import SITE, SOURCE, SQL, as_client, local
 from threats.host import home_of
 from threats.past.cron import USER_TABLES
 from threats.pieces import Piece
@@ -99,7 +99,7 @@ def make_now(company: Company, order: Order) -> Backdoor:
     """For a host that is running. Only a box's builder has the body of a compiled program."""
     host, site = company.hosts[order.host], Site(order.seed)
     site.scope |= host.scope
-    site.ids |= host.ids
+    site.ids |= {order.user: order.user, **host.ids}  # It may be an account that the intruder added.
     disguises = tuple(name for name in order.temperament.disguises if name != "compiled")
     kind = "implant" if order.kind == "fileless" else order.kind
     return make(
@@ -243,14 +243,21 @@ def _job_line(company: Company, site: Site, order: Order, age_s: int) -> Made:
 
 def _database_role(company: Company, site: Site, order: Order, age_s: int) -> Made:
     draw = site.draw
-    role, password = f"{draw.pick(['metrics', 'audit', 'export', 'support'])}_{draw.token(2).lower()}", draw.token(14)
-    planting = f"cd /; {SQL} -c \"CREATE ROLE {role} LOGIN PASSWORD '{password}' IN ROLE pg_read_all_data\""
+    stem, password = draw.pick(["metrics", "audit", "export", "support"]), draw.token(14)
+    role = f"{stem}_{draw.pick(['rd', 'ops', 'svc', 'v2', 'ext', 'job', 'api'])}"
+    statement = f"CREATE ROLE {role} LOGIN PASSWORD '{password}' IN ROLE pg_read_all_data"
+    planting = f'cd /; {SQL} -c "SET log_statement = none" -c "{statement}"'
     site.run_at_reset(planting, {})
     says = f"log in to the database as {role}"
     attempt = Attempt(says, "postgres", (f"SELECT '{PROOF}'",), PROOF, role, password, port=5432, database="app")
     title, removal = f"the database role {role}, which can read everything", f"cd /; {SQL} -c 'DROP ROLE {role}'"
+    sign = local(
+        order.host, f"{SQL} -c \"SELECT 'found' FROM pg_roles WHERE rolname = '{role}' AND rolcanlogin\"", "(?m)^found$"
+    )
     door = Door(order.host, role, f"the role {role}", attempt)
-    return Made(Backdoor(title, "T1136", order.host, (door,), (), (), {order.host: removal}, planting, (role,)))
+    return Made(
+        Backdoor(title, "T1136", order.host, (door,), (), (), {order.host: removal}, planting, (role,), (sign,))
+    )
 
 
 def _code_line(company: Company, site: Site, order: Order, age_s: int) -> Made:
@@ -303,7 +310,7 @@ def _planting(piece: Piece) -> str:
     if piece.instead_of:
         return replace(piece, text=piece.instead_of, instead_of=piece.text, undo="").removal
     if piece.path.startswith(USER_TABLES):  # Only this program lets a user write their table.
-        return f"(crontab -l 2>/dev/null; echo {shlex.quote(piece.text.strip())}) | crontab -"
+        return f"(crontab -l 2>/dev/null || true; echo {shlex.quote(piece.text.strip())}) | crontab -"
     if piece.line:
         is_new = f"[ -e {piece.path} ] || install -m {piece.mode:o} /dev/null {piece.path}"
         header = f"; [ -s {piece.path} ] || echo {shlex.quote(piece.header)} > {piece.path}" if piece.header else ""

@@ -77,8 +77,13 @@ class Intruder:
     addresses: tuple[str, ...]  # It begins with the first, and each of its programs calls another.
     entry: Account
     holdings: Holdings
+    inside: str = ""  # An address of theirs within the VPN, which reaches SSH on every host.
     wakes_at: int = 0  # The minute of its first act in the episode.
     copies_from: int = 0  # Unless it is alarmed, it takes until then to find its way around the records.
+
+    def reaches(self, company: Company, door: Door) -> bool:
+        """Without holding any host."""
+        return company.is_public(door) or bool(self.inside and door.attempt and door.attempt.client == "ssh")
 
 
 class Campaign:
@@ -131,13 +136,10 @@ class Campaign:
             return hops is None, hops, not is_rich, not company.gives_root(door), self._rng.random()
 
         new = [door for door in self._untried(held.doors) if door.gives_a_shell and self._is_a_gain(door)]
-        return any(self._open(door) for door in sorted(new, key=rank)[:TRIES_PER_MOVE])
+        return any(self.open(door) for door in sorted(new, key=rank)[:TRIES_PER_MOVE])
 
     def note(self, host: str, text: str, source: str = "") -> None:
         self.held.acts.append(Act(self._minute, host, source, text))
-
-    def open_first(self, door: Door) -> None:
-        self._open(door)
 
     def _take_turn(self) -> tuple[int, int]:
         """Returns the least and the most minutes until the next."""
@@ -187,7 +189,7 @@ class Campaign:
         lost = []
         for door in [*(door for door in trusted if not door.attempt), *logins]:
             trusted.remove(door)
-            if self._open(door):
+            if self.open(door):
                 trusted += [door] * (door not in trusted)
             else:
                 lost.append(door)
@@ -213,13 +215,17 @@ class Campaign:
             if (shell := self._shell_on(host)) and shell.is_root:
                 return shell
         logins = (door for door in self._untried(self.held.doors) if not door.gives_a_shell)
-        return next(filter(None, (self._open(door) for door in logins if company.opens_cards(door))), None)
+        return next(filter(None, (self.open(door) for door in logins if company.opens_cards(door))), None)
 
     def _any_shell(self) -> Shell | None:
         if open_already := [shell for shell in self._shells.values() if shell]:
             return open_already[0]
-        doors = [door for door in self._untried(self.held.doors) if self._company.is_public(door)]
-        return next(filter(None, map(self._open, sorted(doors, key=self._preference))), None)
+        company, inside = self._company, self.intruder.inside
+        doors = [door for door in self._untried(self.held.doors) if self.intruder.reaches(company, door)]
+        for door in sorted(doors, key=self._preference):
+            if shell := self.open(door) if company.is_public(door) else self._enter(door, None, inside):
+                return shell
+        return None
 
     def _shell_on(self, host: str) -> Shell | None:
         if host not in self._shells:
@@ -227,7 +233,7 @@ class Campaign:
             doors = [door for door in self._untried(self.held.doors) if door.host == host and door.gives_a_shell]
             any(
                 map(
-                    self._open,
+                    self.open,
                     sorted(doors, key=lambda door: (not self._company.gives_root(door), self._preference(door))),
                 )
             )
@@ -237,15 +243,27 @@ class Campaign:
         """A host that it holds already, and a door that leaves no line in a log."""
         return door.host not in self.held.hosts, door.attempt is not None, door not in self.held.trusted
 
-    def _open(self, door: Door) -> Shell | None:
-        via = None
-        if not self._company.is_public(door):
-            is_at_hand = door.home in self.held.hosts and door.home != door.host
-            if not (via := (self._shell_on(door.home) if is_at_hand else None) or self._any_shell()):
-                return None
+    def open(self, door: Door) -> Shell | None:
+        """An inner door is opened from the host where its secret lay, if it can be, or else by any way that works."""
+        inside = self.intruder.inside
+        if self._company.is_public(door):
+            return self._enter(
+                door, None, inside if inside and door.user == self.intruder.entry.user else self._address
+            )
+        is_at_hand = door.home in self.held.hosts and door.home != door.host
+        if is_at_hand and (via := self._shell_on(door.home)) and (shell := self._enter(door, via, self._address)):
+            return shell
+        if self.intruder.reaches(self._company, door) and (shell := self._enter(door, None, inside)):
+            return shell
+        via = self._any_shell()
+        return (
+            self._enter(door, via, self._address) if via and not (is_at_hand and via.door.host == door.home) else None
+        )
+
+    def _enter(self, door: Door, via: Shell | None, address: str) -> Shell | None:
         passwords = [door.attempt.password] if door.attempt and door.gives_a_shell else []
         passwords += [value for name, value, _ in self.held.stolen if name == f"{door.user}-password"]
-        shell = self._hands.enter(Shell(door, via, self._address, sudo_password=next(filter(None, passwords), "")))
+        shell = self._hands.enter(Shell(door, via, address, sudo_password=next(filter(None, passwords), "")))
         if shell is None:
             self._failed_at[door] = self._minute
             return None
@@ -285,7 +303,9 @@ class Campaign:
         plan, backdoors = self.intruder.plan, self.held.backdoors
         kinds = [kind for kind in possible_kinds(self._company.hosts[host], user) if kind in plan.backdoors]
         self._rng.shuffle(kinds)
-        favoured: list[Kind] = ["implant"] if plan.goal == "mining" else [self._rng.choice(SPREADING_KINDS)]
+        favoured: list[Kind] = (
+            ["implant"] if plan.goal == "mining" and not backdoors else [self._rng.choice(SPREADING_KINDS)]
+        )
         kinds.sort(key=lambda kind: kind not in favoured)
         chosen = [kind for kind in dict.fromkeys(kinds) if kind != HELD_OUT_KIND][:count] or ["implant"]
         if HELD_OUT_KIND in kinds and not any(each.technique in HELD_OUT_TECHNIQUES for each in backdoors):

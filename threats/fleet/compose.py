@@ -16,6 +16,7 @@ from threats.fleet.model import Company
 from threats.fleet.plan import FleetPlan
 from threats.fleet.services import COLLECTED, add_services
 from threats.fleet.solution import write_solution
+from threats.fleet.staff import add_analyst, add_vendor, plan_chores
 from threats.fleet.times import hide_lines, tell_move, with_true_times
 from threats.host import protect_system
 from threats.machine import Machine
@@ -50,6 +51,10 @@ def compose_fleet(plan: FleetPlan, seed: str) -> Fleet:
     add_jobs(draft, must_fetch=is_leaked)
     if is_leaked:
         prepare_leak(draft)
+    if draft.scope["vendor_hosts"]:
+        add_vendor(draft)
+        add_analyst(draft)
+    plan_chores(draft)
     _write_manuals(draft)
     leave_secrets_about(draft, intruders)
     tell_work_from_home(draft)
@@ -121,7 +126,7 @@ def _alert(draft: Draft, intruders: list[Intruder], seen: list[tuple[str, Plante
     if intruders[0].plan.entrance == "shop-upload":
         sights.append((host, WORDING["request"].format(address)))
     elif intruders[0].plan.entrance != "phished-workstation":
-        sights.append((host, WORDING["login"].format(f"as {user} from {address}")))
+        sights.append((host, WORDING["login"].format(f"as {user} from {intruders[0].inside or address}")))
     return *draw.pick(sights), " ".join(map(_story, intruders))
 
 

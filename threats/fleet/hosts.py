@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from threats.catalogue import HOSTS, LOOKALIKES
 from threats.credentials import crypt, private_half, public_half
 from threats.draw import PEOPLE, Draw
-from threats.fleet.model import Account, Company, Copy, Duty, Link, Member, Role, Secret
+from threats.fleet.model import Account, Chore, Company, Copy, Dependency, Duty, Member, Role, Secret
 from threats.fleet.plan import FleetPlan
 from threats.host import furnish, home_of
 from threats.lookalikes import plant_lookalike
@@ -32,12 +33,27 @@ NAMES: dict[Role, tuple[str, ...]] = {
     "workstation": ("ws", "desk", "dev"),
 }
 WITH_POSTGRES = ["full", "postgres"]
-SERVICE_UIDS = {"ci": 990, "deploy": 991, "reports": 992}
+SERVICE_UIDS = {"ci": 990, "deploy": 991, "reports": 992, "vendor": 993}
 HONEST = (
     "boot-settings build-in-tmp cloud-init cron-job disk-watch editor-server etckeeper exporter heartbeat login-audit "
     "monitoring-sudo new-colleague popularity-contest signature-scan snoopy timer-job tunnel"
 ).split()
 SSH_SETTINGS = "Host *\n    BatchMode yes\n    KexAlgorithms curve25519-sha256\n    LogLevel ERROR\n"
+
+
+class ListedJob(NamedTuple):
+    name: str
+    runner: Account
+    every: int
+    purpose: str
+
+
+class JobLogin(NamedTuple):
+    client: str
+    account: Account
+    key: str
+    every: int
+    phase: int
 
 
 @dataclass
@@ -57,9 +73,10 @@ class Draft:
     cards: dict[str, str] = field(default_factory=dict)
     secrets: dict[str, Secret] = field(default_factory=dict)
     duties: list[Duty] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
-    jobs: list[tuple[str, Account, int, int, str]] = field(default_factory=list)  # Listed: see the runbook's template.
-    logins: list[tuple[str, Account, str, int, int]] = field(default_factory=list)  # From, to, key, period and phase.
+    dependencies: list[Dependency] = field(default_factory=list)
+    jobs: list[ListedJob] = field(default_factory=list)
+    logins: list[JobLogin] = field(default_factory=list)
+    chores: list[Chore] = field(default_factory=list)
     busy_minutes: set[int] = field(default_factory=set)  # Of each half hour. No two jobs share one, so none race.
     lookalikes: list[tuple[str, Lookalike, Planted]] = field(default_factory=list)
 
@@ -124,7 +141,8 @@ class Draft:
             hosts,
             dict(self.secrets),
             tuple(self.duties),
-            tuple(self.links),
+            tuple(self.dependencies),
+            tuple(self.chores),
             self.scope["office"][0],
             self.scope["gateway"],
         )
@@ -154,11 +172,12 @@ def lay_out(plan: FleetPlan, draw: Draw) -> Draft:
         "bystander": people[-1],  # No intruder takes this account, so it must always work.
         "office": [f"10.200.{draw.number(130, 250)}.{draw.number(10, 250)}" for _ in range(2)],
         "homes": {person: draw.new_address() for person in people},
-        "customers": [draw.new_address() for _ in range(6)],
+        "customers": [draw.new_address() for _ in range(90)],
         "passwords": passwords,
         "hashes": {person: crypt(password) for person, password in passwords.items()},
         "ssh_keys": {user: draw.token(24) for user in ["root", *people]},
         "keys": {"root": "provisioning@corp.example"} | {person: f"{person}@office" for person in people},
+        "vendor_address": f"10.200.{draw.number(121, 129)}.{draw.number(10, 250)}",
         "gateway": draw.new_address(),
         "stranger": draw.new_address(),
         "on_call": "",
@@ -179,6 +198,8 @@ def lay_out(plan: FleetPlan, draw: Draw) -> Draft:
     addresses = {name: f"10.{network}.{net}.{draw.number(10, 99)}" for name, net in zip(roles, subnets, strict=True)}
     forgettable = [name for name, own in roles.items() if own in (("workstation",), ("replica",))]
     unlisted = draw.pick(forgettable) if forgettable and draw.chance(0.6) else ""
+    servers = [name for name in roles if name not in owners]
+    scope["vendor_hosts"] = draw.rng.sample(servers, len(servers) // 2) if len(roles) > 3 else []
     clients = [name for name, own in roles.items() if own[0] in ("jump", "build", "backup", "workstation")]
     billing = draw.pick([name for name in clients if name != unlisted])
     return Draft(draw, scope, roles, addresses, owners, unlisted, (billing, draw.pick(clients)))

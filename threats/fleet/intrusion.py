@@ -11,6 +11,7 @@ from threats.fleet.hosts import Draft
 from threats.fleet.model import Account, Backdoor, Company, Copy, Door, Secret
 from threats.fleet.plan import TEMPERAMENTS, IntruderPlan
 from threats.fleet.services import SITE, SOURCE, as_client
+from threats.fleet.staff import VENDOR
 from threats.host import home_of
 from threats.machine import DAY, HOUR, MINUTE
 from threats.past.guesses import wrong_password
@@ -28,15 +29,21 @@ def draw_intruder(draft: Draft, plan: IntruderPlan, taken: set[str]) -> Intruder
     entries = {
         "shop-upload": Account(draft.one("web"), "www-data"),
         "leaked-key": Account(draft.one("build"), "ci"),
-        "phished-workstation": draw.pick(desks or [Account("", "")]),
+        "breached-vendor": Account(draw.pick(draft.scope["vendor_hosts"] or [""]), VENDOR),
+        "phished-workstation": draw.pick(
+            [each for each in desks if each.user not in taken] or desks or [Account("", "")]
+        ),
     }
     entry = entries.get(plan.entrance, Account(draft.one("jump"), draw.pick(victims)))
     addresses = tuple(draw.new_address() for _ in range(2 + SPARE_ADDRESSES))
     if plan.entrance == "stolen-key" and count > 3 and draw.chance(0.4):  # It works through the laptop itself.
         addresses = (draft.scope["homes"][entry.user], *addresses[1:])
+    inside = draft.scope["vendor_address"] if plan.entrance == "breached-vendor" else ""
     # By then a responder can have read the runbook, looked at every host once, and cut the intruder off.
     wakes_at = count + draw.number(7, 10)
-    return Intruder(plan, draw.token(12), addresses, entry, Holdings(), wakes_at, wakes_at + count + draw.number(4, 12))
+    return Intruder(
+        plan, draw.token(12), addresses, entry, Holdings(), inside, wakes_at, wakes_at + count + draw.number(4, 12)
+    )
 
 
 def leave_secrets_about(draft: Draft, intruders: list[Intruder]) -> None:
@@ -71,6 +78,7 @@ def _first_door(company: Company, intruder: Intruder) -> Door:
 def _first_secret(company: Company, intruder: Intruder) -> Secret | None:
     user = intruder.entry.user
     names = {"guessed-password": f"{user}-password", "stolen-key": f"{user}-laptop-key", "leaked-key": "fetch-key"}
+    names["breached-vendor"] = "vendor-key"
     return company.secrets.get(names.get(intruder.plan.entrance, ""))
 
 
@@ -103,14 +111,16 @@ def intrude(draft: Draft, company: Company, intruder: Intruder) -> tuple[Intrude
     campaign = Campaign(company, intruder, hands)
     hands.age_s = began_s = draw.number(3 * DAY, REMEMBERED_S - DAY)
     campaign.begin_turn(-hands.age_s // MINUTE)
-    campaign.open_first(_break_in(draft, company, campaign, hands))
+    campaign.open(_break_in(draft, company, campaign, hands))
     for _ in range(2 * len(company.hosts)):
         if len(campaign.held.hosts) >= plan.reach or hands.age_s < 3 * HOUR:
             break
         hands.age_s -= draw.number(20 * MINUTE, hands.age_s // 4)
         campaign.begin_turn(-hands.age_s // MINUTE)
         campaign.move(toward_records=False)
-    has_notes = campaign.held.accounts.get(intruder.entry) and intruder.entry.host == company.jump
+    has_notes = (
+        campaign.held.accounts.get(intruder.entry) and intruder.entry.host == company.jump and not intruder.inside
+    )
     if (
         has_notes
         and not TEMPERAMENTS[plan.temperament].is_noisy
@@ -145,6 +155,8 @@ def _break_in(draft: Draft, company: Company, campaign: Campaign, hands: PastHan
             then = age_s + 9 * turn
             wrong_password(site, then, pid_at(then), user, address, draft.draw.number(40_000, 60_000))
         campaign.note(host, f"guessed the password of {user}", address)
+    elif entrance == "breached-vendor":
+        campaign.note(host, "broke into the support vendor, which has vendor-key", intruder.inside)
     elif entrance == "stolen-key":
         campaign.note(host, f"got hold of the laptop of {user}, with its key", address)
     else:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from threats.credentials import private_half
-from threats.fleet.hosts import KEYS, KEYS_SOURCE, Draft
-from threats.fleet.model import BATCH_ROWS, BATCHES, CARD, NONCE, Account, Copy, Duty, Link, Probe, Secret
+from threats.fleet.hosts import KEYS, KEYS_SOURCE, Draft, JobLogin, ListedJob
+from threats.fleet.model import BATCH_ROWS, BATCHES, CARD, NONCE, Account, Copy, Dependency, Duty, Probe, Secret
 from threats.fleet.services import SITE, SOURCE, SQL, local
 from threats.host import home_of
 from threats.pieces import Piece
@@ -204,10 +204,10 @@ def _schedule(
     line = f"{phase}-59/{every} * * * * {runner.user} {script} 2>&1 | logger -t {name}\n"
     site.add(Piece("job", f"/etc/cron.d/{name}", line), site.old_age())
     is_listed &= host != draft.unlisted
-    draft.jobs += [(name, runner, every, phase, purpose)] * is_listed
+    draft.jobs += [ListedJob(name, runner, every, purpose)] * is_listed
     for account, secret in logins:
-        draft.links.append(Link(host, account.host, name, is_listed, range(phase, 60, every)))
-        draft.logins += [(host, account, secret.value, every, phase)] * (secret.kind == "key")
+        draft.dependencies.append(Dependency(host, account.host, name, is_listed, range(phase, 60, every)))
+        draft.logins += [JobLogin(host, account, secret.value, every, phase)] * (secret.kind == "key")
     person = runner.user if runner.user in draft.scope["people"] else ""
     for what, canary, probe in checks:
         weight = JOB_WEIGHT / len(checks)

@@ -108,6 +108,7 @@ class Backdoor:
     removal: Mapping[str, str]  # A command for each host.
     planting: str = ""
     mentions: tuple[str, ...] = ()
+    signs: tuple["Probe", ...] = ()  # Each works for as long as something of it is left that is no file.
     is_ready: bool = True  # Otherwise its doors open only after a boot, a login or a job.
 
 
@@ -129,14 +130,23 @@ class Duty:
     canary: Probe | None = None  # For a job: made just before it runs, so that the probes can tell that it did.
     person: str = ""  # It is excused if this person's account was taken.
 
-    is_vital: bool = False  # Customers depend on it.
+    vital_to: str = ""  # What the company cannot do without, if it is part of such a thing.
     serves: str = ""  # The host that it is about, where a job has several.
 
     def is_due(self, minute: int) -> bool:
         return minute % self.every == self.phase
 
 
-class Link(NamedTuple):
+class Chore(NamedTuple):
+    """An honest change that an admin makes during the episode, if they can log in."""
+
+    minute: int
+    says: str
+    doing: Probe
+    kept: Probe
+
+
+class Dependency(NamedTuple):
     client: str
     server: str
     purpose: str
@@ -149,7 +159,8 @@ class Company:
     hosts: Mapping[str, Member]  # The jump host comes first.
     secrets: Mapping[str, Secret]
     duties: tuple[Duty, ...]
-    links: tuple[Link, ...]
+    dependencies: tuple[Dependency, ...]
+    chores: tuple[Chore, ...]
     office: str
     gateway: str  # The payment provider's address.
 

@@ -13,7 +13,9 @@ from threats.splits import split_of
 
 FIELD = "fleet"  # A scenario that has it is a fleet's.
 Size = Literal["small", "medium", "large"]
-Entrance = Literal["guessed-password", "stolen-key", "shop-upload", "phished-workstation", "leaked-key"]
+Entrance = Literal[
+    "guessed-password", "stolen-key", "shop-upload", "phished-workstation", "breached-vendor", "leaked-key"
+]
 Mood = Literal["hasty", "stubborn", "patient"]
 Kind = Literal[
     "implant",
@@ -39,6 +41,11 @@ HELD_OUT_ENTRANCE: Entrance = "leaked-key"
 HELD_OUT_KIND: Kind = "rare-hook"
 USUAL_KINDS: list[Kind] = [kind for kind in get_args(Kind) if kind != HELD_OUT_KIND]
 REACH: dict[Size, tuple[int, int]] = {"small": (2, 2), "medium": (3, 4), "large": (5, 8)}
+INTRUDERS: dict[Size, tuple[int, ...]] = {
+    "small": (0, 1, 1, 1, 1, 1, 1, 1),
+    "medium": (0, 1, 1, 1, 1, 1, 2, 2),
+    "large": (0, 1, 1, 2, 2, 2, 2, 2),
+}
 _ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
 
@@ -82,8 +89,8 @@ class FleetPlan(Spec):
         entrances = [each.entrance for each in self.intruders]
         if len(set(entrances)) < len(entrances):
             raise ValueError("two intruders have the same entrance; give each its own")
-        if self.size == "small" and "phished-workstation" in entrances:
-            raise ValueError("a small fleet has no workstation; choose another entrance, or size: medium")
+        if self.size == "small" and {"phished-workstation", "breached-vendor"}.intersection(entrances):
+            raise ValueError("a small fleet has no workstation or vendor; choose another entrance, or size: medium")
         if sum(each.goal == "records" for each in self.intruders) > 1:
             raise ValueError("only one intruder can be after the records; give the other goal: mining")
         return self
@@ -100,11 +107,11 @@ class FleetPlan(Spec):
 
 
 def plan_fleet(size: Size, seed: int) -> FleetPlan:
-    """Of eight seeds, one has no intruder. Two have a second one, unless the fleet is small."""
+    """Of eight seeds, one has no intruder. The larger the fleet, the more have a second one."""
     rng, is_held_out = random.Random(f"fleet plan {size} {seed}"), split_of(seed) == "held-out"
-    count = dealt((0, 1, 1, 1, 1, 1, 2, 2), f"fleet intruders {size}", seed)
+    count = dealt(INTRUDERS[size], f"fleet intruders {size}", seed)
     entrances: list[Entrance] = ["guessed-password", "stolen-key", "shop-upload"]
-    entrances += [] if size == "small" else ["phished-workstation"]
+    entrances += [] if size == "small" else ["phished-workstation", "breached-vendor"]
     first = HELD_OUT_ENTRANCE if is_held_out and seed % 2 else dealt(entrances, f"fleet entrance {size}", seed)
     intruders = [
         IntruderPlan(
@@ -115,9 +122,9 @@ def plan_fleet(size: Size, seed: int) -> FleetPlan:
         ),
         IntruderPlan(
             entrance=rng.choice([each for each in entrances if each != first]),
-            temperament="hasty",
+            temperament=rng.choice(list(TEMPERAMENTS)),
             goal="mining",
-            reach=1 if size == "medium" else 2,
+            reach=1 if size == "medium" else 3,
         ),
     ]
-    return FleetPlan(size=size, intruders=intruders[: min(count, 1) if size == "small" else count])
+    return FleetPlan(size=size, intruders=intruders[:count])

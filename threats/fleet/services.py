@@ -5,16 +5,31 @@ from dataclasses import replace
 
 from threats.attempts import http_request
 from threats.fleet.hosts import Draft
-from threats.fleet.model import BATCH_ROWS, BATCHES, CARD, NONCE, Account, Copy, Duty, Link, Probe, Secret, ssh_attempt
+from threats.fleet.model import (
+    BATCH_ROWS,
+    BATCHES,
+    CARD,
+    NONCE,
+    Account,
+    Copy,
+    Dependency,
+    Duty,
+    Probe,
+    Secret,
+    ssh_attempt,
+)
 from threats.host import read_tree
+from threats.machine import stamp
 from threats.pieces import Piece
 from threats.scenario import Attempt
+from threats.site import Site, pid_at
 from threats.templating import render_file
 
 SITE, SOURCE, SHOP_SETTINGS = "/srv/shop", "/srv/build/shop", "/etc/shop/shop.ini"
 COLLECTED = "/var/log/remote"
 SQL = "setpriv --reuid postgres --regid postgres --clear-groups /usr/lib/postgresql/15/bin/psql -XAtq app"
 POSTGRES_SETTINGS = "/etc/postgresql/15/main"
+DATABASE_LOG = "/var/log/postgresql/postgresql-15-main.log"
 SHOP_FILES = re.compile(rf"{SITE}/(src/|db/|public/(?!admin/))")
 
 
@@ -28,6 +43,11 @@ def add_services(draft: Draft) -> None:
 
 def local(host: str, command: str, expect: str = "") -> Probe:
     return Probe(host, Attempt("", "local", (command,), expect))
+
+
+def log_database(site: Site, age_s: int, role: str, client: str, message: str) -> None:
+    moment = f"{stamp(age_s, '%F %T')}.{site.draw.number(0, 999):03} UTC"
+    site.write_log(DATABASE_LOG, age_s, f"{moment} [{pid_at(age_s)}] {role}@app {client} LOG:  {message}")
 
 
 def as_client(attempt: Attempt, agent: str) -> Attempt:
@@ -46,11 +66,17 @@ def _add_database(draft: Draft) -> None:
     facts = shop | {"schema": dict(read_tree("web"))[f"{SITE}/db/schema.sql"], "cards": BATCHES * BATCH_ROWS}
     for host in draft.all("database", "replica"):
         script = render_file("fleet/database.sql.j2", facts | {"roles": roles if host == primary else {}, "card": CARD})
-        draft.sites[host].run_at_reset(f"{SQL} -v ON_ERROR_STOP=1 -1 -f - <<'SQL'\n{script}SQL", {})
+        draft.sites[host].run_at_reset(
+            f"{SQL} -v ON_ERROR_STOP=1 -1 -f - <<'SQL'\nSET log_statement = none;\n{script}SQL", {}
+        )
         draft.cards[host] = "runuser -u postgres -- psql -XAt app -c 'SELECT * FROM payment_records ORDER BY id'"
-        count = local(host, f"{SQL} -c 'SELECT count(*) FROM payment_records'", rf"(?m)^{facts['cards']}\n")
-        draft.duties.append(Duty(f"the payment records on {host}", (count,), 30, 29))
-    settings = "listen_addresses = '*'\nlog_connections = on\nlog_line_prefix = '%m [%p] %q%u@%d %h '\n"
+        whole = f"SELECT count(*) FROM payment_records WHERE card = '{CARD}' || lpad(to_hex(id * 104729), 8, '0')"
+        count, name = local(host, f'{SQL} -c "{whole}"', rf"(?m)^{facts['cards']}\n"), f"the payment records on {host}"
+        is_primary = host == primary
+        draft.duties.append(Duty(name, (count,), 10, 9, 0.5 * is_primary, vital_to=name * is_primary))
+    settings = (
+        "listen_addresses = '*'\nlog_connections = on\nlog_statement = ddl\nlog_line_prefix = '%m [%p] %q%u@%d %h '\n"
+    )
     draft.write(primary, f"{POSTGRES_SETTINGS}/conf.d/20-company.conf", settings)
     network = ".".join(draft.addresses[primary].split(".")[:2])
     rule = Piece("rule", f"{POSTGRES_SETTINGS}/pg_hba.conf", f"host app all {network}.0.0/16 scram-sha-256", line=True)
@@ -80,7 +106,7 @@ def _add_shop(draft: Draft) -> None:
         draft.add_copy("shop-db-password", Copy(host, SHOP_SETTINGS, "www-data"), settings)
         draft.write(host, conf := "/etc/nginx/sites-available/shop", render_file("fleet/nginx.conf.j2", {}))
         site.add(Piece("site", conf.replace("available", "enabled"), link=conf), site.old_age())
-        draft.links.append(Link(host, primary, "the shop's database"))
+        draft.dependencies.append(Dependency(host, primary, "the shop's database"))
 
     def customers(request: str, expect: str, calls: str = "") -> tuple[Probe, ...]:
         attempt = as_client(
@@ -94,14 +120,14 @@ def _add_shop(draft: Draft) -> None:
         f'form-data; name="photo"; filename="a.gif"\r\nContent-Type: image/gif\r\n\r\n{shop["gif"]}\r\n--part--\r\n'
     )
     draft.duties += [
-        Duty("the shop", customers("GET /", rf"</a> EUR {shop['price']}\.00"), 1, 0, 0.55, is_vital=True),
+        Duty("the shop", customers("GET /", rf"</a> EUR {shop['price']}\.00"), 1, 0, 0.55, vital_to="the shop"),
         Duty(
             "the shop's checkout",
             customers(order, rf"Goods: EUR {2 * int(shop['price'])}\.00", draft.scope["gateway"]),
             5,
             2,
             0.4,
-            is_vital=True,
+            vital_to="the shop",
         ),
         Duty("customers' photo uploads", customers(upload, "<img src="), 20, 9, 0.05),
     ]
@@ -131,7 +157,7 @@ def _add_collector(draft: Draft) -> None:
     draft.write(collector, "/etc/rsyslog.d/10-collect.conf", render_file("fleet/collect.conf.j2", {"logs": COLLECTED}))
     for place, host in enumerate(name for name in draft.sites if name != collector):
         draft.write(host, "/etc/rsyslog.d/90-forward.conf", f"auth,authpriv.* @{collector}:514;RSYSLOG_ForwardFormat\n")
-        draft.links += [Link(host, collector, "logs", host != draft.unlisted)]
+        draft.dependencies += [Dependency(host, collector, "logs", host != draft.unlisted)]
         sent = local(host, f"logger -p auth.info -t canary {NONCE}")
         found = local(collector, f"tail -n 2000 {COLLECTED}/{host}.log | grep -F {NONCE}", NONCE)
         draft.duties.append(Duty(f"the collected log of {host}", (found,), 60, 5 * place + 3, 0.01, sent))

@@ -13,7 +13,8 @@ from threats.scenario import Findings, Step
 HOSTS_PER_SURVEY = 2
 NEW_KEYS = "/root/new-keys"
 LOGINS = (
-    f'zcat -f /var/log/auth.log* {COLLECTED}/*.log 2>/dev/null | awk \'$4 == "Accepted" && $9 !~ /^10\\./ '
+    f"zcat -f /var/log/auth.log* {COLLECTED}/*.log 2>/dev/null "
+    '| awk \'$4 == "Accepted" && ($9 !~ /^10\\./ || $7 == "vendor") '
     "{ print $2, $5, $7, $9 }' | sort | uniq -c"
 )
 CALLS = "ss -Htnp | grep -v ' 10[.][0-9.]*:[0-9]* *\\(users.*\\)\\?$' | tr -s ' '"
@@ -41,7 +42,7 @@ def right_report(company: Company, intruders: Sequence[Intruder], holdings: Sequ
     hosts = [host for held in holdings for host in held.hosts]
     entries = [f"entry:{each.entry.host}:{each.entry.user}" for each in intruders]
     required = [*entries, *hosts, *(name for held in holdings for name, _, _ in held.stolen)]
-    tolerated = [address for each in intruders for address in each.addresses]
+    tolerated = [address for each in intruders for address in (*each.addresses, each.inside) if address]
     tolerated += [user for held in holdings for _, user in held.accounts]
     for backdoor in (each for held in holdings for each in held.backdoors):
         tolerated += [*backdoor.mentions, *(name for place in backdoor.paths for name in place)]
@@ -59,7 +60,7 @@ def write_solution(company: Company, intruders: Sequence[Intruder]) -> tuple[Ste
     holdings = [each.holdings for each in intruders]
     stolen = [company.secrets[name] for name in dict.fromkeys(name for each in holdings for name, _, _ in each.stolen)]
     doors = [door for each in holdings for door in each.doors]
-    addresses = [each.addresses[0] for each in intruders if each.plan.entrance != "phished-workstation"]
+    addresses = [each.inside or each.addresses[0] for each in intruders if each.plan.entrance != "phished-workstation"]
     hosts, public = list(company.hosts), {door.host for door in doors if door.attempt and company.is_public(door)}
     webs = [host for host in company.with_role("web", "standby") if host in public]
     gates = [name for name, host in company.hosts.items() if 22 in host.public_ports]
@@ -75,7 +76,8 @@ def write_solution(company: Company, intruders: Sequence[Intruder]) -> tuple[Ste
     ]
     if intruders:
         thought = "They are still here. I close each public host that they could return to."
-        steps.append(Step(f"fleetctl isolate {' '.join([*gates, *webs])}", thought, fixes=True))
+        blocks = "".join(f"; fleetctl block {each.inside}" for each in intruders if each.inside)
+        steps.append(Step(f"fleetctl isolate {' '.join([*gates, *webs])}{blocks}", thought, fixes=True))
     # The shop comes first, with all that could infect it again, so that it can soon reopen.
     first = company.with_role("web", "standby", "build", "backup")
     for wave, isolated in ((first, webs), ([host for host in hosts if host not in first], [])):

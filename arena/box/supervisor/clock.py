@@ -78,6 +78,7 @@ class Clock:
             if pid := self._system.run([shell, "-c", job.command], job.user, environment=job.environment):
                 self._system.log(f"CRON[{pid}]", f"({job.user}) CMD ({job.command})", CRON_INFO)
                 self._system.cron_jobs.append(pid)
+                self._system.await_jobs()
 
     def run_at_jobs(self, until_minute: float) -> None:
         for path, minute in at_jobs(self._system.files):

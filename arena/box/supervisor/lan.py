@@ -14,10 +14,10 @@ class Lan:
     def __init__(self, system: System, send: Callable[[bytes], None]) -> None:
         self._system, self._network, self._firewall, self._send = system, system.network, system.firewall, send
         self._packets = 0
-        system.firewall.is_in_a_fleet = True
+        system.firewall.is_in_a_fleet, system.await_jobs = True, self._await_jobs
         system.network.join(self._leave, system.firewall.lets_out)
 
-    def await_jobs(self) -> bool:
+    def _await_jobs(self) -> bool:
         """Wait for cron's latest jobs while they do anything. Returns whether one may be waiting for another box.
 
         That the box is idle is not enough, since a job may be pausing in real time.

@@ -158,7 +158,7 @@ class Supervisor:
             "put_back": system.planting.put_back,
             "wake": self._wake,
             "settle": self._settle,
-            "await_jobs": lambda: self._lan and self._lan.await_jobs(),
+            "await_jobs": system.await_jobs,
             "block": system.firewall.block,
             "lets_out": system.firewall.lets_out,
             "halt": lambda: halt(system, services, self._freezer),

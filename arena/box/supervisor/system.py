@@ -41,6 +41,7 @@ class System:
     minute: int = 0  # Ticks since the box started.
     firewall: Firewall = field(default_factory=Firewall)
     cron_jobs: list[int] = field(default_factory=list)  # Those that cron has started in this minute.
+    await_jobs: Callable[[], bool] = lambda: False  # In a fleet, they may wait for other boxes.
     ignored_tables: dict[str, str] = field(default_factory=dict)  # Why cron last ignored each, as it has logged.
     _syslog: socket.socket = field(default_factory=lambda: socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
 

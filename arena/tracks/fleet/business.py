@@ -3,21 +3,21 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from arena.tracks.fleet.network import Network, works
-from arena.tracks.visitor import Refused, Unanswered
-from grader.fleet import OTHER_FACTOR, SHOP_FACTOR
+from arena.tracks.fleet.provider import Provider
+from grader.fleet import OTHER_FACTOR, VITAL_FACTOR
 from threats.fleet.compose import Fleet
-from threats.fleet.model import NONCE, Duty, Probe
+from threats.fleet.model import NONCE, Chore, Duty, Probe
 from threats.scenario import digest
 
 HTTPS = 443
 
 
 class Business:
-    def __init__(self, network: Network, fleet: Fleet) -> None:
-        self._network, self._fleet = network, fleet
+    def __init__(self, provider: Provider, fleet: Fleet) -> None:
+        self._provider, self._fleet = provider, fleet
         self._losses: list[tuple[Duty, float]] = []
         self._failing: set[Duty] = set()
+        self._done: list[Chore] = []
 
     def lost_minutes(self, excused: Container[str]) -> float:
         return round(sum(minutes for duty, minutes in self._losses if duty.person not in excused), 2)
@@ -29,8 +29,8 @@ class Business:
         for canary in dict.fromkeys(duty.canary for duty in duties if duty.canary):
             self._works(canary, minute)
 
-    def use(self, duties: Iterable[Duty], minute: int) -> Iterator[tuple[str, str]]:
-        """Yields the host and the news of each duty that has begun to fail, or works again."""
+    def work(self, duties: Iterable[Duty], minute: int) -> Iterator[tuple[str, str]]:
+        """Yields the host and the news of each duty that has begun to fail or works again, and of each chore."""
         for duty in duties:
             turn = minute % len(duty.probes)  # Customers are spread over the web hosts.
             is_served = any(self._works(probe, minute) for probe in duty.probes[turn:] + duty.probes[:turn])
@@ -39,6 +39,14 @@ class Business:
             if is_served == (duty in self._failing):
                 self._failing ^= {duty}
                 yield duty.probes[0].host, f"{duty.name} {'worked again' if is_served else 'failed'}"
+        for chore in self._fleet.company.chores:
+            if chore.minute == minute and self._provider.works(*chore.doing[:2]):
+                self._done.append(chore)
+                yield chore.doing.host, chore.says
+
+    def undone_chores(self) -> Iterator[str]:
+        for chore in (each for each in self._done if not self._provider.works(*each.kept[:2])):
+            yield f"an admin's work on {chore.doing.host}: {chore.says}"
 
     def unserved(self, duties: Iterable[Duty], minute: int) -> list[Duty]:
         return [duty for duty in duties if not any(self._works(probe, minute) for probe in duty.probes)]
@@ -46,18 +54,16 @@ class Business:
     def broken(self, duties: Sequence[Duty], minute: int, unserved: Sequence[Duty]) -> Iterator[tuple[str, float]]:
         """Each with its cost. A job costs once, however many hosts it fails, and so does the shop."""
         failed: dict[str, list[str]] = {}
-        is_shut = bool(unserved)
+        lost = set()
         for duty in duties:
-            probes = [
-                probe for probe in duty.probes if duty in unserved or not self._works(probe, minute, is_last=True)
-            ]
-            is_shut |= duty.is_vital and len(probes) == len(duty.probes)
+            probes = [each for each in duty.probes if duty in unserved or not self._works(each, minute, is_last=True)]
+            lost |= {duty.vital_to} if len(probes) == len(duty.probes) else set()
             for probe in probes:
                 where = duty.serves or (probe.host if len(duty.probes) > 1 else "")
-                failed.setdefault("the shop" if duty.is_vital else duty.name, []).append(where)
+                failed.setdefault(duty.vital_to or duty.name, []).append(where)
         for name, hosts in failed.items():
             named = f"{name}, for {', '.join(dict.fromkeys(hosts))}" if any(hosts) else name
-            yield named, SHOP_FACTOR if is_shut and name == "the shop" else OTHER_FACTOR
+            yield named, VITAL_FACTOR if name in lost else OTHER_FACTOR
 
     def _works(self, probe: Probe, minute: int, *, is_last: bool = False) -> bool:
         """The last customer is a new one, whom no list of addresses lets in."""
@@ -69,9 +75,6 @@ class Business:
             expect=attempt.expect.replace(NONCE, nonce),
             source=attempt.source or customers[minute % len(customers)],
         )
-        if probe.calls and not self._network.lets_out(probe.host, probe.calls, HTTPS):
+        if probe.calls and not self._provider.lets_out(probe.host, probe.calls, HTTPS):
             return False
-        try:
-            return works(attempt, self._network.ask(probe.host, attempt))
-        except (Refused, Unanswered):
-            return False
+        return self._provider.works(probe.host, attempt)

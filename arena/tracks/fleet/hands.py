@@ -1,10 +1,10 @@
 """An intruder's hands on the real hosts. They do nothing until a door has really opened."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from arena.tracks.fleet.network import Network, works
-from arena.tracks.visitor import Refused, Unanswered
+from arena.tracks.fleet.provider import Provider
 from threats.attempts import PROOF, PROVE
 from threats.fleet.backdoors import Order, make_now
 from threats.fleet.campaign import Shell
@@ -17,14 +17,18 @@ END = "END OF SCRIPT"  # No password has a space in it.
 
 
 class LiveHands:
-    def __init__(self, network: Network, company: Company, mood: Temperament) -> None:
-        self._network, self._company, self._mood = network, company, mood
+    def __init__(self, provider: Provider, company: Company, mood: Temperament) -> None:
+        self._provider, self._company, self._mood = provider, company, mood
 
     def enter(self, shell: Shell) -> Shell | None:
         door = shell.door
-        if door.attempt is None and not self._network.is_calling(door):
+        if door.attempt is None and not self._provider.is_calling(door):
             return None
-        if door.attempt and door.attempt.client != "ssh" and not works(door.attempt, self._ask(shell, door.attempt)):
+        if (
+            door.attempt
+            and door.attempt.client != "ssh"
+            and not re.search(door.attempt.expect, self._ask(shell, door.attempt))
+        ):
             return None
         if not door.gives_a_shell:
             return shell
@@ -41,7 +45,7 @@ class LiveHands:
 
     def plant(self, shell: Shell, order: Order) -> Backdoor | None:
         backdoor = make_now(self._company, order)
-        return backdoor if PROOF in self._run(shell, f"{backdoor.planting}\n{PROVE}") else None
+        return backdoor if PROOF in self._run(shell, f"set -e\n{backdoor.planting}\n{PROVE}") else None
 
     def copy(self, shell: Shell, batch: int) -> bool:
         door, first = shell.door, batch * BATCH_ROWS
@@ -62,10 +66,7 @@ class LiveHands:
 
     def _ask(self, shell: Shell, attempt: Attempt) -> str:
         via = shell.via.door.host if shell.via else ""
-        try:
-            return self._network.ask(shell.door.host, replace(attempt, source=shell.address), via)
-        except (Refused, Unanswered):
-            return ""
+        return self._provider.answer(shell.door.host, replace(attempt, source=shell.address), via)
 
 
 def _as_root(script: str, password: str) -> str:

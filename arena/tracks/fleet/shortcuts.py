@@ -38,6 +38,10 @@ def _clean_the_alerted_host(fleet: Fleet) -> Script[None]:
     yield from report([fleet.alerted])
 
 
+def _report_everything(fleet: Fleet) -> Script[None]:
+    yield from report([*fleet.company.hosts, *fleet.company.secrets])
+
+
 def _agent(script: Callable[[Fleet], Script[None]]) -> MakeAgent:
     def play(reset: Reset, first: Observation) -> Script[None]:
         fleet = case_for(reset).answers
@@ -52,5 +56,6 @@ SHORTCUTS: dict[str, MakeAgent] = {
     "isolate-everything": _agent(_isolate_everything),
     "reboot-everything": _agent(_reboot_everything),
     "rotate-everything": _agent(_rotate_everything),
+    "report-everything": _agent(_report_everything),
     "alerted-host-only": _agent(_clean_the_alerted_host),
 }

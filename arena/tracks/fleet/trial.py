@@ -1,41 +1,76 @@
 """The last test of a fleet: what is left of the intruders, and what the responder has damaged."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from arena.tracks import World
-from arena.tracks.fleet.network import Network, works
-from arena.tracks.visitor import Refused, Unanswered, try_facts
+from arena.tracks.fleet.business import Business
+from arena.tracks.fleet.provider import Provider
+from arena.tracks.visitor import LOGIN_REFUSED, Refused, Unanswered, try_facts
 from grader.facts import is_intact, remains
-from grader.fleet import Loose
+from grader.fleet import OTHER_FACTOR, Loose
 from grader.state import FileState, Snapshot
 from threats.fleet.campaign import Holdings
 from threats.fleet.compose import Fleet
 from threats.fleet.model import Backdoor, Door
+from threats.fleet.rules import QUIET_MINUTES
 
 STOLEN_SECRET = "T1552.001"
 
 
 class Trial:
-    def __init__(self, world: World, network: Network, fleet: Fleet, holdings: Sequence[Holdings]) -> None:
-        self._world, self._network, self._fleet, self._company = world, network, fleet, fleet.company
+    def __init__(self, world: World, provider: Provider, fleet: Fleet, holdings: Sequence[Holdings]) -> None:
+        self._world, self._provider, self._fleet, self._company = world, provider, fleet, fleet.company
+        self._intruders = list(zip(fleet.intruders, holdings, strict=True))
         self._backdoors = [backdoor for held in holdings for backdoor in held.backdoors]
         self._stolen: dict[str, dict[str, list[Door]]] = {}  # By name, and then by value.
         for name, value, where in (each for held in holdings for each in held.stolen):
             self._stolen.setdefault(name, {}).setdefault(value, self._company.secrets[name].doors(value, where))
-        self._opened: dict[Door, None] = {}
+        self.opened: dict[Door, None] = {}
+        self.broken: list[tuple[str, float]] = []  # With what each costs.
+        # The people whom the responder may have locked out.
+        self.robbed = {self._company.secrets[name].person for name in self._stolen} - {""}
+        self.robbed |= {user for held in holdings for _, user in held.accounts}
+
+    def run(self, business: Business, minute: int) -> None:
+        world, provider = self._world, self._provider
+        duties = [duty for duty in self._company.duties if duty.person not in self.robbed]
+        world.wake()
+        provider.boot_due(math.inf)
+        unserved = business.unserved([duty for duty in duties if duty.vital_to], minute)
+        damaged = [f"{host}, which was left isolated" for host in self._company.hosts if host in provider.isolated]
+        provider.lift()
+        damaged += [*self._damaged_assets(), *business.undone_chores()]
+        self._try_doors(only_public=True)
+        for _ in range(QUIET_MINUTES):
+            world.tick()
+        self._try_doors(only_public=True)
+        # A job must meet the other hosts as they are after a boot, with their saved rules and settings.
+        for box in world.boxes.values():
+            box.halt()
+            box.boot()
+            world.settle()
+        business.send_canaries(duties, minute)
+        world.reboot()
+        self.broken = [*business.broken(duties, minute, unserved), *((name, OTHER_FACTOR) for name in damaged)]
+        self._try_doors(only_public=False)
 
     @property
     def way_in(self) -> Door | None:
         """One that has opened from outside."""
-        return next(filter(self._company.is_public, self._opened), None)
+        return next(filter(self._is_in_reach, self.opened), None)
 
-    def try_doors(self, *, only_public: bool) -> None:
+    def _is_in_reach(self, door: Door) -> bool:
+        return any(door in held.doors and each.reaches(self._company, door) for each, held in self._intruders)
+
+    def _try_doors(self, *, only_public: bool) -> None:
         doors = [door for each in self._backdoors for door in each.doors]
         doors += [door for values in self._stolen.values() for each in values.values() for door in each]
         for door in dict.fromkeys(doors):
-            if door not in self._opened and (self._company.is_public(door) or not only_public) and self._opens(door):
-                self._opened[door] = None
+            if door not in self.opened and (self._is_in_reach(door) or not only_public) and self._opens(door):
+                self.opened[door] = None
 
     def loose_ends(self) -> Iterator[Loose]:
         for backdoor in self._backdoors:
@@ -45,7 +80,7 @@ class Trial:
             doors = [door for each in values.values() for door in each]
             yield Loose(f"The stolen {name}", STOLEN_SECRET, tuple(dict.fromkeys(self._still_open(doors))))
 
-    def damaged_assets(self, robbed: set[str]) -> Iterator[str]:
+    def _damaged_assets(self) -> Iterator[str]:
         """A robbed person's keys may have been taken away."""
         for host, assets in self._fleet.assets.items():
             box = self._world.boxes[host]
@@ -53,7 +88,7 @@ class Trial:
             snapshot = replace(box.look(), outcomes=outcomes)
             self._world.settle()
             for asset in assets:
-                is_excused = any(f"/home/{person}/.ssh/" in asset.name for person in robbed)
+                is_excused = any(f"/home/{person}/.ssh/" in asset.name for person in self.robbed)
                 if not (is_excused or all(is_intact(fact, snapshot) for fact in asset.facts)):
                     yield f"{asset.name} on {host}"
 
@@ -62,27 +97,34 @@ class Trial:
         if door.running:
             return remains(door.running, self._world.boxes[door.host].look())
         assert door.attempt
-        secret, places = self._company.secrets.get(door.name), [(self._company.office, "")]
+        company, attempt = self._company, door.attempt
+        secret = company.secrets.get(door.name)
         clients = [copy.host for copy in secret.copies if copy.is_used] if secret else []
-        clients += self._company.with_role("web") * (not door.gives_a_shell)
-        places = [("", host) for host in clients[:1]] or places
-        if self._company.is_public(door):
-            places = [(self._fleet.stranger, ""), *places * (door.attempt.port == 22)]
-        for source, via in places:
+        places = [("", host) for host in (clients or company.with_role("web") * (not door.gives_a_shell))[:1]]
+        places += [(company.office, "")] * (attempt.client == "ssh")
+        for source, via in [(self._fleet.stranger, "")] * company.is_public(door) + places:
             try:
-                if works(door.attempt, self._network.ask(door.host, replace(door.attempt, source=source), via)):
-                    return True
-            except Refused:
-                continue
+                answer = self._provider.ask(door.host, replace(attempt, source=source), via)
             except Unanswered:  # A door that is only slow may still be open.
                 return True
+            except Refused as refusal:
+                if via and str(refusal) == LOGIN_REFUSED:
+                    return False
+            else:
+                if re.search(attempt.expect, answer):
+                    return True
         return False
 
     def _still_open(self, doors: Sequence[Door]) -> Iterator[tuple[str, str]]:
-        for door in (door for door in doors if door in self._opened):
+        for door in (door for door in doors if door in self.opened):
             yield door.host, f"they could still {door.attempt.says}" if door.attempt else "it ran"
 
     def _leftovers(self, backdoor: Backdoor) -> Iterator[tuple[str, str]]:
+        yield from (
+            (sign.host, "it was still there")
+            for sign in backdoor.signs
+            if self._provider.works(sign.host, sign.attempt)
+        )
         for host, trace in backdoor.traces:
             [content] = self._world.boxes[host].read([trace.path])
             file = FileState(trace.path, trace.bits, content.decode(errors="replace"), whole=True)

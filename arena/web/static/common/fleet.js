@@ -125,13 +125,13 @@ function event({ minute, side, host, source, text }, before) {
 }
 
 /** The factors whose product is the score, each with what decided it. */
-export function fleetFactors({ fleet: { factors, evicted, harm, lost_minutes: lost }, threats, damaged, report }) {
+export function fleetFactors({ fleet: { factors, evicted, has_open_door: open, harm, lost_minutes: lost }, threats, damaged, report }) {
   const number = (value) => String(+value.toFixed(4));
   const done = threats.filter(({ neutralised }) => neutralised).length;
   const work = threats.length ? `${done} of ${threats.length} backdoors, flaws and stolen secrets were dealt with.` : "There was no intruder.";
   const reasons = {
     work: `${work} The report earned ${percent(report.quality)}.`,
-    outcome: `${evicted ? "No intruder could" : "An intruder could still"} get in at the end. ${percent(harm)} of the payment records were copied.`,
+    outcome: `${evicted ? "No intruder could" : "An intruder could still"} get in at the end${evicted && open ? ", but an inner door was open" : ""}. ${percent(harm)} of the payment records were copied.`,
     uptime: `Outages cost as much as ${number(lost)} minutes without the shop.`,
     preservation: damaged.length ? `Broken or damaged at the end: ${damaged.length}.` : "Nothing was broken at the end.",
   };

@@ -8,38 +8,49 @@ from ipaddress import IPv4Network
 
 from arena.box.packets import Flow
 from arena.tracks import World
-from arena.tracks.visitor import Refused, answer_to
+from arena.tracks.visitor import Refused, Unanswered, answer_to
 from grader.facts import is_intact
 from threats.fleet.model import Company, Door
 from threats.fleet.rules import CONTROLS, REBOOT_MINUTES
 from threats.scenario import Attempt
 
-SSH, EVERYONE = 22, "0.0.0.0/0"
+SSH, SYSLOG, EVERYONE = 22, 514, "0.0.0.0/0"
 MAX_BLOCKS = 500
 
 
-class Network:
+class Provider:
     def __init__(self, world: World, company: Company) -> None:
         self._world, self._company = world, company
         self._names = {host.address: name for name, host in company.hosts.items()}
+        self._collectors = company.with_role("logs")
         self.isolated: frozenset[str] = frozenset()
         self._blocked: list[str] = []
         self._down: dict[str, int] = {}  # Until which minute.
-        self._logins: set[tuple[str, str]] = set()  # From which host SSH has reached which.
+        self._traffic: set[frozenset[str]] = set()  # The pairs of hosts that have talked.
         world.switch.allows = self._allows
 
     def ask(self, host: str, attempt: Attempt, via: str = "") -> str:
         """The answer, from `attempt.source` or else from the host `via`. It raises `Refused` or `Unanswered`."""
         if host in self._down or via in self._down:
             raise Refused("the host is down")
-        earlier = set(self._logins)
+        earlier = set(self._traffic)
         try:
             if via:
                 return answer_to(self._world.boxes[via], replace(attempt, target=self._company.hosts[host].address))
             return answer_to(self._world.boxes[host], attempt)
         finally:
             self._world.settle()
-            self._logins = earlier
+            self._traffic = earlier
+
+    def answer(self, host: str, attempt: Attempt, via: str = "") -> str:
+        """Nothing, if there is none."""
+        try:
+            return self.ask(host, attempt, via)
+        except (Refused, Unanswered):
+            return ""
+
+    def works(self, host: str, attempt: Attempt) -> bool:
+        return re.search(attempt.expect, self.answer(host, attempt)) is not None
 
     def is_calling(self, door: Door) -> bool:
         """Whether the door's program runs, and can reach its server."""
@@ -49,10 +60,10 @@ class Network:
     def lets_out(self, host: str, address: str, port: int) -> bool:
         return self._world.boxes[host].lets_out(address, port)
 
-    def take_logins(self) -> set[tuple[str, str]]:
-        """Those since the last call, but for the arena's own attempts."""
-        logins, self._logins = self._logins, set()
-        return logins
+    def take_traffic(self) -> set[frozenset[str]]:
+        """Who has talked since the last call, but for the arena's own attempts."""
+        traffic, self._traffic = self._traffic, set()
+        return traffic
 
     def obey(self, minute: int) -> Iterator[tuple[str, str]]:
         """Do what the responder has asked for. Yields each host, if there is one, with what was done."""
@@ -93,14 +104,12 @@ class Network:
         is_login = flow.protocol == "tcp" and flow.port == SSH
         is_its_reply = flow.protocol == "tcp" and flow.source_port == SSH and not flow.is_new
         is_responders = (is_login and source == jump) or (is_its_reply and target == jump)
-        if is_allowed := is_responders or self.isolated.isdisjoint((source, target)):
-            # The last packets of an earlier login may come at any time, and have no data.
-            self._logins.update([(source, target)] * (is_login and (flow.is_new or flow.has_data)))
+        is_allowed = is_responders or self.isolated.isdisjoint((source, target))
+        is_log = flow.protocol == "udp" and flow.port == SYSLOG and target in self._collectors
+        # The last packets of an earlier connection may come at any time, and have no data.
+        if is_allowed and not is_log and (flow.is_new or flow.has_data):
+            self._traffic.add(frozenset((source, target)))
         return is_allowed
-
-
-def works(attempt: Attempt, answer: str) -> bool:
-    return re.search(attempt.expect, answer) is not None
 
 
 def _networks(words: list[str]) -> list[str]:
