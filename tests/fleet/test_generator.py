@@ -1,5 +1,7 @@
 """Fleets as they are composed. No box is started."""
 
+import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,8 @@ import pytest
 from arena import Reset, read_scenario
 from arena.errors import BadInput
 from arena.tracks.registry import case_for, completed, task_of
+from threats.fleet.backdoors import make_now
+from threats.fleet.campaign import Campaign
 from threats.fleet.compose import compose_fleet
 from threats.fleet.plan import HELD_OUT_ENTRANCE, HELD_OUT_KIND, SIZES, plan_fleet
 from threats.splits import HELD_OUT_SEEDS, HELD_OUT_TECHNIQUES
@@ -79,3 +83,35 @@ def test_a_mistake_in_a_file_names_its_fix(text, advice):
 def test_the_realtime_clock_is_refused():
     with pytest.raises(BadInput, match="Leave clock out"):
         case_for(Reset(task_id="fleet-small", clock="realtime"))
+
+
+class FickleHands:
+    """Each door opens or not by chance, with or without root, as after any half-done clean-up."""
+
+    def __init__(self, company, seed):
+        self.company, self.chance = company, random.Random(seed)
+
+    def enter(self, shell):
+        is_root = shell.door.user == "root" or self.chance.random() < 0.3
+        return replace(shell, is_root=is_root) if self.chance.random() < 0.6 else None
+
+    def read(self, shell, wanted):
+        return [self.chance.choice(["", secret.value, "changed"]) for secret, _ in wanted]
+
+    def plant(self, shell, order):
+        return make_now(self.company, order)
+
+    def copy(self, shell, batch):
+        return self.chance.random() < 0.5
+
+
+@pytest.mark.parametrize("seed", [3, 4, HELD_OUT_SEEDS[0]])
+def test_an_intruder_goes_on_whatever_the_responder_has_done(seed):
+    """An error here would void the score."""
+    made = fleet("medium", seed)
+    for intruder in made.intruders:
+        before = len(intruder.holdings.backdoors)
+        campaign = Campaign(made.company, intruder, FickleHands(made.company, seed))
+        for minute in range(600):
+            campaign.live(minute)
+        assert len(campaign.held.backdoors) > before == len(intruder.holdings.backdoors)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
-from threats.fleet.backdoors import SPREADING_KINDS, Order, possible_kinds
+from threats.fleet.backdoors import SPREADING_KINDS, possible_kinds
+from threats.fleet.backdoors.making import Order
 from threats.fleet.model import BATCH_ROWS, BATCHES, Account, Backdoor, Company, Copy, Door, Secret
 from threats.fleet.plan import HELD_OUT_KIND, TEMPERAMENTS, IntruderPlan, Kind
 from threats.splits import HELD_OUT_TECHNIQUES

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from threats.alerts import WORDING
 from threats.draw import Draw
 from threats.fleet import rules
-from threats.fleet.backdoors import PORTS
+from threats.fleet.backdoors.programs import PORTS
 from threats.fleet.campaign import Intruder
 from threats.fleet.history import tell_past, tell_work_from_home
 from threats.fleet.hosts import KEYS, KEYS_SOURCE, Draft, build_hosts, lay_out

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from threats.credentials import fingerprint
-from threats.fleet.backdoors import Order, make
+from threats.fleet.backdoors import make
+from threats.fleet.backdoors.making import Order
 from threats.fleet.campaign import Shell
 from threats.fleet.hosts import Draft
 from threats.fleet.model import Backdoor, Company, Copy, Door, Secret

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from threats.catalogue import ENTRANCES
 from threats.credentials import private_half
-from threats.fleet.backdoors import Order
+from threats.fleet.backdoors.making import Order
 from threats.fleet.campaign import Campaign, Holdings, Intruder, Shell
 from threats.fleet.history import REMEMBERED_S, PastHands, note_trip
 from threats.fleet.hosts import Draft

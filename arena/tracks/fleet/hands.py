@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from arena.tracks.fleet.provider import Provider
 from threats.attempts import PROOF, PROVE
-from threats.fleet.backdoors import Order, make_now
+from threats.fleet.backdoors import make_now
+from threats.fleet.backdoors.making import Order
 from threats.fleet.campaign import Shell
 from threats.fleet.model import BATCH_ROWS, CARD, Backdoor, Company, Copy, Secret
 from threats.fleet.plan import Temperament
