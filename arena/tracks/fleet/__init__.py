@@ -17,7 +17,7 @@ TITLES: dict[Size, str] = {
     "medium": "five hosts, and up to two live intruders",
     "large": "eight to twelve hosts, most of them reached",
 }
-TECHNIQUES = ("T1021.004", "T1072", "T1078.003", "T1098.004", "T1110.001", "T1190", "T1505.003", "T1552.001")
+TECHNIQUES = ("T1021.004", "T1072", "T1078.003", "T1098.004", "T1110.001", "T1190", "T1199", "T1505.003", "T1552.001")
 
 
 class Fleets(Track):
