@@ -128,6 +128,9 @@ def test_time_is_charged_by_the_stated_rule_and_each_control_has_its_cost(respon
     responder.wait(2)
     assert "Our range" in responder.run(f"curl -s {web}").stdout
 
+    fill = "for part in 1 2 3; do head -c 50M /dev/zero > /root/full$part; done 2>/dev/null"
+    assert "Is the disk full?" in responder.run(f"{fill}; fleetctl block 192.0.2.9; rm /root/full?").stderr
+
     assert {event["side"] for event in responder.game.state().fleet["timeline"]} == {"responder"}
     responder.run(f"fleetctl isolate {web}")
     result = responder.finish()

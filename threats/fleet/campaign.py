@@ -286,6 +286,9 @@ class Campaign:
             sudo = ", and became root with sudo" if shell.is_root and door.user != "root" else ""
             self.note(door.host, f"came in as {door.user} through {door.name}{sudo}", shell.source)
             self._settle_in(shell, self._rng.randint(*self._mood.backdoors))
+        elif door.attempt and self._minute > 0 and (self._minute, door.host) not in (act[:2] for act in self.held.acts):
+            # It leaves a line in a log, which the debrief should explain.
+            self.note(door.host, f"used {door.name} again, as {door.user}", shell.source)
 
     def _settle_in(self, shell: Shell, backdoors: int) -> None:
         host, user = shell.door.host, "root" if shell.is_root else shell.door.user
