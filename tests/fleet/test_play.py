@@ -76,6 +76,9 @@ def respond(backend):
 
 def test_the_right_fixes_made_at_once_solve_it(respond):
     responder = respond()
+    # Nobody can be sure of a key that opens an account which the intruder held.
+    [rooted, *_] = filter(responder.held.has_root, responder.hosts)
+    responder.run(f"ssh {rooted} sed -i /provisioning/d .ssh/authorized_keys")
     responder.contain_clean_and_rotate()
     result = responder.finish()
     assert (result.score, result.solved) == (0.9999, True), result.breakdown

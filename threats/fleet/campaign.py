@@ -70,6 +70,9 @@ class Holdings:
     def hosts(self) -> list[str]:
         return [*dict.fromkeys(host for host, _ in self.accounts)]
 
+    def has_root(self, host: str) -> bool:
+        return any(is_root for account, is_root in self.accounts.items() if account.host == host)
+
 
 @dataclass(frozen=True)
 class Intruder:
@@ -280,7 +283,7 @@ class Campaign:
     def _arrive(self, shell: Shell) -> None:
         door, accounts = shell.door, self.held.accounts
         account = Account(door.host, door.user)
-        is_news = not self._has_root(door.host) and (shell.is_root or account not in accounts)
+        is_news = not self.held.has_root(door.host) and (shell.is_root or account not in accounts)
         accounts[account] = accounts.get(account, False) or shell.is_root
         if is_news:
             sudo = ", and became root with sudo" if shell.is_root and door.user != "root" else ""
@@ -322,10 +325,7 @@ class Campaign:
         known = {name for name, _, _ in self.held.stolen}
         gives_more = any(secret.name not in known for secret in self._company.leads_to(door))
         is_new = Account(door.host, door.user) not in self.held.accounts
-        return is_new and not self._has_root(door.host) and (gives_more or self._company.gives_root(door))
-
-    def _has_root(self, host: str) -> bool:
-        return any(is_root for account, is_root in self.held.accounts.items() if account.host == host)
+        return is_new and not self.held.has_root(door.host) and (gives_more or self._company.gives_root(door))
 
     def _untried(self, doors: Iterable[Door]) -> list[Door]:
         """It need not try a program, which calls by itself."""

@@ -16,6 +16,7 @@ from threats.fleet.campaign import Holdings
 from threats.fleet.compose import Fleet
 from threats.fleet.model import Backdoor, Door
 from threats.fleet.rules import QUIET_MINUTES
+from threats.host import home_of
 
 STOLEN_SECRET = "T1552.001"
 
@@ -81,14 +82,16 @@ class Trial:
             yield Loose(f"The stolen {name}", STOLEN_SECRET, tuple(dict.fromkeys(self._still_open(doors))))
 
     def _damaged_assets(self) -> Iterator[str]:
-        """A robbed person's keys may have been taken away."""
+        """An account that an intruder held may have lost all its keys, and so may a robbed person on any host."""
         for host, assets in self._fleet.assets.items():
             box = self._world.boxes[host]
             outcomes = try_facts(box, [fact for asset in assets for fact in asset.facts], self._fleet.stranger)
             snapshot = replace(box.look(), outcomes=outcomes)
             self._world.settle()
+            had_root = any(held.has_root(host) for _, held in self._intruders)
+            users = self.robbed - {"root"} | ({"root"} if had_root else set())
             for asset in assets:
-                is_excused = any(f"/home/{person}/.ssh/" in asset.name for person in self.robbed)
+                is_excused = any(f"{home_of(user)}/.ssh/" in asset.name for user in users)
                 if not (is_excused or all(is_intact(fact, snapshot) for fact in asset.facts)):
                     yield f"{asset.name} on {host}"
 
