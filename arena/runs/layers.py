@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable
 from itertools import islice
 
+from arena.errors import BadInput
 from arena.tracks.host.scenarios import hosts_for
 from arena.tracks.registry import task_of
 from arena.wire import Reset
@@ -18,11 +19,9 @@ LOOK_AHEAD = 300  # A run may be endless. So many episodes nearly always show ev
 def layers_for(resets: Iterable[Reset]) -> list[tuple[str, ...]]:
     hosts: list[Host] = []
     for reset in islice(resets, LOOK_AHEAD):
-        if task_of(reset)[0].name == "fleet":
-            hosts.append(SHOP)  # Every other host of a fleet has some of its layers.
-            continue
-        with contextlib.suppress(BadScenario):  # The episode itself will say what is wrong.
-            hosts += hosts_for(reset)
+        with contextlib.suppress(BadInput, BadScenario):  # The episode itself will say what is wrong.
+            # Every host of a fleet has some of the shop's layers.
+            hosts += [SHOP] if task_of(reset)[0].name == "fleet" else hosts_for(reset)
     return _layers_of(hosts)
 
 

@@ -23,6 +23,8 @@ def test_a_version_names_one_list_of_episodes():
         for suite in SUITES.values()
     }
     assert found == {
+        ("fleet", 1): (None, 1_000_000_000, [16] * 3),
+        ("fleet-held-out", 1): (None, 2_000_000_000, [8] * 3),
         ("quick", 2): (45, 1_000_000_000, [2] * 5),
         ("standard", 2): (45, 1_000_000_000, [30] * 4 + [32] + [4] * 12),
         ("held-out", 2): (45, 2_000_000_000, [20] * 5),
