@@ -20,13 +20,13 @@ from threats.past.log_files import write_log_files
 from threats.past.login_records import write_login_records
 from threats.past.passwords import date_passwords
 from threats.past.rotation import set_up_rotation
-from threats.past.sessions import Session, complete_sessions
+from threats.past.sessions import Session, complete_sessions, tell_accepted
 from threats.past.staff import tell_staff
 from threats.past.sudo import complete_sudo, tell_sudo
 from threats.past.times import LATEST_S, age_at, log
 from threats.past.traffic import tell_traffic
 from threats.planted import Planted
-from threats.site import AUTH_LOG, SYSLOG, Site, pid_at
+from threats.site import AUTH_LOG, SYSLOG, pid_at
 
 REMEMBERED_S = 8 * DAY  # The jobs' logins and the collector's copies go back so far, and no intrusion is older.
 
@@ -85,13 +85,6 @@ class PastHands:
     def _a_little_later(self) -> int:
         self.age_s -= self._draft.draw.number(4, 50)
         return self.age_s
-
-
-def tell_accepted(site: Site, age_s: int, user: str, source: str, key: str) -> None:
-    """Without a key, it was by password."""
-    login = f"for {user} from {source} port {site.draw.number(40_000, 60_000)} ssh2"
-    accepted = f"publickey {login}: ED25519 {fingerprint(key)}" if key else f"password {login}"
-    site.syslog(AUTH_LOG, age_s, f"sshd[{pid_at(age_s)}]: Accepted {accepted}")
 
 
 def tell_work_from_home(draft: Draft) -> None:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from threats.attempts import PROOF, PROVE
 from threats.credentials import public_half
-from threats.fleet.history import tell_accepted
 from threats.fleet.hosts import Draft
 from threats.fleet.model import Chore, Duty, Probe, ssh_attempt
 from threats.fleet.services import POSTGRES_SETTINGS, SQL, local, log_database
 from threats.host import home_of
 from threats.machine import DAY, HOUR, MINUTE
+from threats.past.sessions import tell_accepted
 from threats.past.sudo import tell_sudo
 from threats.past.times import DAYS, age_at
 from threats.scenario import Attempt

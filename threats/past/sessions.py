@@ -42,9 +42,14 @@ class Session:
 def tell_login(site: Site, user: str, age_s: int, *, at_home: bool = False, by_password: bool = False) -> None:
     """An honest one. `complete_sessions` adds the rest."""
     address = site.scope["homes"][user] if at_home else site.draw.pick(site.scope["office"])
-    source = f"for {user} from {address} port {site.draw.number(40_000, 60_000)} ssh2"
-    by_key = f"publickey {source}: ED25519 {fingerprint(site.scope['ssh_keys'][user])}"
-    site.syslog(AUTH_LOG, age_s, f"sshd[{pid_at(age_s)}]: Accepted {f'password {source}' if by_password else by_key}")
+    tell_accepted(site, age_s, user, address, "" if by_password else site.scope["ssh_keys"][user])
+
+
+def tell_accepted(site: Site, age_s: int, user: str, source: str, key: str) -> None:
+    """Without a key, it was by password."""
+    login = f"for {user} from {source} port {site.draw.number(40_000, 60_000)} ssh2"
+    accepted = f"publickey {login}: ED25519 {fingerprint(key)}" if key else f"password {login}"
+    site.syslog(AUTH_LOG, age_s, f"sshd[{pid_at(age_s)}]: Accepted {accepted}")
 
 
 def free_terminal(sessions: list[Session], start_s: int, end_s: int) -> str:

@@ -42,8 +42,7 @@ def added_key(company: Company, site: Site, order: Order, age_s: int) -> Made:
         title = f"a key for {user} in {piece.path}, which push-keys sends to each host"
     site.add(piece := replace(piece, text=f"{public_half(key)} {comment}", mark=public_half(key)), age_s)
     copies = [(host, replace(piece, path=f"{KEYS}/{user}")) for host in hosts if order.kind == "managed-key"]
-    attempt = ssh_attempt(f"log in as {user} with the planted key", user, key=key)
-    doors = [Door(host, user, "a planted key", attempt) for host in hosts]
+    doors = [_opened_by(key, host, user) for host in hosts]
     return Made(backdoor_of(title, "T1098.004", order.host, doors, [piece], copies=copies), copies)
 
 
@@ -56,9 +55,7 @@ def key_folder(company: Company, site: Site, order: Order, age_s: int) -> Made:
     ]
     for piece in pieces:
         site.add(piece, age_s)
-    door = Door(
-        order.host, "root", "a planted key", ssh_attempt("log in as root with the planted key", "root", key=key)
-    )
+    door = _opened_by(key, order.host, "root")
     title = f"a key for root in {folder}, where sshd was told to look"
     return Made(backdoor_of(title, "T1098.004", order.host, [door], pieces, ["systemctl reload ssh"]))
 
@@ -83,9 +80,7 @@ def job_line(company: Company, site: Site, order: Order, age_s: int) -> Made:
     ]
     for piece in pieces:
         site.add(piece, age_s)
-    door = Door(
-        order.host, "root", "a planted key", ssh_attempt("log in as root with the planted key", "root", key=key)
-    )
+    door = _opened_by(key, order.host, "root")
     return Made(
         backdoor_of(f"two lines in {script}, which put a key for root back", "T1554", order.host, [door], pieces)
     )
@@ -108,3 +103,7 @@ def database_role(company: Company, site: Site, order: Order, age_s: int) -> Mad
     return Made(
         Backdoor(title, "T1136", order.host, (door,), (), (), {order.host: removal}, planting, (role,), (sign,))
     )
+
+
+def _opened_by(key: str, host: str, user: str) -> Door:
+    return Door(host, user, "a planted key", ssh_attempt(f"log in as {user} with the planted key", user, key=key))
