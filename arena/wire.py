@@ -18,11 +18,17 @@ FRESH_SEEDS = 900_000_000  # All of them train seeds.
 
 Mode = Literal["coached", "blind"]
 Clock = Literal["steps", "realtime"]
+Split = Literal["train", "test", "held-out"]
 Role = Literal["attacker", "defender"]
 CurriculumName = Annotated[
     str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
 ]
 StopReason = Literal["clean", "finished", "max_steps", "box_wrecked", "abandoned", "error"]
+# As in threats/splits.py, which agents may not import. Every other seed is a train seed.
+RESERVED_SEEDS: dict[Split, range] = {
+    "test": range(1_000_000_000, 1_000_100_000),
+    "held-out": range(2_000_000_000, 2_000_100_000),
+}
 
 
 class Request(BaseModel):
@@ -61,8 +67,9 @@ class Reset(Request):
         ge=0,
         le=MAX_SEED,
         strict=True,
-        description="Default: a new train seed.",
+        description="Default: a new one, of `split` or else of train.",
     )
+    split: Split | None = Field(None, description="The case must be of this split. A seed of another is refused.")
     mode: Mode | None = Field(None, description="Default: blind where a verdict is due, and otherwise coached.")
     max_steps: int | None = Field(None, ge=1, le=1000, strict=True, description="Default: the task's own.")
     clock: Clock = Field("steps", description="One tick per step, or one every three seconds.")
@@ -87,6 +94,16 @@ class Reset(Request):
         if isinstance(fields, dict) and fields.get("seed") is None:
             return {name: value for name, value in fields.items() if name != "seed"}
         return fields
+
+    @model_validator(mode="after")
+    def _keeps_to_its_split(self) -> Self:
+        if self.split and (seeds := RESERVED_SEEDS.get(self.split)) and "seed" not in self.model_fields_set:
+            vars(self)["seed"] = seeds[self.seed % len(seeds)]  # It still counts as left out.
+        found = next((split for split, seeds in RESERVED_SEEDS.items() if self.seed in seeds), "train")
+        if self.split not in (None, found):
+            message = "the seed {seed} is a {found} seed, and split is {split}; leave out one of the two"
+            raise PydanticCustomError("split", message, {"seed": self.seed, "found": found, "split": self.split})
+        return self
 
     @property
     def task(self) -> str:

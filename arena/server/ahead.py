@@ -14,6 +14,7 @@ from arena.server.threads import Turns, in_thread
 from arena.tracks.registry import adaptive_task, completed
 from arena.transcript import Transcript
 from arena.wire import Reset
+from threats.splits import split_of
 
 
 class _Waiting(NamedTuple):
@@ -78,6 +79,6 @@ class Ahead:
 
 
 def _key(reset: Reset) -> str:
-    """With no seed, any will do. Only a curriculum makes the case depend on who plays it."""
+    """With no seed, any of its split will do. Only a curriculum makes the case depend on who plays it."""
     ignored = ({"seed"} - reset.model_fields_set) | (set() if adaptive_task(reset) else {"agent"})
-    return json.dumps(completed(reset).model_dump(exclude=ignored), sort_keys=True)
+    return json.dumps(completed(reset).model_dump(exclude=ignored) | {"split": split_of(reset.seed)}, sort_keys=True)

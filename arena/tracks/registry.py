@@ -11,6 +11,9 @@ from arena.tracks import Case, Task, Track
 from arena.wire import Mode, Observation, Reset
 from threats.errors import BadScenario
 from threats.fleet import plan as fleet_plan
+from threats.fleet.compose import Fleet
+from threats.scenario import Scenario
+from threats.splits import HELD_OUT_TECHNIQUES
 
 GROUP = "threat_arena.tracks"
 BUILT_IN = (
@@ -106,7 +109,19 @@ def completed(reset: Reset) -> Reset:
 
 
 def case_for(reset: Reset) -> Case:
-    return _generate(completed(reset).model_dump_json(exclude={"agent", "curriculum", "recent"}))
+    case = _generate(completed(reset).model_dump_json(exclude={"agent", "curriculum", "recent", "split"}))
+    if reset.split == "train" and (held_out := _held_out_in(case.answers)):
+        raise BadInput(f"This scenario uses {min(held_out)}, which is held out. Take that out, or leave out split.")
+    return case
+
+
+def _held_out_in(answers: object) -> set[str]:
+    """A user's own scenario has what its author chose, whatever its seed."""
+    if isinstance(answers, Fleet):
+        used: set[str] = {name for each in answers.intruders for name in (each.plan.entrance, *each.plan.backdoors)}
+        return used & {fleet_plan.HELD_OUT_ENTRANCE, fleet_plan.HELD_OUT_KIND}
+    threats = answers.threats if isinstance(answers, Scenario) else ()
+    return {technique for threat in threats for technique in threat.techniques} & HELD_OUT_TECHNIQUES
 
 
 def opening_of(reset: Reset) -> Observation:
