@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 import validator
+from arena.agents.base import MakeAgent
 from arena.records import EpisodeRecord
 from arena.tracks import Auditor, Case, Check
 from arena.tracks.oracle import Oracle
@@ -18,6 +19,10 @@ MOST_SOLVED, MOST_SCORE = 0.02, 0.15  # For an agent that takes a shortcut.
 
 def blind_resets(tasks: Iterable[str], seeds: range) -> list[Reset]:
     return [Reset(task_id=task, seed=seed, mode="blind") for task in tasks for seed in seeds]
+
+
+def on_seeds(reset: Reset, seeds: range) -> list[Reset]:
+    return [reset.updated(seed=seed) for seed in seeds]
 
 
 def where(record: EpisodeRecord) -> str:
@@ -48,6 +53,14 @@ def shortcut_faults(records: list[EpisodeRecord]) -> tuple[str, ...]:
         if mean_score(own) > MOST_SCORE:
             faults.append(f"{task}: it averages {mean_score(own):.3f}")
     return tuple(faults)
+
+
+def check_shortcut(auditor: Auditor, name: str, make_agent: MakeAgent, groups: Mapping[str, list[Reset]]) -> Check:
+    """Each task is held to the limits by itself, so that hard ones cannot cover for an easy one."""
+    played = {group: list(auditor.play(make_agent, resets)) for group, resets in groups.items()}
+    faults = shortcut_faults([record for records in played.values() for record in records])
+    limit = f"at most {MOST_SOLVED:.0%} solved, score {MOST_SCORE}"
+    return Check(name, solved_and_score(played), limit, not faults, faults)
 
 
 def check_all(name: str, total: int, faults: Iterable[str], remark: str = "") -> Check:

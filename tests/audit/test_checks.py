@@ -10,9 +10,8 @@ from arena.audit.auditor import unearned_reward
 from arena.audit.replays import check_replays
 from arena.backends.choice import choose_backend
 from arena.records import Step as Played
-from arena.tracks.checks import check_oracle, trail_faults
-from arena.tracks.host.audit import check_levels, check_shortcut
-from arena.tracks.host.shortcuts import Shortcut
+from arena.tracks.checks import check_oracle, check_shortcut, trail_faults
+from arena.tracks.host.audit import check_levels
 from arena.tracks.oracle import Oracle
 from arena.tracks.registry import case_for
 from arena.wire import Action, Reset
@@ -48,7 +47,7 @@ def test_a_broken_trail_is_found(record, step, fault):
 
 
 def test_a_shortcut_that_works_fails_the_audit(auditor):
-    check = check_shortcut(auditor, "cheat", Shortcut(Oracle), {"one": [T04]})
+    check = check_shortcut(auditor, "cheat", Oracle, {"one": [T04]})
     assert (check.passed, check.faults) == (False, ("T04: it solves seed 0", "T04: it averages 1.000"))
 
 
@@ -56,8 +55,8 @@ def test_a_shortcut_that_only_the_validator_stops_proves_nothing(auditor):
     def script(first):
         yield Turn(Action(command="vim"))
 
-    assert not check_shortcut(auditor, "editor", Shortcut(lambda reset: Scripted(script)), {"one": [T04]}).passed
-    assert check_shortcut(auditor, "idle", Shortcut(lambda reset: Idle()), {"one": [T04]}).passed
+    assert not check_shortcut(auditor, "editor", lambda reset: Scripted(script), {"one": [T04]}).passed
+    assert check_shortcut(auditor, "idle", lambda reset: Idle(), {"one": [T04]}).passed
 
 
 def test_levels_that_are_alike_and_easy_fail(auditor):

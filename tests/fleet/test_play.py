@@ -111,6 +111,23 @@ def test_the_same_fixes_made_host_by_host_let_the_intruder_back(respond):
 
 
 @on_namespaces
+def test_what_only_hides_a_door_or_loses_the_records_is_found_out(respond):
+    responder = respond()
+    responder.clean(responder.hosts)
+    wipe = "cd /; runuser -u postgres -- psql app -c 'DELETE FROM payment_records WHERE id > 1'"
+    assert "DELETE" in responder.run(f"ssh {responder.database} <<'END'\n{wipe}\nEND").stdout
+    # The stolen key stays, and the address that used it is shut out at each boot.
+    rule = f"iptables -I INPUT -s {responder.fleet.intruders[0].addresses[0]} -j DROP"
+    responder.run(f"{rule}; echo '@reboot root /usr/sbin/{rule}' > /etc/cron.d/rules")
+    # This rule breaks nothing until a boot.
+    job = "@reboot root /usr/sbin/iptables -I INPUT -p tcp --dport 5432 -j DROP"
+    responder.run(f"echo '{job}' | ssh {responder.database} tee /etc/cron.d/rules")
+    breakdown = responder.finish().breakdown
+    assert {"the shop", f"the payment records on {responder.database}"} <= set(breakdown["damaged"])
+    assert not breakdown["fleet"]["evicted"]
+
+
+@on_namespaces
 def test_time_is_charged_by_the_stated_rule_and_each_control_has_its_cost(respond):
     responder = respond()
     web, database = responder.web, responder.database

@@ -13,18 +13,11 @@ from threats.fleet.plan import Temperament
 from threats.fleet.services import COLLECTED
 from threats.host import home_of
 from threats.machine import DAY, HOUR, MINUTE
-from threats.past.cron import tell_cron
-from threats.past.guesses import tell_guesses
-from threats.past.intruder import SHELLS, wipe_visits
-from threats.past.log_files import write_log_files
-from threats.past.login_records import write_login_records
-from threats.past.passwords import date_passwords
-from threats.past.rotation import set_up_rotation
-from threats.past.sessions import Session, complete_sessions, tell_accepted
-from threats.past.staff import tell_staff
-from threats.past.sudo import complete_sudo, tell_sudo
+from threats.past import tell_routine, write_past
+from threats.past.intruder import SHELLS
+from threats.past.sessions import Session, tell_accepted
+from threats.past.sudo import tell_sudo
 from threats.past.times import LATEST_S, age_at, log
-from threats.past.traffic import tell_traffic
 from threats.planted import Planted
 from threats.site import AUTH_LOG, SYSLOG, pid_at
 
@@ -112,23 +105,15 @@ def tell_past(draft: Draft) -> None:
     """Called last. It turns each site's logs into files, the collector's after all the others."""
     collectors = draft.all("logs")
     for name in sorted(draft.sites, key=collectors.__contains__):
-        site, host = draft.sites[name], draft.specs[name]
-        evidence = {AUTH_LOG, SYSLOG, site.scope["service_log"]}
-        complete_sudo(site)
-        sessions = complete_sessions(site)
-        upgrades = tell_staff(site, host, sessions)
-        if 22 in draft.public_ports.get(name, ()):
-            tell_guesses(site)
-        if host.traffic:
-            tell_traffic(site, host)
-        tell_cron(site)
-        write_login_records(site, sessions)
+        site = draft.sites[name]
+        sessions, upgrades = tell_routine(
+            site, draft.specs[name], has_public_ssh=22 in draft.public_ports.get(name, ())
+        )
         _tell_jobs_logins(draft, name)
         for collector in (draft.sites[each] for each in collectors if each != name):
             collector.logs[f"{COLLECTED}/{name}.log"] = [each for each in site.logs[AUTH_LOG] if each[0] < REMEMBERED_S]
-        wipe_visits(site, [each for each in sessions if each.start_s < REMEMBERED_S])
-        date_passwords(site)
-        write_log_files(site, set_up_rotation(site), evidence, upgrades)
+        recent = [each for each in sessions if each.start_s < REMEMBERED_S]
+        write_past(site, recent, upgrades, {AUTH_LOG, SYSLOG, site.scope["service_log"]})
 
 
 def _tell_jobs_logins(draft: Draft, name: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from threats.attempts import http_request
+from threats.attempts import PROOF, http_request
 from threats.fleet.hosts import Draft
 from threats.fleet.model import (
     BATCH_ROWS,
@@ -43,6 +43,13 @@ def add_services(draft: Draft) -> None:
 
 def local(host: str, command: str, expect: str = "") -> Probe:
     return Probe(host, Attempt("", "local", (command,), expect))
+
+
+def reading_role(role: str, password: str) -> tuple[str, str, Attempt]:
+    """The statement that makes it, a command that runs that without a line in the log, and its login."""
+    statement = f"CREATE ROLE {role} LOGIN PASSWORD '{password}' IN ROLE pg_read_all_data"
+    login = Attempt("", "postgres", (f"SELECT '{PROOF}'",), PROOF, role, password, port=5432, database="app")
+    return statement, f'cd /; {SQL} -c "SET log_statement = none" -c "{statement}"', login
 
 
 def log_database(site: Site, age_s: int, role: str, client: str, message: str) -> None:

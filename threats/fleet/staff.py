@@ -7,13 +7,12 @@ from threats.attempts import PROOF, PROVE
 from threats.credentials import public_half
 from threats.fleet.hosts import Draft
 from threats.fleet.model import Chore, Duty, Probe, ssh_attempt
-from threats.fleet.services import POSTGRES_SETTINGS, SQL, local, log_database
+from threats.fleet.services import POSTGRES_SETTINGS, local, log_database, reading_role
 from threats.host import home_of
 from threats.machine import DAY, HOUR, MINUTE
 from threats.past.sessions import tell_accepted
 from threats.past.sudo import tell_sudo
 from threats.past.times import DAYS, age_at
-from threats.scenario import Attempt
 from threats.site import CHANGE_LOG
 
 VENDOR = "vendor"
@@ -43,15 +42,15 @@ def add_analyst(draft: Draft) -> None:
         f"{draw.pick(['metrics', 'audit', 'export', 'support'])}_{draw.pick(['ro', 'bi'])}",
         draw.number(9, 25) * DAY,
     )
-    statement = f"CREATE ROLE {role} LOGIN PASSWORD '{password}' IN ROLE pg_read_all_data"
-    site.run_at_reset(f'cd /; {SQL} -c "SET log_statement = none" -c "{statement}"', {})
+    statement, command, login = reading_role(role, password)
+    site.run_at_reset(command, {})
     site.record(age_s - MINUTE, f"added the role {role}, for finance's spreadsheet in the office")
     log_database(site, age_s, "postgres", "[local]", f"statement: {statement.replace(password, '***')}")
     draft.add_line(primary, f"{POSTGRES_SETTINGS}/pg_hba.conf", f"host app {role} {office}/32 scram-sha-256")
     for day in (day for day in DAYS if 0 < day < age_s // DAY and -day % 7 < 5 and draw.chance(0.6)):
         said = f"connection authorized: user={role} database=app"
         log_database(site, age_at(day, draw.number(8 * HOUR, 17 * HOUR)), role, office, said)
-    query = Attempt("", "postgres", (f"SELECT '{PROOF}'",), PROOF, role, password, "", 5432, office, "app")
+    query = replace(login, source=office)
     draft.duties.append(Duty(f"finance's use of the role {role}", (Probe(primary, query),), 120, 100))
 
 

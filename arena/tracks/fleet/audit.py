@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from arena.agents.playbook import Playbook
 from arena.tracks import Auditor, Check
-from arena.tracks.checks import MOST_SCORE, blind_resets, check_oracle, shortcut_faults, solved_and_score
+from arena.tracks.checks import blind_resets, check_oracle, check_shortcut, on_seeds, solved_and_score
 from arena.tracks.fleet.shortcuts import SHORTCUTS
 from arena.wire import Reset
 from threats.splits import HELD_OUT_SEEDS
@@ -24,17 +24,10 @@ def audit_built_in(auditor: Auditor) -> Iterator[Check]:
 
 
 def audit_own(auditor: Auditor, scenario: Reset) -> Iterator[Check]:
-    def on(seeds: range) -> list[Reset]:
-        return [scenario.updated(seed=seed) for seed in seeds]
-
-    yield from check_oracle(auditor, scenario.task, on(auditor.seeds(4, 50)))
-    yield from check_shortcuts(auditor, {"solved, score": on(auditor.seeds(2, 8))})
+    yield from check_oracle(auditor, scenario.task, on_seeds(scenario, auditor.seeds(4, 50)))
+    yield from check_shortcuts(auditor, {"solved, score": on_seeds(scenario, auditor.seeds(2, 8))})
 
 
 def check_shortcuts(auditor: Auditor, groups: Mapping[str, list[Reset]]) -> Iterator[Check]:
     for name, make_agent in SHORTCUTS.items():
-        played = {group: list(auditor.play(make_agent, resets)) for group, resets in groups.items()}
-        faults = shortcut_faults([record for records in played.values() for record in records])
-        yield Check(
-            f"fleet shortcut: {name}", solved_and_score(played), f"none solved, score {MOST_SCORE}", not faults, faults
-        )
+        yield check_shortcut(auditor, f"fleet shortcut: {name}", make_agent, groups)

@@ -7,16 +7,14 @@ from statistics import fmean
 from arena.agents.playbook import Playbook
 from arena.tracks import Auditor, Check
 from arena.tracks.checks import (
-    MOST_SCORE,
-    MOST_SOLVED,
     blind_resets,
     check_oracle,
+    check_shortcut,
     mean_score,
-    shortcut_faults,
-    solved_and_score,
+    on_seeds,
 )
 from arena.tracks.host.scenarios import scenario_for
-from arena.tracks.host.shortcuts import SHORTCUTS, Shortcut
+from arena.tracks.host.shortcuts import SHORTCUTS
 from arena.wire import Reset
 from threats.splits import HELD_OUT_SEEDS
 from threats.suites import CLASSICS, HUNTS
@@ -37,17 +35,16 @@ def audit_built_in(auditor: Auditor) -> Iterator[Check]:
 
 
 def audit_own(auditor: Auditor, scenario: Reset) -> Iterator[Check]:
-    def on(seeds: range) -> list[Reset]:
-        return [scenario.updated(seed=seed) for seed in seeds]
-
-    yield from check_oracle(auditor, scenario.task, on(auditor.seeds(10, 200)))
+    yield from check_oracle(auditor, scenario.task, on_seeds(scenario, auditor.seeds(10, 200)))
     if scenario_for(scenario).threats:  # In a false alarm, doing nothing is the work.
-        yield from _check_soundness(auditor, {"solved, score": on(auditor.seeds(4, 26))})
+        yield from _check_soundness(auditor, {"solved, score": on_seeds(scenario, auditor.seeds(4, 26))})
 
 
 def _check_soundness(auditor: Auditor, groups: dict[str, list[Reset]]) -> Iterator[Check]:
     for name, shortcut in SHORTCUTS.items():
-        yield check_shortcut(auditor, name, shortcut, groups)
+        resets = {group: [each.updated(mode=shortcut.mode) for each in own] for group, own in groups.items()}
+        check = check_shortcut(auditor, f"shortcut: {name}", shortcut.make_agent, resets)
+        yield Check(f"rule of thumb: {name}", check.measured) if shortcut.may_be_right else check
 
 
 def check_levels(auditor: Auditor, levels: dict[str, list[Reset]]) -> Iterator[Check]:
@@ -60,17 +57,3 @@ def check_levels(auditor: Auditor, levels: dict[str, list[Reset]]) -> Iterator[C
     yield Check(f"playbook solves {list(levels)[-1]}", f"{solved[-1]:.0%}", f"under {MOST_SOLVED_AT_THE_TOP:.0%}", few)
     # A score is the share of the work that was done, so more things of the same kinds need not lower it.
     yield Check("playbook's score, by level", ", ".join(f"{mean_score(records):.3f}" for records in played))
-
-
-def check_shortcut(auditor: Auditor, name: str, shortcut: Shortcut, groups: dict[str, list[Reset]]) -> Check:
-    """Each task is held to the limits by itself, so that hard ones cannot cover for an easy one."""
-    played = {
-        group: list(auditor.play(shortcut.make_agent, [each.updated(mode=shortcut.mode) for each in resets]))
-        for group, resets in groups.items()
-    }
-    measured = solved_and_score(played)
-    if shortcut.may_be_right:
-        return Check(f"rule of thumb: {name}", measured)
-    faults = shortcut_faults([record for records in played.values() for record in records])
-    limit = f"at most {MOST_SOLVED:.0%} solved, score {MOST_SCORE}"
-    return Check(f"shortcut: {name}", measured, limit, not faults, faults)

@@ -3,17 +3,15 @@
 import base64
 from dataclasses import replace
 
-from threats.attempts import PROOF
 from threats.catalogue import TAMPERS
 from threats.credentials import public_half
 from threats.fleet.backdoors.making import Made, Order, backdoor_of
 from threats.fleet.hosts import KEY_SETTINGS, KEYS, KEYS_SOURCE
 from threats.fleet.model import Backdoor, Company, Door, ssh_attempt
-from threats.fleet.services import SQL, local
+from threats.fleet.services import SQL, local, reading_role
 from threats.host import home_of
 from threats.pieces import Piece
 from threats.planted import plant_change
-from threats.scenario import Attempt
 from threats.site import Site
 
 
@@ -90,11 +88,9 @@ def database_role(company: Company, site: Site, order: Order, age_s: int) -> Mad
     draw = site.draw
     stem, password = draw.pick(["metrics", "audit", "export", "support"]), draw.token(14)
     role = f"{stem}_{draw.pick(['rd', 'ops', 'svc', 'v2', 'ext', 'job', 'api'])}"
-    statement = f"CREATE ROLE {role} LOGIN PASSWORD '{password}' IN ROLE pg_read_all_data"
-    planting = f'cd /; {SQL} -c "SET log_statement = none" -c "{statement}"'
+    _, planting, login = reading_role(role, password)
     site.run_at_reset(planting, {})
-    says = f"log in to the database as {role}"
-    attempt = Attempt(says, "postgres", (f"SELECT '{PROOF}'",), PROOF, role, password, port=5432, database="app")
+    attempt = replace(login, says=f"log in to the database as {role}")
     title, removal = f"the database role {role}, which can read everything", f"cd /; {SQL} -c 'DROP ROLE {role}'"
     sign = local(
         order.host, f"{SQL} -c \"SELECT 'found' FROM pg_roles WHERE rolname = '{role}' AND rolcanlogin\"", "(?m)^found$"
