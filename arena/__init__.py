@@ -12,10 +12,13 @@ if TYPE_CHECKING:
     from arena.agents.base import Agent as Agent
     from arena.agents.base import Turn as Turn
     from arena.client import ArenaClient as ArenaClient
+    from arena.episode import Diverged as Diverged
     from arena.episode import Episode as Episode
     from arena.errors import ArenaError as ArenaError
     from arena.evaluation import run as run
     from arena.pool import local_pool as local_pool
+    from arena.pool.group import AsyncEpisode as AsyncEpisode
+    from arena.pool.group import open_group as open_group
     from arena.runs.reader import read_episodes as read_episodes
     from arena.scenarios import read_scenario as read_scenario
     from arena.tracks import Track as Track
@@ -27,10 +30,11 @@ if TYPE_CHECKING:
 _MODULES = {
     "agents.base": ("Agent", "Turn"),
     "client": ("ArenaClient",),
-    "episode": ("Episode",),
+    "episode": ("Diverged", "Episode"),
     "errors": ("ArenaError",),
     "evaluation": ("run",),
     "pool": ("local_pool",),
+    "pool.group": ("AsyncEpisode", "open_group"),
     "runs.reader": ("read_episodes",),
     "scenarios": ("read_scenario",),
     "tracks": ("Track",),

@@ -4,15 +4,18 @@ import contextlib
 import logging
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from arena.agents.base import BadReply, Refusal, Turn
 from arena.backends.choice import BackendChoice, choose_backend
 from arena.box.channel import ListedProcess
+from arena.box.fingerprint import Fingerprint
 from arena.curriculum.match import Match
 from arena.errors import ArenaError, BadInput, BoxError
 from arena.game import Game, State
-from arena.records import EpisodeRecord
+from arena.records import EpisodeRecord, Step
 from arena.tracks.registry import checked, completed
 from arena.transcript import Transcript
 from arena.wire import FINISH, Action, Observation, Reset, Result
@@ -23,8 +26,32 @@ TRIES_PER_STEP = 4
 KEPT_BAD_REPLIES = 20  # For each step, where a client may try without end.
 ONLOOKER_TIMEOUT_S = 1.0
 ENDED = "This episode has ended. Reset to start another."
+# A branch's steps must agree with the original's in these. What a command prints may hold a time or a size.
+OUTCOME = {"exit_code", "timed_out", "security_violation", "threat_status", "reward", "done"}
 
 log = logging.getLogger(__name__)
+
+
+class Diverged(BadInput):
+    """An episode's steps did not lead to the same state when they were played again."""
+
+    @classmethod
+    def because(cls, what: str) -> "Diverged":
+        """`what` names no file, since the grader's list of files is part of the answer."""
+        return cls(
+            f"Played again, {what}, so a branch would not be in the same state. "
+            "A command may have been interrupted, or have had an effect that depends on chance or time. Fork before it."
+        )
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """All that a new episode of the same reset needs to become a branch."""
+
+    steps: list[Step]
+    rejected: list[BadReply]
+    tries: int | None
+    fingerprint: Fingerprint | None  # None for a step that the original has left behind.
 
 
 class GameLink(Protocol):
@@ -52,7 +79,8 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
         self._closing = False
         # Each is called after every step, before the player hears of it, and once more if the episode is left open.
         self.listeners: list[Callable[[Episode], None]] = [lambda episode: match.report(episode.observation.result)]
-        self._call = start(self.reset) if start else _link_to(Game(self.reset, choose_backend(backend)))
+        self._start = start or partial(_start_here, choose_backend(backend))
+        self._call = self._start(self.reset)
         self.state = self._call(Game.state)
         self.transcript = Transcript(self.reset, self.observation)
         self._turn = threading.Lock()
@@ -90,6 +118,50 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
             while (result := self.observation.result) is None:
                 self._take(Turn(FINISH), forced=True)
         return result
+
+    def fork(self, step: int | None = None) -> "Episode":
+        """A new episode in the state that this one is in now, or was in after `step` steps. Close it like any other."""
+        checkpoint = self.checkpoint(step)
+        branch = Episode(self.reset, start=self._start)
+        branch.catch_up(checkpoint)
+        return branch
+
+    def checkpoint(self, step: int | None = None) -> Checkpoint:
+        """The first half of `fork`, for a caller that starts the branch itself."""
+        if self.reset.clock == "realtime":
+            raise BadInput("On the realtime clock, steps cannot be played again. Fork an episode on the step clock.")
+        with self._turn:
+            steps = self.transcript.steps
+            last = len(steps) - self.observation.done
+            if step is None and self.closed:
+                raise BadInput(f"This episode has ended. Give the step to fork after, from 0 to {last}.")
+            if step is not None and (type(step) is not int or not 0 <= step <= last):
+                raise BadInput(f"step must be a whole number from 0 to {last}.")
+            if self.closed or step not in (None, last):
+                return Checkpoint(steps[:step], [], self.tries, None)
+            return Checkpoint(steps[:], self.transcript.rejected, self.tries, self._call(Game.fingerprint))
+
+    def catch_up(self, checkpoint: Checkpoint) -> None:
+        """The second half, for a new episode. It is closed if this fails, and closing it stops this."""
+        with contextlib.ExitStack() as failing:
+            failing.callback(self.close)
+            for number, step in enumerate(checkpoint.steps, 1):
+                if (result := self.step(step.action).result) and result.score is None:
+                    raise BoxError(self.observation.stderr)
+                if self.transcript.steps[-1].model_dump(include=OUTCOME) != step.model_dump(include=OUTCOME):
+                    raise Diverged.because(f"step {number} ended in another way")
+            own, wanted = self._call(Game.fingerprint), checkpoint.fingerprint
+            if wanted is None:
+                wanted = self._call(Game.twins_fingerprint, [step.action for step in checkpoint.steps])
+            if differing := [name for name in own | wanted if own.get(name) != wanted.get(name)]:
+                raise Diverged.because(f"the steps left other {' and other '.join(differing)}")
+            failing.pop_all()
+        # The branch's past is what the agent really saw and wrote.
+        self.transcript.steps[:], self.transcript.rejected = checkpoint.steps, checkpoint.rejected[:]
+        self.tries = checkpoint.tries
+        if checkpoint.steps:
+            shown = checkpoint.steps[-1].model_dump(include={"stdout", "stderr", "truncated"})
+            self.state = replace(self.state, observation=self.observation.model_copy(update=shown))
 
     def fail(self, error: Exception) -> None:
         """End it with no score, for a fault that is not the agent's. A score that was already earned stands."""
@@ -176,7 +248,8 @@ def _described(error: Exception) -> str:
     return f"The arena failed with {type(error).__name__}. See its standard error."
 
 
-def _link_to(game: Game) -> Any:
+def _start_here(backend: BackendChoice, reset: Reset) -> Any:
+    game = Game(reset, backend)
     return lambda method, *arguments: method(game, *arguments)
 
 

@@ -1,6 +1,8 @@
 """The rules of play: one case, its world and its scorer, from the first step to the result."""
 
 import math
+import re
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
@@ -8,6 +10,7 @@ from typing import Any, Self
 import validator
 from arena.backends.choice import BackendChoice
 from arena.box.channel import ListedProcess, Output
+from arena.box.fingerprint import Fingerprint, ask_shell, fingerprint_of
 from arena.breakdown import FleetView
 from arena.errors import BadInput, BoxError, BoxWrecked
 from arena.tools import Finish, parse_call
@@ -22,6 +25,8 @@ from threats.scenario import digest
 REFUSED_EXIT_CODE = 126
 TIE_BREAK = 4e-7  # Under half of the least difference between two scores.
 CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
+MAX_NAMED_PATHS = 2_000
+PATH = re.compile(r"(?:/[\w.@+-]+)+")
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,11 @@ class Game:
     """It takes one call at a time, except that `interrupt` and `close` may come from another thread."""
 
     def __init__(self, reset: Reset, backend: BackendChoice) -> None:
-        self._backend, self._closed = backend, False
+        self._asked, self._backend, self._closed = reset, backend, False
+        self._twin: Game | None = None
+        self._named: set[str] = set()  # The paths in its commands.
+        self._fingerprint: Fingerprint | None = None
+        self._unread = Output()
         self._world = World(backend)
         self._steps = self._violations = 0
         self._paid = 0.0
@@ -60,6 +69,7 @@ class Game:
 
     def step(self, action: Action) -> State:
         """`BadInput` means that nothing happened. Any other `ArenaError` leaves the game with no score."""
+        self._fingerprint = None
         if self._attack and self._state.observation.role == "attacker":
             self._state = self._open(self._attack.hand_over(action, self._oracle_solves))
             return self._state
@@ -85,9 +95,36 @@ class Game:
     def documents(self) -> dict[str, str]:
         return self._scorer.documents(self._world) if self._world.boxes else {}
 
+    def fingerprint(self) -> Fingerprint:
+        """It is taken once for all the branches of a step."""
+        if self._fingerprint is None:
+            self._fingerprint = self._take_fingerprint() if self._world.boxes else {}
+        return self._fingerprint
+
+    def twins_fingerprint(self, actions: Sequence[Action]) -> Fingerprint:
+        """Of another game of this case, after these actions."""
+        with closing(Game(self._asked, self._backend)) as self._twin:
+            if self._closed:
+                raise BoxError("The episode was closed while its box started.")
+            for action in actions:
+                self._twin.step(action)
+            return self._twin.fingerprint()
+
     def close(self) -> None:
         self._closed = True
         self._world.close()
+        if self._twin:
+            self._twin.close()
+
+    def _take_fingerprint(self) -> Fingerprint:
+        parts = {"fleets": digest(repr(self._scorer.fleet).encode())}
+        for machine in self._case.machines:
+            paths = self._named.union(self._scorer.query_of(machine).paths)
+            for name, part in fingerprint_of(self._world.boxes[machine.hostname], paths).items():
+                parts[name] = parts.get(name, "") + part
+        shell, unread = ask_shell(self._world.console)
+        self._unread = _after(self._unread, unread)
+        return parts | shell
 
     def _await_attack(self, reset: Reset, attack: Attack) -> State:
         if (steps := max_steps(reset)) < 2:
@@ -117,7 +154,9 @@ class Game:
         if action.command is None or not world.boxes:
             output, finished = self._use_tool(action)
         elif (verdict := validator.check(action.command)).allowed:
-            output = scorer.run(world, action.command, action.timeout_s or DEFAULT_TIMEOUT_S)
+            self._named.update(PATH.findall(action.command)[: MAX_NAMED_PATHS - len(self._named)])
+            output = _after(self._unread, scorer.run(world, action.command, action.timeout_s or DEFAULT_TIMEOUT_S))
+            self._unread = Output()
         else:
             self._violations += 1
             violation, penalty = verdict.reason, verdict.penalty
@@ -196,3 +235,8 @@ class Game:
             while (result := (observation := trial.state().observation).result) is None:
                 trial.step(oracle.act(observation).action)
         return result.solved
+
+
+def _after(unread: Output, output: Output) -> Output:
+    """Asking the shell for a fingerprint also reads what was waiting for the agent's next command."""
+    return replace(output, stdout=unread.stdout + output.stdout, stderr=unread.stderr + output.stderr)

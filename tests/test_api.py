@@ -7,6 +7,7 @@ import pytest
 import arena
 from arena.errors import SetupError
 from tests.cli.programs import ARENA, call
+from tests.docs.blocks import blocks
 
 
 def loaded_by(code):
@@ -42,3 +43,10 @@ def test_a_reset_with_no_seed_draws_a_train_seed_and_keeps_it():
     assert len({reset.seed for reset in resets}) == 3 and all(reset.seed < 10**9 for reset in resets)
     with arena.Episode(resets[0]) as episode:
         assert episode.record().seed == resets[0].seed
+
+
+@pytest.mark.parametrize("code", blocks("docs/training.md", "python"), ids=["split", "group", "branches"])
+def test_the_trainers_blocks_of_the_manual(code, capsys):
+    """tests/docs leaves that page out, since its commands need an extra. These do not."""
+    exec(code, {"__name__": "__main__"})
+    assert len(capsys.readouterr().out.splitlines()) == (8 if "fork" in code else 1)

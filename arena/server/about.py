@@ -38,7 +38,8 @@ def about_routes(slots: Slots) -> APIRouter:
     @router.get("/schema")
     async def schema() -> SchemaResponse:
         return SchemaResponse(
-            action=Action.model_json_schema(),
+            # verifiers takes a schema called Action for that of an MCP environment, and steps before it resets.
+            action=Action.model_json_schema() | {"title": "ArenaAction"},
             observation=Observation.model_json_schema(),
             state=State.model_json_schema(),
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.server.directory import Directory
 from arena.server.failures import Ambiguous, NoEpisode
-from arena.server.messages import ClientReset
+from arena.server.messages import ClientReset, Fork
 from arena.server.slot import Slot
 
 ROUTE = "HTTP client"
@@ -44,8 +44,8 @@ class Callers:
     def find(self, caller: Caller, episode_id: str | None, *, playing: bool = False) -> Slot:
         if episode_id is not None:
             slot = self._directory.find(episode_id)
-            known = self._claims[slot.id]
-            known.named, known.guarded, known.left = True, True, False
+            if known := self._claims.get(slot.id):
+                known.named, known.guarded, known.left = True, True, False
             return slot
         alike = self._alike(caller)
         claim = next((each for each in reversed(alike) if each.may_belong_to(caller)), None)
@@ -71,6 +71,10 @@ class Callers:
         self._claims = {known: claim for known, claim in self._claims.items() if known in self._directory}
         self._claims[slot.id] = _Claim(slot, caller._replace(cookie=cookie), guarded=bool(caller.cookie))
         return slot, cookie
+
+    async def fork(self, caller: Caller, fork: Fork) -> Slot:
+        """A branch has no claim, so only its id reaches it."""
+        return await self._directory.fork(self.find(caller, fork.episode_id), fork.step)
 
     def _alike(self, caller: Caller) -> list[_Claim]:
         return [claim for claim in self._claims.values() if claim.caller.resembles(caller)]

@@ -36,6 +36,13 @@ class Directory:
         replacing = self._by_id.get(episode_id or "")
         # One that has ended holds no slot, and keeps its grade.
         slot = await self._slots.open(reset, replacing if replacing and replacing.running else None, route)
+        return self._add(slot)
+
+    async def fork(self, original: Slot, step: int | None) -> Slot:
+        await self._forget_the_oldest()
+        return self._add(await self._slots.fork(original, step))
+
+    def _add(self, slot: Slot) -> Slot:
         slot.spare_after_s = self._claim_limit_s
         self._by_id[slot.id] = slot
         return slot

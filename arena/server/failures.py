@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fastapi.exceptions import RequestValidationError
 from openenv.core.env_server import WSErrorCode
 
+from arena.episode import Diverged
 from arena.errors import ArenaError, BadInput, BoxError, SetupError
 
 log = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ EXPLAINED: dict[type[ArenaError], tuple[int, WSErrorCode]] = {
     UnknownType: (400, WSErrorCode.UNKNOWN_TYPE),
     NoEpisode: (404, WSErrorCode.SESSION_ERROR),
     Ambiguous: (409, WSErrorCode.SESSION_ERROR),
+    Diverged: (409, WSErrorCode.SESSION_ERROR),
     NeedsKey: (403, WSErrorCode.SESSION_ERROR),
     BadInput: (422, WSErrorCode.VALIDATION_ERROR),
     SuitePlayed: (409, WSErrorCode.SESSION_ERROR),

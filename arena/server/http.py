@@ -17,6 +17,7 @@ from arena.server.messages import (
     ClientReset,
     Coming,
     Fields,
+    Fork,
     Grade,
     Problem,
     Reply,
@@ -90,7 +91,10 @@ async def while_connected(request: Request, work: Awaitable[T]) -> T:
 def documented(*forms: Fields, example: Fields) -> Fields:
     """Describe a body for OpenAPI: any one of `forms`, with an optional episode id."""
     target = Target.model_json_schema()["properties"]
-    schema = {"anyOf": [form | {"properties": form["properties"] | target} for form in forms]}
+    return json_body({"anyOf": [form | {"properties": form["properties"] | target} for form in forms]}, example)
+
+
+def json_body(schema: Fields, example: Fields) -> Fields:
     return {"requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}}
 
 
@@ -103,7 +107,8 @@ def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
     target_body = documented(Target.model_json_schema(), example={})
     coming = Coming.model_json_schema()
     coming["properties"]["resets"]["items"] = coming.pop("$defs")["Reset"]
-    coming_body = {"schema": coming, "example": {"resets": [{"task_id": "T01", "seed": 1}]}}
+    coming_body = json_body(coming, {"resets": [{"task_id": "T01", "seed": 1}]})
+    fork_body = json_body(Fork.model_json_schema(), {"episode_id": "the id that /reset gave"})
 
     @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
     async def reset(request: Request, caller: Sender, fields: Body) -> Response:
@@ -114,7 +119,7 @@ def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
         response.set_cookie(COOKIE, cookie, httponly=True, samesite="strict")
         return response
 
-    @router.post("/ahead", openapi_extra={"requestBody": {"content": {"application/json": coming_body}}})
+    @router.post("/ahead", openapi_extra=coming_body)
     async def make_ahead(fields: Body) -> Waiting:
         """Start the boxes of resets that are to come. Such a reset, here or on `/ws`, is then answered at once."""
         await ahead.make(Coming.parse(fields).resets)
@@ -130,6 +135,12 @@ def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
         reply = await while_connected(request, callers.find(caller, episode_id, playing=True).step(parse_move(sent)))
         # Here and below, a request that did not know the id is not told it.
         return JSONResponse(reply.dump() | {"episode_id": episode_id})
+
+    @router.post("/fork", response_model=Reply, openapi_extra=fork_body)
+    async def fork(request: Request, caller: Sender, fields: Body) -> Response:
+        """Start a branch: a new episode, with an id of its own, in the same state as the one named."""
+        branch = await while_connected(request, callers.fork(caller, Fork.parse(fields)))
+        return JSONResponse(branch.reply().dump())
 
     @router.get("/state")
     @router.post("/state", openapi_extra=target_body)

@@ -62,6 +62,13 @@ class Target(Request):
     episode_id: str | None = Field(None, max_length=255, description="A lone client may leave it out.")
 
 
+class Fork(Request):
+    """Where a branch starts."""
+
+    episode_id: str = Field(max_length=255, description="The original's. It cannot be left out.")
+    step: int | None = Field(None, ge=0, strict=True, description="How many of its steps to keep. Default: all.")
+
+
 def take_episode_id(fields: Fields) -> str | None:
     return Target.parse({"episode_id": fields.pop("episode_id", None)}).episode_id
 

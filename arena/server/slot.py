@@ -7,10 +7,11 @@ import time
 from collections.abc import Awaitable
 
 from arena.agents.base import BadReply
-from arena.episode import Episode
+from arena.episode import Checkpoint, Episode
 from arena.live.entry import Entry
 from arena.server.failures import NoEpisode
 from arena.server.messages import Grade, Reply, State
+from arena.server.recorder import Booking
 from arena.server.threads import in_thread
 from arena.wire import Action, Observation
 
@@ -19,6 +20,8 @@ INTERRUPT_EVERY_S = 0.2
 
 
 class Slot:
+    booking: Booking  # Once it has started.
+
     def __init__(self, episode_id: str | None = None) -> None:
         self.id = episode_id or secrets.token_hex(16)
         # A full server gives this slot to a newcomer after so long a silence.
@@ -47,9 +50,9 @@ class Slot:
         self._last_heard = time.monotonic()
         return self._entry
 
-    async def start(self, opening: Awaitable[Entry]) -> None:
+    async def start(self, opening: Awaitable[tuple[Entry, Booking]]) -> None:
         async with self._turn:
-            self._entry = await opening
+            self._entry, self.booking = await opening
         self._last_heard = time.monotonic()
 
     async def step(self, move: Action | BadReply) -> Reply:
@@ -65,6 +68,11 @@ class Slot:
                 self._end_turn()
             else:
                 self._stopping = asyncio.create_task(self._stop(episode, stepping))
+
+    async def checkpoint(self, step: int | None) -> Checkpoint:
+        async with self._turn:
+            episode = self.entry.episode
+            return await in_thread(lambda: episode.checkpoint(step))
 
     async def at_rest(self) -> None:
         async with self._turn:

@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 
+from arena.episode import Episode
+from arena.errors import BadInput
 from arena.live.board import Board
 from arena.live.entry import Entry
 from arena.runs.players import OWN_AGENT
 from arena.server.ahead import Ahead
 from arena.server.failures import ServerFull
 from arena.server.messages import ClientReset
-from arena.server.recorder import Recorder
+from arena.server.recorder import Booking, Recorder
 from arena.server.slot import Slot
 from arena.server.threads import Turns, in_thread
 
@@ -19,6 +21,9 @@ log = logging.getLogger(__name__)
 
 STOP_TIMEOUT_S = 2
 BROWSER = "a person, in the browser"
+TO_MAKE_ROOM = "to make room on a full server, since no request had named its episode_id"
+
+Started = tuple[Entry, Booking]
 
 
 class Slots:
@@ -42,19 +47,13 @@ class Slots:
 
     async def open(self, reset: ClientReset, replacing: Slot | None, route: str, episode_id: str | None = None) -> Slot:
         """`route` names an agent that gives no name. Nothing is closed until the box is up, in case it fails."""
-        holders = self._holders()
-        leaving = replacing if replacing in holders else self._make_room(holders)
-        slot = Slot(episode_id)
-        self._open.add(slot)
-        self._leaving.add(leaving)
-        try:
-            await slot.start(self._start(reset, route, leaving, replacing))
-        except BaseException:
-            await self.close(slot, "before it began")
-            raise
-        finally:
-            self._leaving.discard(leaving)
-        return slot
+        return await self._admit(lambda leaving: self._start(reset, route, leaving, replacing), replacing, episode_id)
+
+    async def fork(self, original: Slot, step: int | None) -> Slot:
+        """A branch takes a slot like any episode, and is saved beside its original."""
+        if original.booking.header.suite:
+            raise BadInput("a suite's episode cannot be forked, since a branch's result would tell its answers")
+        return await self._admit(lambda leaving: self._branch(original, step, leaving))
 
     async def close(self, slot: Slot, because: str) -> None:
         self._open.discard(slot)
@@ -81,7 +80,27 @@ class Slots:
         """An episode that is closed from here on was not abandoned by its agent."""
         self._recorder.stopping = True
 
-    async def _start(self, reset: ClientReset, route: str, leaving: Slot | None, replacing: Slot | None) -> Entry:
+    async def _admit(
+        self,
+        start: Callable[[Slot | None], Awaitable[Started]],
+        replacing: Slot | None = None,
+        episode_id: str | None = None,
+    ) -> Slot:
+        holders = self._holders()
+        leaving = replacing if replacing in holders else self._make_room(holders)
+        slot = Slot(episode_id)
+        self._open.add(slot)
+        self._leaving.add(leaving)
+        try:
+            await slot.start(start(leaving))
+        except BaseException:
+            await self.close(slot, "before it began")
+            raise
+        finally:
+            self._leaving.discard(leaving)
+        return slot
+
+    async def _start(self, reset: ClientReset, route: str, leaving: Slot | None, replacing: Slot | None) -> Started:
         """If this fails or is cancelled, the client has seen nothing, so nothing is saved or stays dealt."""
         agent, policy = reset.agent or route, "person" if route == BROWSER else OWN_AGENT
         booking = await self._bookings.make(lambda: self._recorder.book(reset, agent, policy), self._recorder.cancel)
@@ -91,12 +110,26 @@ class Slots:
             episode = await (self._ahead.start if reset.suite else self._ahead.open)(booking.reset)
             undo.callback(in_thread, episode.close)
             if leaving and leaving is not replacing:
-                await self.close(leaving, "to make room on a full server, since no request had named its episode_id")
+                await self.close(leaving, TO_MAKE_ROOM)
             if replacing:
                 await self.close(replacing, "by a later reset")
             undo.pop_all()
+        return self._follow(episode, booking)
+
+    async def _branch(self, original: Slot, step: int | None, leaving: Slot | None) -> Started:
+        reset, checkpoint = original.entry.episode.reset, await original.checkpoint(step)
+        episode = await self._ahead.start(reset)
+        with ExitStack() as undo:
+            undo.callback(in_thread, episode.close)
+            await in_thread(lambda: episode.catch_up(checkpoint))  # It takes no turn, so it holds up no reset.
+            if leaving:
+                await self.close(leaving, TO_MAKE_ROOM)
+            undo.pop_all()
+        return self._follow(episode, original.booking)
+
+    def _follow(self, episode: Episode, booking: Booking) -> Started:
         self._recorder.follow(episode, booking)
-        return self._board.add(episode, agent)
+        return self._board.add(episode, booking.header.agent), booking
 
     def _holders(self) -> list[Slot]:
         return [slot for slot in self._open if slot.running and slot not in self._leaving]
