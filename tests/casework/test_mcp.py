@@ -3,12 +3,15 @@
 import asyncio
 import json
 import os
+import subprocess
 from contextlib import asynccontextmanager
 
 import httpx
+import mcp_types
 import pytest
 from mcp import ClientSession, McpError, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
+from mcp_types.methods import validate_server_result
 
 from arena.episode import Episode
 from arena.tracks.oracle import Oracle
@@ -16,6 +19,8 @@ from arena.wire import Reset
 from tests.cli.programs import ARENA, call
 from tests.server.support import episodes
 from tests.waiting import eventually
+
+CURRENT = "2026-07-28"
 
 
 @asynccontextmanager
@@ -156,3 +161,61 @@ def test_the_route_is_behind_the_door(start_server):
     assert httpx.post(url, json={}, trust_env=False).status_code == 401
     assert httpx.post(url, json={}, headers={"Origin": "http://evil.example"}, trust_env=False).status_code == 403
     assert "Name one" in call(ARENA, "mcp", "--seed", "3", status=2).stderr
+
+
+def ask(client, method, changed=None, path="/mcp/play", **params):
+    """A request of the current specification. The official client for that cannot be installed beside OpenEnv."""
+    version = (changed or {}).get("version", CURRENT)
+    meta = {mcp_types.PROTOCOL_VERSION_META_KEY: version, mcp_types.CLIENT_CAPABILITIES_META_KEY: {}}
+    name = params.get("name", params.get("uri", ""))
+    headers = {"MCP-Protocol-Version": version, "Mcp-Method": method, "Mcp-Name": name}
+    sent = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": meta}}
+    answer = client.post(path, json=sent, headers=headers | (changed or {}))
+    if answer.is_error:
+        return answer.status_code, answer.json()["error"]["code"]
+    validate_server_result(method, CURRENT, answer.json()["result"])
+    return answer.json()["result"]
+
+
+def test_the_current_specification_has_no_sessions_so_calls_name_their_episode(server):
+    def use(client, name, **arguments):
+        return ask(client, "tools/call", name=name, arguments=arguments)
+
+    with (
+        httpx.Client(base_url=server.url, trust_env=False) as one,
+        httpx.Client(base_url=server.url, trust_env=False) as other,
+    ):
+        assert ask(one, "server/discover")["supportedVersions"] == [CURRENT]
+        assert all("episode_id" in tool["inputSchema"]["properties"] for tool in ask(one, "tools/list")["tools"])
+        started = [use(one, "start_episode", task_id=task) for task in ("supply-chain", "T01")]
+        first, second = (each["structuredContent"]["episode_id"] for each in started)
+        assert started[0]["_meta"]["reward"] is None
+        assert use(other, "run_command", command="true")["isError"]
+        use(other, "append_case_note", note="Mine.", episode_id=first)
+        assert ask(other, "resources/read", uri=f"case://notes?episode_id={first}")["contents"][0]["text"] == "Mine.\n"
+        # A program that was written for sessions sends no id, and has one episode at a time.
+        assert use(one, "run_command", command="true")["structuredContent"]["steps_left"] == 44
+        assert use(one, "start_episode", task_id="triage-1")["structuredContent"]["episode_id"] == second
+        assert episodes(server.http) == 2
+
+        assert ask(one, "tools/list", {"version": "2099-01-01"}) == (400, mcp_types.UNSUPPORTED_PROTOCOL_VERSION)
+        assert ask(one, "tools/list", path="/mcp/play?seed=1") == (400, mcp_types.UNSUPPORTED_PROTOCOL_VERSION)
+        assert ask(one, "tools/call", {"Mcp-Name": "finish"}, name="run_command") == (400, mcp_types.HEADER_MISMATCH)
+        assert ask(one, "ping") == ask(one, "prompts/list") == (404, mcp_types.METHOD_NOT_FOUND)
+        for episode_id in (first, second):
+            use(one, "finish", episode_id=episode_id)
+
+
+def test_a_bad_message_is_refused_and_the_next_is_answered(server):
+    ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"})
+    bad = ["{", "[]", '{"jsonrpc": "2.0", "id": null, "method": "ping"}', "[" * 5000, " " * 2**21 + ping]
+    codes = [-32700, -32600, -32600, -32700, -32600]
+    lines = subprocess.run([*ARENA, "mcp"], input="\r\n".join([*bad, "", ping]), text=True, capture_output=True).stdout
+    *refusals, answer = map(json.loads, lines.splitlines())
+    assert [each["error"]["code"] for each in refusals] == codes and answer["result"] == {}
+
+    def post(body, **headers):
+        return server.http.post("/mcp/play", content=body, headers={"Content-Type": "application/json", **headers})
+
+    assert [post(body).json()["error"]["code"] for body in bad] == codes
+    assert (post(ping).status_code, post(ping, **{"Mcp-Session-Id": "gone"}).status_code) == (400, 404)

@@ -2,12 +2,8 @@
 
 import json
 import shlex
-from functools import partial
-from io import StringIO
 from unittest.mock import patch
 
-from anyio import wrap_file
-from mcp.server.stdio import stdio_server
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -49,10 +45,8 @@ def run(words):
 
 
 def greet_mcp(args):
-    """What the MCP server answers to a client's first message. The SDK would close the runner's own streams."""
+    """What the MCP server answers to a client's first message. It reads the real standard input, not the runner's."""
     client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "docs", "version": "1"}}
     hello = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client})
-    answer = StringIO()
-    with patch.object(transports, "stdio_server", partial(stdio_server, wrap_file(StringIO(hello)), wrap_file(answer))):
-        run(["arena", *args])
-    return answer.getvalue()
+    with patch.object(transports, "_read_line", side_effect=[hello.encode(), b""]):
+        return run(["arena", *args])
