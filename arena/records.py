@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field, model_validator
 from arena.breakdown import Breakdown
 from arena.wire import REWARD_DIGITS, Action, Clock, Mode, Reset, Role, StopReason, ThreatStatus, Tool, task_name
 
+MOST_REPEATS = 1_000
+
 
 class SuiteTag(BaseModel):
     name: str
@@ -28,6 +30,7 @@ class Header(BaseModel):
     policy: str | None = Field(None, description="The kind of player, if `agent` is not one of the arena's own.")
     suite: SuiteTag | None = None
     planned: int | None = Field(None, ge=1, description="How many episodes the run is to have. A server cannot know.")
+    repeats: int = Field(1, ge=1, le=MOST_REPEATS, description="How many times each case is to be played.")
     settings: dict[str, Any]
     versions: dict[str, str]
     started: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
@@ -90,6 +93,8 @@ class Step(BaseModel):
     done: bool = False
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
     cost: float | None = None
 
     @property
@@ -100,6 +105,7 @@ class Step(BaseModel):
 class EpisodeRecord(BaseModel):
     task_id: str | list[str]
     seed: int
+    repeat: int = Field(1, ge=1, le=MOST_REPEATS)
     mode: Mode
     max_steps: int
     clock: Clock = "steps"
@@ -119,7 +125,10 @@ class EpisodeRecord(BaseModel):
     breakdown: Breakdown
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
     cost: float | None = None
+    replays_cost: float = Field(0, description="What the earlier attempts cost, as far as is known.")
     started: datetime | None = None
     seconds: float = 0
     briefing: str = ""
@@ -147,9 +156,17 @@ class EpisodeRecord(BaseModel):
         return self.reset.updated(**self.breakdown.get("case", {}))
 
     @property
+    def name(self) -> str:
+        return episode_name(self.task, self.seed, self.repeat)
+
+    @property
     def reward(self) -> float:
         return round(sum(step.reward or 0.0 for step in self.steps), REWARD_DIGITS)
 
     @property
     def task(self) -> str:
         return task_name(self.task_id)
+
+
+def episode_name(task: str, seed: int, repeat: int) -> str:
+    return f"{task} seed {seed}" + (f" repeat {repeat}" if repeat > 1 else "")

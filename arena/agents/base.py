@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 from arena.wire import FINISH, Action, Observation, Reset
 
+TOKENS = ("prompt_tokens", "completion_tokens", "cached_tokens", "reasoning_tokens")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
@@ -14,6 +16,8 @@ class Reply:
     reply: str = ""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0  # Of the prompt's.
+    reasoning_tokens: int = 0  # Of the completion's.
     cost: float | None = None  # In US dollars.
     model: str | None = None  # As its provider names it.
 
@@ -46,17 +50,20 @@ class Usage(Protocol):
     def completion_tokens(self) -> int: ...
 
     @property
+    def cached_tokens(self) -> int: ...
+
+    @property
+    def reasoning_tokens(self) -> int: ...
+
+    @property
     def cost(self) -> float | None: ...
 
 
 def total_usage(parts: Sequence[Usage]) -> dict[str, Any]:
     """The cost is None unless some part gave one."""
     costs = [each.cost for each in parts if each.cost is not None]
-    return {
-        "prompt_tokens": sum(each.prompt_tokens for each in parts),
-        "completion_tokens": sum(each.completion_tokens for each in parts),
-        "cost": sum(costs) if costs else None,
-    }
+    tokens = {kind: sum(getattr(each, kind) for each in parts) for kind in TOKENS}
+    return tokens | {"cost": sum(costs) if costs else None}
 
 
 class Agent(Protocol):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from arena.cli.report_tables import cells, labelled, new_table
 from arena.errors import BadInput
@@ -36,19 +37,24 @@ def show_leagues(leagues: list[League], console: Console) -> None:
     if lone := {run: league for league in leagues if league.lone for run in league.ranks}:
         table = new_table("Agent", "Solved %", "95%", "Score", "95%")
         for run, league in lone.items():
-            table.add_row(labelled(f"{_who(run)}: {league.title} ({league.terms})", run.mishaps.brief), *_figures(run))
+            table.add_row(_label(run, f": {league.title} ({league.terms})"), *_figures(run))
         _show("Runs with no rival on the same cases", table, lone, console)
 
 
 def show_league(league: League, console: Console) -> None:
     table = new_table("Agent", "Rank", "Solved %", "95%", "Score", "95%")
     for run, rank in league.ranks.items():
-        table.add_row(labelled(_who(run), run.mishaps.brief), str(rank or "-"), *_figures(run))
+        table.add_row(_label(run), str(rank or "-"), *_figures(run))
     _show(f"{league.title} ({league.terms})", table, league.ranks, console)
 
 
-def _who(run: Run) -> str:
-    return f"{run.agent} ({run.policy}), {run.name}"
+def _label(run: Run, cases: str = "") -> Text:
+    """Columns for pass@k and pass^k would not fit a terminal, and each run has its own k."""
+    label = labelled(f"{run.agent} ({run.policy}), {run.name}{cases}", run.mishaps.brief)
+    if run.passes:
+        at_least_one, every = (cells(found, "solved", False)[0] for _, found in run.passes)
+        label.append(f"\npass@{run.header.repeats} {at_least_one}%, pass^{run.header.repeats} {every}%")
+    return label
 
 
 def _figures(run: Run) -> list[str]:

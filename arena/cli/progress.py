@@ -42,7 +42,7 @@ class ProgressBar(Watcher):
         if record.error or not err.is_interactive:
             count = self._bar.tasks[0]
             outcome = f"error: {record.error}" if record.error else f"{record.score:.4f} {record.stop_reason}"
-            err.print(one_line(f"[{count.completed}/{count.total}] {record.task} seed {record.seed}: {outcome}"))
+            err.print(one_line(f"[{count.completed}/{count.total}] {record.name}: {outcome}"))
 
     def run_ended(self) -> None:
         if self._bar.live.is_started:

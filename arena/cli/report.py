@@ -19,15 +19,16 @@ def report(
     as_json: opt.AsJson = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write the viewer as one page, to share.")] = None,
     plots: Annotated[Path | None, Option(metavar="FOLDER", help="Write three figures as images.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write a table with one row for each episode.")] = None,
 ) -> None:
-    """Report on a run with 95% intervals, compare two runs on the episodes that they share, or rank many."""
+    """Report on a run with 95% intervals, compare two runs on the cases that they share, or rank many."""
     files = files or []
-    if html or plots or len(files) not in (1, 2) or any(file.is_dir() for file in files):
+    if html or plots or csv or len(files) not in (1, 2) or any(file.is_dir() for file in files):
         from arena.cli.report_files import write_reports
 
         if full or as_json:
             raise BadInput("--full and --json are for one run file or two, in the terminal. Leave them out.")
-        write_reports(files, html, plots)
+        write_reports(files, html, plots, csv)
         return
 
     import json

@@ -1,4 +1,4 @@
-"""`arena report` on many runs: a leaderboard, `--html` and `--plots`."""
+"""`arena report` on many runs: a leaderboard, `--html`, `--plots` and `--csv`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,16 +7,19 @@ from arena.cli.leaderboard import show_leagues
 from arena.console import err, out
 from arena.errors import BadInput
 from arena.files import refuse_foreign, write_whole
+from arena.reports import table
 from arena.text import one_line
 from arena.viewer import export
 from arena.viewer.leagues import form_leagues
 from arena.viewer.library import RANKED_FOLDERS, USUAL_FOLDERS, Library
 
 
-def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> None:
+def write_reports(places: list[Path], html: Path | None, plots: Path | None, csv: Path | None) -> None:
     # `--html a.jsonl b.jsonl` is an easy slip, and must not cost a run.
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"--html takes the page to write, such as report.html, not {html}.")
+    if csv and csv.suffix.lower() != ".csv":
+        raise BadInput(f"--csv takes the table to write, such as episodes.csv, not {csv}.")
     if plots and plots.is_file():
         raise BadInput(f"--plots takes the folder to write into, such as figures, not the file {plots}.")
     if absent := [place for place in places if not place.exists()]:
@@ -30,6 +33,13 @@ def write_reports(places: list[Path], html: Path | None, plots: Path | None) -> 
     if html:
         refuse_foreign(html, export.MARK)
         files[html] = map(str.encode, export.export_html(contents))
+    if csv:
+        try:
+            refuse_foreign(csv, table.MARK)
+        except BadInput:
+            raise BadInput(f"{csv} is already there, and is not a table of episodes. Choose another name.") from None
+        runs = contents.runs.values()
+        files[csv] = table.as_csv(row for run in runs for row in table.rows_of(run.name, run.path, run.results))
     if plots:
         from arena.viewer.plots import MARK, draw_plots  # Matplotlib is slow to import.
 

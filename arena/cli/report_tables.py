@@ -1,6 +1,7 @@
 """A report, in a terminal."""
 
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from pathlib import Path
 
 from rich.table import Column, Table
@@ -13,6 +14,7 @@ from arena.reports.classes import Classes
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
 from arena.reports.mishaps import Mishaps
+from arena.reports.passes import Passes
 from arena.reports.policies import policy_of
 from arena.reports.results import Measure
 from arena.text import one_line
@@ -38,8 +40,9 @@ FORMATS: dict[Measure, tuple[str, int, int]] = {
 INTERVALS = ("Across tasks", "Same tasks")
 LEGEND = (
     "95% intervals. Across tasks: clustered by task, for other tasks like these.\n"
-    "Same tasks: for these tasks, on other seeds. n: the episodes that count."
+    "Same tasks: for these tasks, on other seeds. n: the cases that count."
 )
+PASSES = "pass@k: the chance that at least one of k tries solves a case. pass^k: that all do."
 
 
 def show(report: Summary | Comparison, files: Sequence[Path], *, full: bool) -> None:
@@ -47,7 +50,8 @@ def show(report: Summary | Comparison, files: Sequence[Path], *, full: bool) -> 
     for line in _compared(report, files) if isinstance(report, Comparison) else _summarised(report):
         out.print(one_line(line))
     if report.overall:
-        tables = [_overall(report)]
+        passes = report.passes if isinstance(report, Summary) else {}
+        tables = [_overall(report), _passes(passes)]
         runs = report.mishaps if isinstance(report, Comparison) else [report.mishaps]
         sections: list[tuple[str, dict[str, Group], list[dict[str, Mishaps]], list[Measure]]] = [
             ("Level", report.by_level, [run.by_level for run in runs], ["solved", "score"]),
@@ -63,7 +67,7 @@ def show(report: Summary | Comparison, files: Sequence[Path], *, full: bool) -> 
         for table in tables:
             if table.rows:
                 out.print(table, soft_wrap=False)
-        out.print(LEGEND, style="dim")
+        out.print(f"{LEGEND}\n{PASSES}" if passes else LEGEND, style="dim")
     for warning in report.warnings:
         out.print(one_line(f"Warning: {warning}"), style="yellow")
 
@@ -86,13 +90,16 @@ def _compared(comparison: Comparison, files: Sequence[Path]) -> list[str]:
         lines += [f"{side}: {_run(header, comparison.modes)}, in {file}", f"   {mishaps.overall}"]
     only_first, only_second = comparison.solved_only_by
     solves = f"Solved only by A: {only_first}. Solved only by B: {only_second}."
-    return [*lines, f"Episodes in common: {comparison.pairs}{_on(comparison.splits)}. {solves}"]
+    unit = "Cases" if max(comparison.first.repeats, comparison.second.repeats) > 1 else "Episodes"
+    return [*lines, f"{unit} in common: {comparison.pairs}{_on(comparison.splits)}. {solves}"]
 
 
 def _run(header: Header, modes: Sequence[str]) -> str:
     who = f"{header.model or header.agent} ({policy_of(header)})"
     suite = f"suite {header.suite}" if header.suite else "no suite"
-    return ", ".join(filter(None, [who, suite, " and ".join(modes), f"generators {header.versions.get('generators')}"]))
+    repeats = f"{header.repeats} repeats" if header.repeats > 1 else ""
+    generators = f"generators {header.versions.get('generators')}"
+    return ", ".join(filter(None, [who, suite, repeats, " and ".join(modes), generators]))
 
 
 def _on(splits: dict[Split, int]) -> str:
@@ -116,7 +123,15 @@ def _overall(report: Summary | Comparison) -> Table:
     table = new_table("Overall", "n", *(("A", "B", "B - A") if signed else ("Mean",)), *INTERVALS)
     for measure, found in report.overall.items():
         each = (_number(mean, measure, False) for mean in means.get(measure, ()))
-        table.add_row(FORMATS[measure][0], str(found.episodes), *each, *cells(found, measure, signed))
+        table.add_row(FORMATS[measure][0], str(found.cases), *each, *cells(found, measure, signed))
+    return table
+
+
+def _passes(passes: dict[int, Passes]) -> Table:
+    table = new_table("Repeats", "n", "%", *INTERVALS)
+    at_least_one = {f"pass@{k}": each.pass_at_k for k, each in passes.items()}
+    for name, found in (at_least_one | {f"pass^{k}": each.pass_hat_k for k, each in passes.items() if k > 1}).items():
+        table.add_row(name, str(found.cases), *cells(found, "solved", False))
     return table
 
 
@@ -126,7 +141,7 @@ def _by_group(title: str, groups: dict[str, Group], measure: Measure, signed: bo
     for name in groups | notes:
         label = labelled(name, notes.get(name, ""))
         if found := groups.get(name, {}).get(measure):
-            table.add_row(label, str(found.tasks), str(found.episodes), *cells(found, measure, signed))
+            table.add_row(label, str(found.tasks), str(found.cases), *cells(found, measure, signed))
         elif name not in groups:
             table.add_row(label, "0", "0", "-", "-", "-")
     return table
@@ -165,4 +180,7 @@ def cells(found: Estimate, measure: Measure, signed: bool) -> list[str]:
 
 def _number(value: float, measure: Measure, signed: bool) -> str:
     _, factor, decimals = FORMATS[measure]
-    return f"{value * factor:{'+' if signed else ''}z,.{decimals}f}"
+    if measure == "score" and abs(value) < 1:  # So that 1.000 never stands for less.
+        value = max(-0.999, min(value, 0.999))
+    with localcontext(rounding=ROUND_HALF_UP):  # As the viewer's JavaScript rounds.
+        return f"{Decimal(value * factor):{'+' if signed else ''}z,.{decimals}f}"

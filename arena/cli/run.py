@@ -40,6 +40,7 @@ def run(
     seeds: Annotated[
         list[str] | None, typer.Option(metavar="N...", help=opt.SEEDS_HELP, show_default="0-2; for inference.py, 0")
     ] = None,
+    repeats: Annotated[int, typer.Option(metavar="N", help="Play each case N times, for pass@k and pass^k.")] = 1,
     blind: opt.Blind = None,
     max_steps: opt.MaxSteps = None,
     jobs: Annotated[
@@ -54,6 +55,16 @@ def run(
     ray: opt.Ray = None,
     out: Annotated[
         Path | None, typer.Option(help="The run file. If it exists, the run resumes.", show_default="a new file")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be played, and play nothing.")] = False,
+    price: Annotated[
+        str | None,
+        typer.Option(
+            metavar="IN,OUT[,CACHED]", help="US dollars for a million tokens.", show_default="the provider's own cost"
+        ),
+    ] = None,
+    max_cost: Annotated[
+        float | None, typer.Option(metavar="DOLLARS", help="Start no episode once the run file has cost this much.")
     ] = None,
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Serve the pages during the run, and show it on /dashboard.")
@@ -89,9 +100,11 @@ def run(
     from arena.cli.running import attacker_options, open_pool, run_and_report, with_onlookers
     from arena.cli.step_log import StepLog, log_to
     from arena.live.board import Board
+    from arena.runs.budget import make_budget
     from arena.runs.loop import Watcher
     from arena.runs.plan import choose_plan
     from arena.runs.players import facing, open_player
+    from arena.runs.preview import show_preview
     from arena.runs.runner import new_stem
     from threats.genomes import EVOLVED, SELFPLAY_HUNT, SELFPLAY_TRIAGE
     from threats.suites import CLASSICS
@@ -99,7 +112,8 @@ def run(
     usual_tasks, usual_seeds = (CLASSICS[:6], "0") if context.default_map else (CLASSICS, "0-2")
     tasks = [SELFPLAY_TRIAGE] if attacker else [EVOLVED] if curriculum else usual_tasks
     plan = choose_plan(suite, task_ids, seeds, max_steps, blind=blind, default_tasks=tasks, default_seeds=usual_seeds)
-    plan = plan if curriculum is None else plan.within(curriculum)
+    plan = (plan if curriculum is None else plan.within(curriculum)).repeated(repeats)
+    budget = make_budget(price, max_cost)
     if context.default_map and plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
         attacker = attacker or "llm"
     log_steps = log_steps or dev
@@ -117,14 +131,17 @@ def run(
         player = stack.enter_context(facing(player, plan, attacker, theirs, carry))
         stem = new_stem(benchmark if log_steps else player.name, player.model)
         path = out or benchmark_dir / f"{stem}.jsonl"
+        chosen = choose_backend(backend, image, runtime)
+        if dry_run:
+            show_preview(plan, player, path, budget, console.out)
+            return
         watchers: list[Watcher] = [
             StepLog(benchmark, player.title, verbose=dev, live=jobs == 1) if log_steps else ProgressBar()
         ]
         if log_steps:
             stack.enter_context(log_to(Path("logs", f"{stem}.log")))
-        pool = stack.enter_context(
-            open_pool(choose_backend(backend, image, runtime), ray, jobs, boxes=plan.needs_boxes, cases=plan)
-        )
+        pool = stack.enter_context(open_pool(chosen, ray, jobs, boxes=plan.needs_boxes, cases=plan))
         if port:
             watchers.append(stack.enter_context(with_onlookers(port, board, player, path, pool)))
-        run_and_report(plan, player, path, pool, watchers, jobs or pool.size, console.err if log_steps else console.out)
+        results = console.err if log_steps else console.out
+        run_and_report(plan, player, path, pool, budget, watchers, jobs or pool.size, results)

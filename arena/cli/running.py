@@ -18,6 +18,7 @@ from arena.episode import Episode
 from arena.errors import BadInput
 from arena.live.board import Board
 from arena.pool import Pool, local_pool
+from arena.runs.budget import Budget
 from arena.runs.layers import layers_for
 from arena.runs.loop import Watcher
 from arena.runs.plan import Plan
@@ -82,17 +83,24 @@ def with_onlookers(port: int, board: Board, player: Player, file: Path, pool: Po
 
 
 def run_and_report(
-    plan: Plan, player: Player, path: Path, pool: Pool, watchers: Sequence[Watcher], jobs: int, console: Console
+    plan: Plan,
+    player: Player,
+    path: Path,
+    pool: Pool,
+    budget: Budget,
+    watchers: Sequence[Watcher],
+    jobs: int,
+    console: Console,
 ) -> None:
     """However the run ends, show the scores so far and the way to go on."""
-    with open_run(plan, player, path, pool) as run:
+    with open_run(plan, player, path, pool, budget) as run:
         resuming = f" {run.saved} more are already there." if run.saved else ""
         err.print(one_line(f"{player.title}: {plan.size - run.saved} episodes to play into {path}.{resuming}"))
         try:
             run.play(*watchers, jobs=jobs)
         finally:
-            complete = show_scores(plan, path, console)
-    if not complete:
+            succeeded = show_scores(plan, path, console, budget)
+    if not succeeded:
         raise typer.Exit(1)
     if plan.suite:
         from arena.cli.leaderboard import show_rivals

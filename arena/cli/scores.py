@@ -8,18 +8,22 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from arena.agents.base import TOKENS
 from arena.console import plain_table
 from arena.episode import TRIES_PER_STEP
 from arena.records import EpisodeRecord
 from arena.reports.mishaps import Mishaps
+from arena.runs.budget import Budget
 from arena.runs.plan import Plan
 from arena.runs.reader import read_episodes
 from arena.text import one_line
 from arena.tracks.registry import find_task
 
+PARTS = ("cached", "reasoning")
 
-def show_scores(plan: Plan, path: Path, console: Console) -> bool:
-    """Returns whether every episode of the plan is scored."""
+
+def show_scores(plan: Plan, path: Path, console: Console, budget: Budget | None = None) -> bool:
+    """Returns whether every episode of the plan is scored, or else only the budget's end kept one from it."""
     total: Counter[str] = Counter()
     by_task: dict[str, Counter[str]] = defaultdict(Counter)
     scored = set()
@@ -27,7 +31,7 @@ def show_scores(plan: Plan, path: Path, console: Console) -> bool:
         for tally in (total, by_task[record.task]):
             tally.update(_figures(record))
         if record.score is not None:
-            scored.add((record.task, record.seed))
+            scored.add((record.task, record.seed, record.repeat))
     if total["scored"]:
         console.print(_table(by_task, total), soft_wrap=False)
     console.print(str(_mishaps(total)))
@@ -35,9 +39,11 @@ def show_scores(plan: Plan, path: Path, console: Console) -> bool:
         mean = total["attacker_reward"] / total["attacks"]
         console.print(f"The attacker earned {mean:.3f} on average. Cases that counted: {total['valid_attacks']}.")
     if total["prompt_tokens"] or total["completion_tokens"]:
-        console.print(f"Tokens: {total['prompt_tokens']:,} in, {total['completion_tokens']:,} out.")
+        cached, reasoning = (f" ({n:,} {kind})" if (n := total[f"{kind}_tokens"]) else "" for kind in PARTS)
+        console.print(f"Tokens: {total['prompt_tokens']:,} in{cached}, {total['completion_tokens']:,} out{reasoning}.")
     if total["cost"]:
-        console.print(f"Cost: ${total['cost']:,.4f}.")
+        unpriced = f" Episodes with tokens and no cost, which that leaves out: {total['unpriced']}."
+        console.print(f"Cost: ${total['cost']:,.4f}.{unpriced if total['unpriced'] else ''}")
     if total["forfeits"]:
         console.print(
             f"A forfeit is scored early, after {TRIES_PER_STEP} unusable replies in a row. "
@@ -50,12 +56,16 @@ def show_scores(plan: Plan, path: Path, console: Console) -> bool:
         console.print(f"Saved in {file}. For intervals: arena report {file}")
     else:
         again = f"run the same command with --out {file}"
+        if budget and budget.used_up:
+            console.print(f"Stopped at --max-cost {budget.limit:g}. The file has cost ${budget.spent:,.4f}.")
+            again += " and a higher --max-cost"
         console.print(f"{len(scored)} of {plan.size} episodes are scored and saved. To play the rest, {again}")
-    return len(scored) == plan.size
+    return len(scored) == plan.size or bool(budget and budget.used_up and not total["errors"])
 
 
 def _figures(record: EpisodeRecord) -> dict[str, float]:
-    usage = record.model_dump(include={"prompt_tokens", "completion_tokens", "cost"}, exclude_none=True)
+    usage = record.model_dump(include=set(TOKENS)) | {"cost": (record.cost or 0) + record.replays_cost}
+    usage["unpriced"] = int(record.cost is None and record.prompt_tokens + record.completion_tokens > 0)
     if record.score is None:
         return usage | {"errors": 1}
     figures = usage | {

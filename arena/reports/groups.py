@@ -8,13 +8,14 @@ from pydantic import BaseModel
 
 from arena.reports.intervals import Estimate, Interval, estimate
 from arena.reports.results import Measure, Row, Values
+from arena.runs.attempts import Case
 from arena.tracks.registry import task_list
 
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 
 # A measure that applies to none of the group's episodes is absent.
 Group = dict[Measure, Estimate]
-_Members = list[tuple[str, Values]]
+_Members = list[tuple[Case, Values]]
 
 
 class Groups(BaseModel):
@@ -41,10 +42,10 @@ def estimate_groups(rows: Iterable[Row], bounds: Mapping[Measure, Interval], *, 
     tasks: dict[str, _Members] = defaultdict(list)
     techniques: dict[str, _Members] = defaultdict(list)
     for row in rows:
-        for members in (everyone, levels[row.level], tasks[row.task]):
-            members.append((row.task, row.values))
+        for members in (everyone, levels[row.level], tasks[row.case.task]):
+            members.append((row.case, row.values))
         for technique, values in row.by_technique.items():
-            techniques[technique].append((row.task, values))
+            techniques[technique].append((row.case, values))
     if not grouped:
         return Groups(overall=_group(everyone, bounds), by_level={}, by_task={}, by_technique={})
     return Groups(
@@ -59,5 +60,5 @@ def _group(members: _Members, bounds: Mapping[Measure, Interval]) -> Group:
     return {
         measure: estimate(found, bounds[measure])
         for measure in MEASURES
-        if (found := [(task, values[measure]) for task, values in members if measure in values])
+        if (found := [(case, values[measure]) for case, values in members if measure in values])
     }

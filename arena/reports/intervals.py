@@ -1,11 +1,13 @@
 """95% intervals for the mean of bounded values. docs/benchmarking.md explains the choice of method."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 import numpy as np
 from pydantic import BaseModel
+
+from arena.runs.attempts import Case
 
 DRAWS = 8_000
 HALVINGS = 20
@@ -18,23 +20,38 @@ Interval = tuple[float, float]
 class Estimate(BaseModel):
     mean: float
     episodes: int
+    cases: int
     tasks: int
     across_tasks: Interval | None  # Clustered by task. One task says nothing about others.
     same_tasks: Interval  # For these tasks, on other seeds.
 
 
-def estimate(values: Sequence[tuple[str, float]], bounds: Interval) -> Estimate:
-    """From each episode's task and value. `bounds` are the least and the most that a value could have been."""
+def case_means(values: Iterable[tuple[Case, float]]) -> dict[Case, float]:
+    """A case's repeats are not independent of each other, so their mean counts as one value."""
+    by_case: dict[Case, list[float]] = defaultdict(list)
+    for case, value in values:
+        by_case[case].append(value)
+    return {case: fmean(repeats) for case, repeats in by_case.items()}
+
+
+def mean_of(values: Iterable[tuple[Case, float]]) -> float:
+    return round(fmean(case_means(values).values()), DIGITS)
+
+
+def estimate(values: Sequence[tuple[Case, float]], bounds: Interval) -> Estimate:
+    """From each episode's case and value. `bounds` are the least and the most that a value could have been."""
+    means = case_means(values)
     by_task: dict[str, list[float]] = defaultdict(list)
-    for task, value in values:
-        by_task[task].append(value)
+    for case, value in means.items():
+        by_task[case.task].append(value)
     clusters = [(fmean(group), len(group)) for group in by_task.values()]
     return Estimate(
-        mean=round(fmean(value for _, value in values), DIGITS),
+        mean=mean_of(values),
         episodes=len(values),
+        cases=len(means),
         tasks=len(clusters),
         across_tasks=interval(clusters, bounds) if len(clusters) > 1 else None,
-        same_tasks=interval([(value, 1) for _, value in values], bounds),
+        same_tasks=interval([(value, 1) for value in means.values()], bounds),
     )
 
 

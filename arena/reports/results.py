@@ -1,6 +1,7 @@
 """A run file without its transcripts: the few figures of each episode that reports are made from."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -9,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from arena.breakdown import Classification
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header
-from arena.runs.attempts import Attempt, Key, attempt_at, counted
+from arena.runs.attempts import Attempt, Case, Key, attempt_at, counted, key_of
 from arena.runs.sources import open_source
 from arena.tracks.report import verdict_of
 from arena.wire import StopReason
@@ -40,7 +41,7 @@ HARMLESS = ("clean", "false_positive", "safe", *rules.HARMLESS)
 class Row:
     """A scored episode. It has no value for a measure that does not apply to it."""
 
-    task: str
+    case: Case
     level: str
     terms: dict[str, Any]  # Its mode, generators version, max_steps and clock.
     values: Values
@@ -73,7 +74,12 @@ class Results:
     rows: dict[Key, Row] = field(default_factory=dict)
     listing: dict[Key, Listing] = field(default_factory=dict)  # Errors too.
     cut_short: bool = False
-    repeated: set[Key] = field(default_factory=set)  # Played more than once. The attempt that began first counts.
+    repeated: set[Key] = field(default_factory=set)  # Played again unplanned. The attempt that began first counts.
+
+    @property
+    def cases(self) -> set[Case]:
+        """All that were tried."""
+        return {key.case for key in self.listing}
 
 
 def read_results(path: Path | str) -> Results:
@@ -87,7 +93,7 @@ def read_results(path: Path | str) -> Results:
             results.cut_short = True
         elif term := _disagreement(source.header, record):
             raise BadInput(
-                f"{path}: {record.task} seed {record.seed} has another {term} than the first line says. "
+                f"{path}: {record.name} has another {term} than the first line says. "
                 "Keep each run in a file of its own."
             )
         else:
@@ -95,7 +101,7 @@ def read_results(path: Path | str) -> Results:
                 row = None if record.score is None else _row(source.header, record, record.score)
             except (BadInput, KeyError, TypeError):
                 raise BadInput(
-                    f"{path}: a figure, the breakdown or the last step of {record.task} seed {record.seed} is not as "
+                    f"{path}: a figure, the breakdown or the last step of {record.name} is not as "
                     "the arena writes it. Repair or delete that line."
                 ) from None
             attempts.append(attempt_at(position, record))
@@ -111,8 +117,19 @@ def read_results(path: Path | str) -> Results:
     return results
 
 
+def read_records(path: Path, results: Results) -> Iterator[tuple[Key, EpisodeRecord]]:
+    """The episodes that count, whole, one in memory at a time."""
+    wanted = {listing.position: (key, listing.replays) for key, listing in results.listing.items()}
+    for position, record in open_source(path).episodes:
+        if record and position in wanted:
+            key, record.replays = wanted[position]
+            yield key, record
+
+
 def _disagreement(header: Header, record: EpisodeRecord) -> str | None:
     """A setting that is null leaves it to each task."""
+    if record.repeat > header.repeats:
+        return "number of repeats"
     played = _played(record)
     return next((term for term, value in played.items() if header.settings.get(term) not in (None, value)), None)
 
@@ -153,7 +170,7 @@ def _row(header: Header, record: EpisodeRecord, score: float) -> Row:
         for technique in threat["techniques"]:
             removed[technique].append(threat["neutralised"])
     return Row(
-        task=record.task,
+        case=key_of(record).case,
         level=record.level or "other",
         terms=_played(record) | {"generators version": header.generator_of(record.track or "")},
         values=values,

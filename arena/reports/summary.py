@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
-from arena.records import Header
+from arena.records import Header, episode_name
 from arena.reports.classes import Classes, classes_by_track
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.mishaps import GroupedMishaps, Mishaps, grouped_mishaps
+from arena.reports.passes import Passes, passes, usual_ks
 from arena.reports.policies import policy_of
 from arena.reports.results import Results, Row
 from arena.runs.attempts import Key
@@ -23,9 +24,10 @@ class Summary(Groups):
     policy: str
     scored: int
     errors: int
+    passes: dict[int, Passes]  # By k. A run with no repeats has none.
     mishaps: GroupedMishaps
     abandoned: list[str]  # Cases, such as `T01 seed 0`, that count at the floor.
-    repeated: list[str]  # Cases that were played more than once.
+    repeated: list[str]  # Cases that were played again, other than as a planned repeat.
     coverage: float | None  # The share of its suite or its plan that the run has scored.
     splits: dict[Split, int]  # Of the scored episodes' seeds.
     modes: list[Mode]
@@ -43,11 +45,12 @@ def summarise(results: Results) -> Summary:
         policy=policy_of(results.header),
         scored=len(rows),
         errors=mishaps.overall.errors,
+        passes=passes(rows, usual_ks(results.header.repeats)),
         mishaps=mishaps,
         abandoned=_abandoned(results),
         repeated=_named(results.repeated),
         coverage=coverage(results),
-        splits=splits(results.rows, results),
+        splits=splits(rows),
         modes=modes(rows),
         classes=classes_by_track(rows),
         warnings=list(run_warnings(results)),
@@ -57,13 +60,13 @@ def summarise(results: Results) -> Summary:
 def coverage(results: Results) -> float | None:
     """None for a file that does not say how many episodes it was to have, such as a server's with no suite."""
     header = results.header
-    planned = header.suite.episodes if header.suite else header.planned
+    planned = header.suite.episodes * header.repeats if header.suite else header.planned
     return min((len(results.rows) - strays(results)) / planned, 1) if planned else None
 
 
-def splits(keys: Iterable[Key], results: Results) -> dict[Split, int]:
+def splits(rows: Iterable[Row]) -> dict[Split, int]:
     """Another program's episodes have no seeds of ours."""
-    return dict(sorted(Counter(split_of(key.seed) for key in keys if results.rows[key].track != "other").items()))
+    return dict(sorted(Counter(split_of(row.case.seed) for row in rows if row.track != "other").items()))
 
 
 def modes(rows: Iterable[Row]) -> list[Mode]:
@@ -84,8 +87,8 @@ def run_warnings(results: Results) -> Iterator[str]:
     if suite := results.header.suite:
         if outside := strays(results):
             yield f"This is no result for {suite}. Episodes from outside that suite: {outside}."
-        if (scored := len(results.rows) - outside) < suite.episodes:
-            yield f"Only {scored} of the {suite.episodes} episodes of {suite} are scored. {_way_on(results.header)}"
+        if (scored := len(results.rows) - outside) < (episodes := suite.episodes * results.header.repeats):
+            yield f"Only {scored} of the {episodes} episodes of {suite} are scored. {_way_on(results.header)}"
     elif (planned := results.header.planned) and len(results.rows) < planned:
         yield f"Only {len(results.rows)} of the {planned} planned episodes are scored. {_way_on(results.header)}"
 
@@ -103,7 +106,7 @@ def _abandoned(results: Results) -> list[str]:
 
 
 def _named(keys: Iterable[Key]) -> list[str]:
-    return [f"{task} seed {seed}" for task, seed, _ in sorted(keys)]
+    return [episode_name(key.task, key.seed, key.repeat) for key in sorted(keys)]
 
 
 def _listed(cases: list[str]) -> str:
@@ -117,4 +120,4 @@ def strays(results: Results) -> int:
     if not tag or not suite or suite.version != tag.version:
         return 0
     seeds = suite.seeds
-    return sum(seed not in seeds.get(task, ()) for task, seed, _ in results.rows)
+    return sum(key.seed not in seeds.get(key.task, ()) for key in results.rows)

@@ -1,4 +1,4 @@
-"""The one rule for a file that holds a case more than once: which attempt counts, and which errors came before it."""
+"""The one rule for a file that holds an episode twice: which attempt counts, and which errors came before it."""
 
 import json
 from collections import defaultdict
@@ -11,17 +11,29 @@ from arena.records import EpisodeRecord
 from threats.scenario import digest
 
 
-class Key(NamedTuple):
-    """Which case an episode played."""
-
+class Case(NamedTuple):
     task: str
     seed: int
     variant: str  # Tells apart two scenarios of one name, or two genomes on one seed. Empty for any other case.
 
 
+class Key(NamedTuple):
+    """Which case an episode played, and which of its planned repeats it was."""
+
+    task: str
+    seed: int
+    variant: str
+    repeat: int
+
+    @property
+    def case(self) -> Case:
+        return Case(self.task, self.seed, self.variant)
+
+
 def key_of(record: EpisodeRecord) -> Key:
     source = record.scenario or record.breakdown.get("case", {}).get("genome") or record.genome
-    return Key(record.task, record.seed, digest(json.dumps(source, sort_keys=True).encode())[:16] if source else "")
+    variant = digest(json.dumps(source, sort_keys=True).encode())[:16] if source else ""
+    return Key(record.task, record.seed, variant, record.repeat)
 
 
 @dataclass
@@ -31,7 +43,7 @@ class Attempt:
     started: datetime
     failure: str | None  # None if it has a score.
     replays: list[str]
-    repeats: int = 0  # Later lines of its case, which count for nothing.
+    repeats: int = 0  # Later lines with its key, which count for nothing.
     carried: list[int] = field(default_factory=list)  # The positions of the errors that a later line repeats.
 
 
@@ -42,10 +54,10 @@ def attempt_at(position: int, record: EpisodeRecord) -> Attempt:
 
 
 def counted(attempts: Iterable[Attempt]) -> list[Attempt]:
-    """For each case, the scored attempt that began first, or else the last error. They come in the file's order."""
+    """For each key, the scored attempt that began first, or else the last error. They come in the file's order."""
     by_seed = defaultdict(list)
     for attempt in sorted(attempts, key=lambda each: each.started):
-        by_seed[attempt.key.task, attempt.key.seed].append(attempt)
+        by_seed[attempt.key.task, attempt.key.seed, attempt.key.repeat].append(attempt)
     return sorted((each for group in by_seed.values() for each in _counted(group)), key=lambda each: each.position)
 
 

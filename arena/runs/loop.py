@@ -3,7 +3,7 @@
 import logging
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 from arena.agents.base import Agent, BadReply, MakeAgent, Turn
@@ -12,6 +12,7 @@ from arena.episode import TRIES_PER_STEP, Episode
 from arena.errors import ArenaError, BadInput, BoxError, SetupError
 from arena.pool import Pool
 from arena.records import EpisodeRecord
+from arena.runs.budget import Price
 from arena.tracks.registry import completed
 from arena.transcript import Transcript
 from arena.wire import Action, Observation, Reset, Role
@@ -55,36 +56,39 @@ def play_episode(
     make_attacker: MakeAgent | None = None,
     watchers: Sequence[Watcher] = (),
     stop: Event | None = None,
+    price: Price | None = None,
 ) -> Outcome:
     """If its box fails, the episode starts again. A failure that is not the agent's gives no score."""
     makers: dict[Role, MakeAgent] = {"defender": make_agent, "attacker": make_attacker or make_agent}
     for watcher in watchers:
         watcher.episode_started(reset)
     replays: list[str] = []
+    replays_cost, fatal = 0.0, None
     for tries_left in reversed(range(TRIES_PER_EPISODE)):
         episode = None
         try:
             with pool.reset(reset) as episode:
                 for watcher in watchers:
                     watcher.box_opened(episode)
-                _play(episode, makers, stop or Event())
+                _play(episode, makers, stop or Event(), price)
             record = episode.record()
         except Exception as failure:
             log.debug("The episode failed.", exc_info=True)
             transcript = episode.transcript if episode else Transcript(completed(reset), Observation())
             record = transcript.record(None, _describe(failure))
             if not isinstance(failure, BoxError):
-                record.replays = replays
-                return Outcome(record, failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None)
+                fatal = failure if isinstance(failure, ProviderDown | SetupError | BadInput) else None
+                break
         if record.score is not None or not tries_left:
             break
         log.warning("Playing %s seed %d again. %s", record.task, record.seed, record.error)
         replays.append(record.error or "")
-    record.replays = replays
-    return Outcome(record)
+        replays_cost += record.cost or 0
+    record.replays, record.replays_cost = replays, replays_cost
+    return Outcome(record, fatal)
 
 
-def _play(episode: Episode, makers: dict[Role, MakeAgent], stop: Event) -> None:
+def _play(episode: Episode, makers: dict[Role, MakeAgent], stop: Event, price: Price | None) -> None:
     episode.tries = TRIES_PER_STEP
     agents: dict[Role, Agent] = {}
     shown = episode.observation
@@ -96,6 +100,8 @@ def _play(episode: Episode, makers: dict[Role, MakeAgent], stop: Event) -> None:
         move = agents[shown.role].act(shown)
         if not isinstance(move, BadReply) and not isinstance(move.action if isinstance(move, Turn) else move, Action):
             raise BadInput(f'act must return an Action, such as Action(command="ps aux"), and gave {move!r:.80}.')
+        if price and not isinstance(move, Action):
+            move = replace(move, cost=price.cost_of(move))
         try:
             shown = episode.step(move)
         except BadInput as refusal:

@@ -11,7 +11,7 @@ from typing import Any
 
 from arena.errors import BadInput
 from arena.pool import Pool
-from arena.records import EpisodeRecord, SuiteTag, describe_generators
+from arena.records import MOST_REPEATS, EpisodeRecord, SuiteTag, describe_generators
 from arena.scenarios import read_scenario
 from arena.tracks.registry import adaptive_task, case_for, checked, mode_of, needs_box, task_of
 from arena.wire import MAX_SEED, Reset
@@ -19,7 +19,7 @@ from threats.genomes import EVOLVED, SELFPLAY_TRIAGE
 from threats.suites import CLASSICS, HOST_STEPS, SUITES
 
 SCENARIO_SUFFIXES = (".yaml", ".yml")
-ONCE = "A run plays each case once, so give it once. To play a case again, start another run."
+ONCE = "Give it once. To play each case several times, add --repeats."
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,12 @@ class Series:
 class Plan:
     series: dict[str, Series]  # By task name.
     suite: SuiteTag | None = None
+    repeats: int = 1
 
     @property
     def size(self) -> int:
-        return sum(series.size for series in self.series.values())
+        """In episodes."""
+        return sum(series.size for series in self.series.values()) * self.repeats
 
     @property
     def tasks(self) -> list[Reset]:
@@ -64,10 +66,10 @@ class Plan:
         mode = modes.pop() if len(modes) == 1 else None
         return {"mode": mode, "max_steps": max_steps, "clock": reset.clock, **named}
 
-    def versions(self, pool: Pool) -> dict[str, str]:
-        """What decides an episode's outcome, besides its reset and its actions."""
+    def versions(self, pool: Pool | None) -> dict[str, str]:
+        """What decides an episode's outcome, besides its reset and its actions. Only a pool knows the image's."""
         generators = describe_generators({track.name: track.version for track, _ in map(task_of, self.tasks)})
-        image = {"image": pool.image_version()} if self.needs_boxes else {}
+        image = {"image": pool.image_version()} if pool and self.needs_boxes else {}
         return {"arena": version("threat-arena"), "generators": generators, **image}
 
     @property
@@ -86,14 +88,29 @@ class Plan:
         }
         return replace(self, series=series)
 
+    def repeated(self, repeats: int) -> "Plan":
+        if type(repeats) is not int or not 1 <= repeats <= MOST_REPEATS:
+            raise BadInput(f"--repeats is a whole number from 1 to {MOST_REPEATS:,}, not {repeats!r}.")
+        if repeats > 1 and (adaptive := next(filter(None, map(adaptive_task, self.tasks)), None)):
+            raise BadInput(
+                f"{adaptive} takes its cases from a curriculum or an attacker, so none comes twice. "
+                "Leave out --repeats, and give more seeds."
+            )
+        return replace(self, repeats=repeats)
+
+    def episodes(self) -> Iterator[tuple[Reset, int]]:
+        """Each with its repeat. Every case is played before any is played again, so a short run covers the most."""
+        return ((reset, repeat) for repeat in range(1, self.repeats + 1) for reset in self)
+
     def __iter__(self) -> Iterator[Reset]:
+        """Each case, once."""
         # All tasks advance together, so that a run stopped early has the same mix as a whole one.
         merged = heapq.merge(*(series.paced() for series in self.series.values()), key=lambda paced: paced[0])
         return (reset for _, reset in merged)
 
     def includes(self, record: EpisodeRecord) -> bool:
         series = self.series.get(record.task)
-        return series is not None and any(record.seed in span for span in series.seeds)
+        return series is not None and record.repeat <= self.repeats and any(record.seed in s for s in series.seeds)
 
     def contradicts(self, record: EpisodeRecord) -> bool:
         """The record was scored on another scenario of the same name."""

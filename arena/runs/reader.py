@@ -36,7 +36,7 @@ def read_header(path: Path) -> Header:
 
 
 def read_episodes(path: Path | str) -> Iterator[EpisodeRecord]:
-    """One for each case: the scored attempt that began first, or else the last error."""
+    """One for each case and repeat: the scored attempt that began first, or else the last error."""
     yield from read_counted(Path(path), read_attempts(Path(path)))
 
 

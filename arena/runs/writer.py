@@ -32,8 +32,10 @@ class Writer:
             if not _size(self._file):
                 return _append(self._file, header.model_dump_json().encode())
             _mend(self._path, self._file)
-            if (header.planned or 0) > ((saved := read_header(self._path)).planned or 0):
-                self._rewrite(saved.model_copy(update={"planned": header.planned}))
+            saved = read_header(self._path)
+            planned = max((saved.planned or 0) // saved.repeats * header.repeats, header.planned or 0) or None
+            if (planned, header.repeats) != (saved.planned, saved.repeats):
+                self._rewrite(saved.model_copy(update={"planned": planned, "repeats": header.repeats}))
             return None
 
     def save(self, record: EpisodeRecord) -> None:
@@ -74,12 +76,21 @@ def open_writer(path: Path, header: Header) -> Iterator[Writer]:
     path = path.resolve()
     with ExitStack() as files:
         with writing(path):
-            if path.exists() and not path.is_file():
-                raise BadInput(f"{path} is not a regular file. Give --out a name such as runs/first.jsonl.")
+            _refuse_special(path)
             writer = Writer(path, files)
-            if path.stat().st_size:
-                _check_same_run(path, header)
+            if is_started(path):
+                check_same_run(path, header)
         yield writer
+
+
+def is_started(path: Path) -> bool:
+    _refuse_special(path)
+    return os.path.exists(path) and path.stat().st_size > 0  # noqa: PTH110 (It gives False where pathlib would raise.)
+
+
+def _refuse_special(path: Path) -> None:
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110
+        raise BadInput(f"{path} is not a regular file. Give --out a name such as runs/first.jsonl.")
 
 
 def append_record(path: Path, header: Header, record: EpisodeRecord) -> None:
@@ -88,12 +99,12 @@ def append_record(path: Path, header: Header, record: EpisodeRecord) -> None:
         if not _size(file):
             _append(file, header.model_dump_json().encode())
         elif not _ends_a_line(file):
-            _check_same_run(path, header)
+            check_same_run(path, header)
             _mend(path, file)
         _append(file, _encoded(record))
 
 
-def _check_same_run(path: Path, header: Header) -> None:
+def check_same_run(path: Path, header: Header, *, any_image: bool = False) -> None:
     try:
         saved = read_header(path)
     except BadInput as error:
@@ -103,10 +114,16 @@ def _check_same_run(path: Path, header: Header) -> None:
             f"{path} was started by version {made_by} of the arena, and only that version can add to it. "
             "Choose another --out. The file can still be reported on, compared and exported."
         )
+    if any_image:
+        saved.versions.pop("image", None)
     if differences := saved.differences(header):
         raise BadInput(
             f"{path} holds a different run: {'; '.join(differences)}. "
             "Resume it with what it was started with, or choose another --out."
+        )
+    if header.repeats < saved.repeats:
+        raise BadInput(
+            f"{path} plays each case {saved.repeats} times. Resume it with --repeats {saved.repeats} or more."
         )
 
 

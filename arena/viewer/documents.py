@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from arena.errors import BadInput
 from arena.reports.comparison import compare, shared_cases
+from arena.reports.results import read_records
 from arena.viewer.leagues import form_leagues
 from arena.viewer.library import Contents, Library
 from arena.viewer.run import Document, Run, solved_within, transcript_of
@@ -39,8 +40,8 @@ def find_document(library: Library, name: Name) -> object:
             return run(file).techniques
         case ["comparison", first, second]:
             return _comparison(run(first), run(second))
-        case ["transcript", file, task, seed, *variant]:
-            return transcript_of(run(file).episode(run(file).find(task, seed, *variant[:1])))
+        case ["transcript", file, task, seed, *more]:
+            return transcript_of(run(file).episode(run(file).find(task, seed, *more[:2])))
         case ["pairs", before, after, shown, page]:  # For /demo, which is never exported.
             return _pairs(run(before), run(after), shown, page)
     raise BadInput("The viewer has no such document.")
@@ -56,8 +57,8 @@ def all_documents(contents: Contents) -> Iterator[tuple[Name, object]]:
     for first, second in permutations(runs, 2):
         yield ["comparison", first.name, second.name], _comparison(first, second)
     for run in runs:
-        for key, record in run.transcripts():
-            yield ["transcript", run.name, key.task, str(key.seed), key.variant], transcript_of(record)
+        for key, record in read_records(run.path, run.results):
+            yield ["transcript", run.name, *map(str, key)], transcript_of(record)
 
 
 def _index(contents: Contents) -> Document:
@@ -78,29 +79,29 @@ def _comparison(first: Run, second: Run) -> Document:
         comparison = compare(first.results, second.results, grouped=False)
     except BadInput as refusal:
         return {"refused": str(refusal)}
-    shared = set(shared_cases(first.results, second.results))
+    shared = shared_cases(first.results, second.results)
     return comparison.model_dump(include={"overall", "pairs", "means", "solved_only_by", "warnings"}) | {
-        "solved_within": [solved_within([run.results.rows[key] for key in shared]) for run in (first, second)],
-        "left_out": [f"{key.seed} {key.variant} {key.task}" for key in first.results.rows if key not in shared],
+        "solved_within": [
+            solved_within([row for row in run.results.rows.values() if row.case in shared]) for run in (first, second)
+        ],
+        "left_out": [f"{key.seed} {key.variant} {key.task}" for key in first.results.rows if key.case not in shared],
     }
 
 
 def _pairs(before: Run, after: Run, shown: str, page: str) -> Document:
     """The same cases in two runs, a page at a time. They go by seed, so that the first page is no flattering choice."""
     is_shown = SHOWN.get(shown, lambda gain: True)
-    keys = [
-        key
-        for key in sorted(shared_cases(before.results, after.results), key=lambda key: (key.seed, key.task))
-        if is_shown(after.results.rows[key].values["score"] - before.results.rows[key].values["score"])
-    ]
-    pages = max(math.ceil(len(keys) / PAIRS_PER_PAGE), 1)
+    shared = shared_cases(before.results, after.results)
+    cases = [case for case, (was, now) in shared.items() if is_shown(now.values["score"] - was.values["score"])]
+    cases.sort(key=lambda case: (case.seed, case.task))
+    pages = max(math.ceil(len(cases) / PAIRS_PER_PAGE), 1)
     number = next((each for each in range(1, pages + 1) if str(each) == page), 1)
     pairs = [
         {
-            "task": key.task,
-            "seed": str(key.seed),
-            "sides": [transcript_of(run.episode(key)) for run in (before, after)],
+            "task": case.task,
+            "seed": str(case.seed),
+            "sides": [transcript_of(run.episode(run.first_scored(case))) for run in (before, after)],
         }
-        for key in keys[(number - 1) * PAIRS_PER_PAGE : number * PAIRS_PER_PAGE]
+        for case in cases[(number - 1) * PAIRS_PER_PAGE : number * PAIRS_PER_PAGE]
     ]
-    return {"total": len(keys), "page": number, "pages": pages, "pairs": pairs}
+    return {"total": len(cases), "page": number, "pages": pages, "pairs": pairs}

@@ -35,7 +35,7 @@ def form_leagues(runs: Iterable[Run]) -> list[League]:
 def _cases(run: Run) -> Hashable:
     if run.header.suite and not strays(run.results):
         return str(run.header.suite)
-    return frozenset(run.results.listing)
+    return frozenset(run.results.cases)
 
 
 def _league(runs: list[Run]) -> League:
@@ -45,15 +45,16 @@ def _league(runs: list[Run]) -> League:
     first, terms = runs[0], runs[0].header.terms
     tasks = sorted({key.task for key in first.results.listing})
     named = ", ".join(tasks) if len(tasks) <= NAMED_TASKS else f"{len(tasks)} tasks"
-    cases, count = _cases(first), len(first.results.listing)
-    own_choice = f"{count:,} episode{'' if count == 1 else 's'} of {named}" if count else "No episodes"
+    cases, count = _cases(first), len(first.results.cases)
+    unit = "case" if any(run.header.repeats > 1 for run in runs) else "episode"
+    own_choice = f"{count:,} {unit}{'' if count == 1 else 's'} of {named}" if count else "No episodes"
     suite = isinstance(cases, str)
     title = f"Suite {cases}" if suite else own_choice
     mode = str(terms.get("mode") or "") or " and ".join(modes(first.results.rows.values())) or "the usual modes"
     conditions = [mode, f"{terms.get('max_steps') or 'the usual'} steps"]
     conditions += ["realtime clock"] if terms.get("clock") == "realtime" else []
     conditions += [f"generators {terms.get('generators version')}"]
-    conditions += [f"{' and '.join(seeds)} seeds"] if (seeds := splits(first.results.rows, first.results)) else []
+    conditions += [f"{' and '.join(seeds)} seeds"] if (seeds := splits(first.results.rows.values())) else []
     conditions += [f"mixed {term}s" for term in MAY_DIFFER if len({repr(r.header.terms.get(term)) for r in runs}) > 1]
     ranks = {
         run: 1 + sum(merit(other) > merit(run) for other in runs) if run.coverage == 1 else None

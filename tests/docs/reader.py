@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tests.docs import cli
 from tests.docs.blocks import ROOT, blocks
 
 
@@ -21,6 +22,8 @@ def give_files(code):
     for name, text in files.items():
         if f"--out {name}" not in code:
             Path(name).write_text(text)
+    if 'read_csv("episodes.csv")' in code:
+        cli.run(["arena", "report", "runs", "--csv", "episodes.csv"])
 
 
 def needs_server(code):

@@ -200,10 +200,24 @@ def test_no_call_of_the_models_makes_the_provider_reject_the_next_prompt(agent_f
     assert isinstance(agent.act(OPENING.unchanged(agent.act(OPENING).reason, 2)), Turn)
 
 
-def test_hidden_thinking_and_the_cost_are_counted(agent_for):
-    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 1310, "cost": 0.25}
-    move = agent_for(completion(FINISH, usage=usage)).act(OPENING)
-    assert (move.prompt_tokens, move.completion_tokens, move.cost) == (100, 1210, 0.25)
+DETAILS = {"prompt_tokens_details": {"cached_tokens": 60}, "completion_tokens_details": {"reasoning_tokens": 7}}
+UPSTREAM = {"cost": 0.25, "cost_details": {"upstream_inference_cost": 5}}
+USAGE = {
+    "OpenAI": (DETAILS | {"total_tokens": 110}, (10, 60, 7, None)),
+    "Gemini": ({"total_tokens": 1310}, (1210, 0, 1200, None)),
+    "xAI": (DETAILS | {"total_tokens": 117, "cost_in_usd_ticks": 37756000}, (17, 60, 7, 0.0037756)),
+    "DeepSeek": ({"prompt_cache_hit_tokens": 64, "prompt_cache_miss_tokens": 36}, (10, 64, 0, None)),
+    "OpenRouter": (UPSTREAM | {"is_byok": False}, (10, 0, 0, 0.25)),
+    "OpenRouter with an own key": (UPSTREAM | {"is_byok": True}, (10, 0, 0, 5.25)),
+    "nonsense": ({"prompt_tokens_details": [], "completion_tokens_details": None, "cost": -1}, (10, 0, 0, None)),
+}
+
+
+@pytest.mark.parametrize(("more", "counted"), USAGE.values(), ids=USAGE)
+def test_cached_tokens_thinking_and_the_cost_are_counted(agent_for, more, counted):
+    move = agent_for(completion(FINISH, usage={"prompt_tokens": 100, "completion_tokens": 10} | more)).act(OPENING)
+    assert move.prompt_tokens == 100
+    assert (move.completion_tokens, move.cached_tokens, move.reasoning_tokens, move.cost) == counted
 
 
 def test_ollama_with_too_small_a_context_stops_the_run_and_says_why(agent_for, provider):

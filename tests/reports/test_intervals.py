@@ -5,12 +5,15 @@ from statistics import fmean, stdev
 import pytest
 
 from arena.reports.intervals import estimate
+from arena.runs.attempts import Case
 
 UNIT = (0, 1)
 
 
 def episodes(*tasks):
-    return [(str(task), value) for task, values in enumerate(tasks) for value in values]
+    return [
+        (Case(str(task), seed, ""), value) for task, values in enumerate(tasks) for seed, value in enumerate(values)
+    ]
 
 
 @pytest.mark.parametrize(

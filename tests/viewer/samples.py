@@ -19,15 +19,24 @@ def episode(task="T02", seed=0, solved=True, **fields):
     return EpisodeRecord(task_id=task, seed=seed, solved=solved, **usual | fields)
 
 
-def save(name, records, model=None, suite=None, generators="1", **settings):
+def save(name, records, model=None, suite=None, generators="1", repeats=1, **settings):
     settings = {"mode": "blind", "max_steps": 45, "clock": "steps"} | settings
     records = [record.model_copy(update=settings) for record in records]
     path = Path("runs", name)
     versions = {"generators": generators}
-    header = Header(format=1, agent=path.stem, model=model, suite=suite, settings=settings, versions=versions)
+    header = Header(
+        format=1, agent=path.stem, model=model, suite=suite, repeats=repeats, settings=settings, versions=versions
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f"{line.model_dump_json()}\n" for line in (header, *records)))
     return path
+
+
+def save_repeats(name, cases):
+    """For each seed, whether each of its repeats was solved."""
+    played = [(seed, repeat, solved) for seed, each in enumerate(cases) for repeat, solved in enumerate(each, 1)]
+    records = [episode(seed=seed, solved=bool(solved), repeat=repeat) for seed, repeat, solved in played]
+    return save(name, records, repeats=max(map(len, cases)))
 
 
 def their_task(task="T02", score=0.5, success=False, stop_reason="Max steps reached without neutralizing all threats"):

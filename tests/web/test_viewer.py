@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from arena.records import Rejected, Step
 from tests.cli.programs import ARENA, call
-from tests.viewer.samples import episode, save, save_theirs, their_task
+from tests.viewer.samples import episode, save, save_repeats, save_theirs, their_task
 from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
 
 
@@ -66,6 +66,20 @@ def test_heat_maps_filters_and_comparisons_lead_to_episodes_and_have_links(open_
     expect(page.get_by_role("row", name="Solved").first).to_contain_text("+85.8%")
     follow(page, "T02, seed 0")
     expect(page.locator("article h2")).to_have_text(["weak", "strong"])
+
+
+def test_repeats_are_one_row_and_each_can_be_opened(open_viewer):
+    save_repeats("often.jsonl", [[1, 1, 1], [0, 1, 0], [0, 0, 0]])
+    save_repeats("once.jsonl", [[1], [0], [1]])
+    page = open_viewer()
+    expect(page.get_by_role("row", name="often")).to_contain_text(re.compile(r"44\.4%.*0\.445.*66\.7%k = 333\.3%k = 3"))
+    follow(page, "Compare")
+    expect(page.locator(".figures")).to_contain_text("Cases in common3Solved only by A1Solved only by B1")
+    expect(page.get_by_role("row", name="T02, seed 1").locator(".chip")).to_have_count(4)
+    follow(page, "Leaderboard")
+    follow(page, "often")
+    follow(page, "T02, seed 1, repeat 2")
+    expect(page.locator("article .row").first).to_have_text(re.compile("oftensolved.*repeat 2"))
 
 
 def test_hostile_text_stays_text_and_violations_are_red(open_viewer):

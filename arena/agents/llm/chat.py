@@ -49,6 +49,8 @@ class Completion:
     extra: dict[str, Any] = field(default_factory=dict)  # The rest of the message, such as its reasoning.
     refusal: str = ""
     malformed: str = ""  # The provider's words, if it could not read what the model wrote.
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
     cost: float | None = None
     model: str | None = None
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from arena.agents.llm.chat import Completion, ToolCall
 from arena.agents.llm.faults import Fault, fault_in_ending, fault_in_error
+from arena.agents.llm.usage import read_usage
 
 BAD_REQUEST = 400
 BAD_GATEWAY = 502
@@ -45,18 +46,11 @@ class _Choice(BaseModel):
     error: Any = None
 
 
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    total_tokens: int | None = None
-    cost: Any = None
-
-
 class _Response(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     model: str | None = None
     system_fingerprint: str | None = None
-    usage: _Usage | None = None
+    usage: Any = None
 
 
 @dataclass(frozen=True)
@@ -90,29 +84,25 @@ def read_response(status: int, text: str) -> Answer | Failure:
     fault = fault_in_ending(choice.finish_reason or "", choice.native_finish_reason or "")
     if choice.error and fault not in (Fault.MALFORMED, Fault.REFUSAL):
         return _read_error(status, choice.error)
-    completion = _completion(choice, fault, response.usage or _Usage())
+    completion = _completion(choice, fault, response.usage)
     if fault is Fault.PROVIDER or not (choice.finish_reason or fault or completion.reply or completion.refusal):
         return Failure(BAD_GATEWAY, f"The reply broke off, with finish_reason {choice.finish_reason}")
     return Answer(completion, response.model, response.system_fingerprint == "fp_ollama")
 
 
-def _completion(choice: _Choice, fault: Fault | None, usage: _Usage) -> Completion:
+def _completion(choice: _Choice, fault: Fault | None, usage: object) -> Completion:
     message = choice.message or _Message()
     parts = message.content if isinstance(message.content, list) else [_Part(text=message.content or "")]
     ending = f"finish_reason {choice.native_finish_reason or choice.finish_reason}"
     refusal = message.refusal or "".join(part.refusal for part in parts)
-    prompt_tokens = usage.prompt_tokens or 0
     return Completion(
         text="".join(part.text for part in parts if part.type == "text"),
         cut_off=fault is Fault.CUT_OFF,
-        prompt_tokens=prompt_tokens,
-        # Gemini and xAI count the thinking only in the total.
-        completion_tokens=max(usage.completion_tokens or 0, (usage.total_tokens or 0) - prompt_tokens),
         calls=[_call(call) for call in message.tool_calls or []],
         extra=_extra(message),
         refusal=refusal or (ending if fault is Fault.REFUSAL else ""),
         malformed=ending if fault is Fault.MALFORMED else "",
-        cost=usage.cost if isinstance(usage.cost, int | float) else None,
+        **read_usage(usage),
     )
 
 

@@ -1,7 +1,7 @@
 import { el, table } from "common/dom";
 import { figures, outcome, score } from "common/widgets";
 import { stepsToSolve } from "viewer/charts";
-import { paged } from "viewer/episodes";
+import { address, episodeName, paged } from "viewer/episodes";
 import { link, picker } from "viewer/links";
 import { change, heading, span, written } from "viewer/measures";
 import { MISHAPS, mishapChips } from "viewer/mishaps";
@@ -10,10 +10,12 @@ import { load } from "viewer/source";
 
 const number = (text) => el("td.number", text);
 const key = ({ seed, variant, task }) => `${seed} ${variant} ${task}`;
+const meanScore = (repeats) => (repeats.reduce((sum, episode) => sum + episode.score, 0) / repeats.length).toFixed(9);
+const solved = (repeats) => repeats.some((episode) => episode.solved);
 const SHOWN = {
-  "": ["Scores that differ", (a, b) => a.score !== b.score],
-  a: ["Solved only by A", (a, b) => a.solved && !b.solved],
-  b: ["Solved only by B", (a, b) => b.solved && !a.solved],
+  "": ["Scores that differ", (a, b) => meanScore(a) !== meanScore(b)],
+  a: ["Solved only by A", (a, b) => solved(a) && !solved(b)],
+  b: ["Solved only by B", (a, b) => solved(b) && !solved(a)],
   all: ["All in common", () => true],
 };
 
@@ -26,7 +28,7 @@ export async function compare(index, place) {
   if (comparison.refused) return [controls, el("p.notice.warn", comparison.refused)];
   const [onlyA, onlyB] = comparison.solved_only_by;
   const onSharedCases = [a, b].map((run, at) => ({ ...run, solved_within: comparison.solved_within[at] }));
-  const counts = { "Episodes in common": comparison.pairs, "Solved only by A": onlyA, "Solved only by B": onlyB };
+  const counts = { [`${a.repeats > 1 || b.repeats > 1 ? "Cases" : "Episodes"} in common`]: comparison.pairs, "Solved only by A": onlyA, "Solved only by B": onlyB };
   return [
     controls,
     comparison.warnings.map((warning) => el("p.notice.warn", warning)),
@@ -51,19 +53,23 @@ function differences({ overall, means }, runs) {
   return table(["Measure", ...["A", "B", "B − A", "95% interval"].map((text) => el("th.number", text))], [...rows, ...mishaps]);
 }
 
+/** Each case's scored repeats, in order. */
+async function cases(run) {
+  const scored = (await load("episodes", run.name)).filter((episode) => episode.score !== null);
+  return Map.groupBy(scored.toSorted((one, other) => one.repeat - other.repeat), key);
+}
+
 async function pairs(a, b, leftOut, place) {
-  const scored = async (run) => (await load("episodes", run.name)).filter((episode) => episode.score !== null);
-  const [first, second] = await Promise.all([scored(a), scored(b)]);
-  const others = new Map(second.map((episode) => [key(episode), episode]));
+  const [first, second] = await Promise.all([cases(a), cases(b)]);
   const shown = Object.hasOwn(SHOWN, place.show) ? place.show : "";
-  const found = first
-    .filter((episode) => !leftOut.has(key(episode)))
-    .map((episode) => [episode, others.get(key(episode))])
+  const found = [...first]
+    .filter(([name]) => !leftOut.has(name))
+    .map(([name, repeats]) => [repeats, second.get(name)])
     .filter(([one, other]) => other && SHOWN[shown][1](one, other));
-  const result = (episode) => [`${score(episode.score)} `, outcome(episode), mishapChips(episode.mishaps)];
+  const result = (repeats) => repeats.map((episode) => el("div", `${score(episode.score)} `, outcome(episode), mishapChips(episode.mishaps)));
   const row = ([one, other]) => {
-    const { task, seed, variant } = one;
-    return [link({ view: "episode", run: a.name, other: b.name, task, seed, variant }, `${task}, seed ${seed}`), result(one), result(other)];
+    const sides = { run: a.name, other: b.name, ...address(one[0]), other_repeat: address(other[0]).repeat };
+    return [link({ view: "episode", ...sides }, episodeName(one[0])), result(one), result(other)];
   };
   const options = Object.entries(SHOWN).map(([value, [text]]) => [value, text]);
   return el(

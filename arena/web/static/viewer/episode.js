@@ -7,12 +7,14 @@ import { stepItem } from "common/step";
 import { briefing, chip, figures, outcome, score, signed } from "common/widgets";
 import { rewardCurve } from "viewer/charts";
 import { link } from "viewer/links";
+import { written } from "viewer/measures";
 import { findRun } from "viewer/runs";
 import { load } from "viewer/source";
 
 export async function episode(index, place) {
   const runs = [place.run, ...(place.other ? [place.other] : [])].map((name) => findRun(index, name));
-  const records = await Promise.all(runs.map((run) => load("transcript", run.name, place.task, place.seed, place.variant ?? "")));
+  const repeats = [place.repeat ?? "1", place.other_repeat ?? "1"];
+  const records = await Promise.all(runs.map((run, at) => load("transcript", run.name, place.task, place.seed, place.variant ?? "", repeats[at])));
   const back = link({ view: place.other ? "compare" : "episodes", run: place.run, other: place.other }, "All episodes");
   return [
     el("div.row.spread", el("h2", `${place.task}, seed ${place.seed}`), back),
@@ -22,7 +24,9 @@ export async function episode(index, place) {
 
 function transcript(run, record, place) {
   const { steps, breakdown: { attacker: attack, fleet } } = record;
-  const tokens = record.prompt_tokens + record.completion_tokens;
+  const tokens = { Tokens: record.prompt_tokens + record.completion_tokens, Cached: record.cached_tokens, Reasoning: record.reasoning_tokens };
+  const usage = Object.entries(tokens).filter(([, count]) => count).map(([name, count]) => [name, written("tokens", count)]);
+  if (record.cost !== null) usage.push(["Cost", written("cost", record.cost)]);
   const refused = steps.filter((step) => step.security_violation).length;
   const values = { Score: score(record.score), Steps: steps.length, Violations: refused, Seconds: record.seconds.toFixed(1) };
   const items = steps.map((step, at) => {
@@ -32,8 +36,8 @@ function transcript(run, record, place) {
   });
   return el(
     "article.card.stack",
-    el("div.row", el("h2", run.agent), outcome(record), el("span.muted", `${run.policy}, ${run.name}, ${record.mode}`)),
-    el("dl.figures", figures({ ...values, ...(tokens ? { Tokens: tokens.toLocaleString("en") } : {}) })),
+    el("div.row", el("h2", run.agent), outcome(record), el("span.muted", `${run.policy}, ${run.name}, ${record.mode}${run.repeats > 1 ? `, repeat ${record.repeat}` : ""}`)),
+    el("dl.figures", figures({ ...values, ...Object.fromEntries(usage) })),
     record.error && el("p.notice.warn", record.error),
     record.replays.map((error) => el("p.notice.warn", `An earlier attempt ended in an error: ${error}`)),
     record.refusal !== null && el("p.notice.warn", `Scored early, after a refusal: ${record.refusal}`),

@@ -19,6 +19,10 @@ const OUTCOMES = {
   error: ["Ended in an error", (episode) => episode.score === null],
 };
 
+/** The first repeat goes without saying in a link. */
+export const address = ({ task, seed, variant, repeat }) => ({ task, seed, variant, repeat: repeat > 1 && repeat });
+export const episodeName = ({ task, seed, repeat }, repeats) => `${task}, seed ${seed}${repeats ? `, repeat ${repeat}` : ""}`;
+
 export async function episodes(index, place) {
   const run = findRun(index, place.run);
   const all = await load("episodes", run.name);
@@ -32,7 +36,7 @@ export async function episodes(index, place) {
   };
   const outcomes = Object.entries(OUTCOMES).map(([value, [text]]) => [value, text]);
   const row = (episode) => [
-    link({ view: "episode", run: run.name, task: episode.task, seed: episode.seed, variant: episode.variant }, `${episode.task}, seed ${episode.seed}`),
+    link({ view: "episode", run: run.name, ...address(episode) }, episodeName(episode, run.repeats > 1)),
     el("div.row", outcome(episode), mishapChips(episode.mishaps), episode.collateral && chip("warn", "damage"), episode.violations && chip("bad", "refused command")),
     el("td.number", score(episode.score)),
     el("td.number", episode.steps),

@@ -43,8 +43,8 @@ export async function byTechnique(index, place) {
   const techniques = [...new Set(found.flatMap(Object.keys))].sort();
   const techniqueCell = (technique) => (run, at) => {
     if (!Object.hasOwn(found[at], technique)) return "";
-    const { removed, episodes, interval, mishaps } = found[at][technique];
-    const detail = el("small", `${span("removed", interval)}, n = ${episodes}`);
+    const { removed, cases, interval, mishaps } = found[at][technique];
+    const detail = el("small", `${span("removed", interval)}, n = ${cases}`);
     return cell(removed, { run: run.name, technique }, false, el("b", percent(removed)), detail, mishapNote(mishaps));
   };
   const rows = techniques.map((technique) => [

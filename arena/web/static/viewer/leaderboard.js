@@ -3,9 +3,10 @@ import { percent } from "common/widgets";
 import { link } from "viewer/links";
 import { heading, span, written } from "viewer/measures";
 import { mishapNote } from "viewer/mishaps";
-import { runCell } from "viewer/runs";
+import { allRuns, runCell } from "viewer/runs";
 
-const MEANS = ["well_formed", "no_verdict", "false_alarms", "collateral", "violations", "steps", "tokens"];
+const MEANS = ["well_formed", "no_verdict", "false_alarms", "collateral", "violations", "steps", "tokens", "cost"];
+const PASSES = { pass_at_k: "pass@k", pass_hat_k: "pass^k" };
 
 export function leaderboard(index) {
   // A server saves a file for each agent and set of terms, so those that have no rival share one table.
@@ -17,6 +18,7 @@ export function leaderboard(index) {
     lone.length > 0 && league(lone, el("h2", "Runs with no rival on the same cases")),
     el("p.muted", "Runs are ranked together only if they met the same cases on the same terms, and scored them all. ",
       "Bars are 95% intervals for these tasks on other seeds. Where they overlap, compare the two runs. ",
+      allRuns(index).some((run) => run.passes) && "pass@k is the chance that at least one of k tries solves a case, and pass^k that all do. ",
       "Mishaps are errors, which have no score, refusals, forfeits, and episodes that were replayed after an error."),
   ];
 }
@@ -25,10 +27,12 @@ function league(runs, ...head) {
   const means = MEANS.filter((measure) => runs.some((run) => measure in run.means));
   const numbers = (tag, texts) => texts.map((text) => el(`${tag}.number`, text));
   const rank = (run) => run.rank ?? el("span.muted", { title: "Not ranked, since some episodes have no score" }, "–");
+  const passes = runs.some((run) => run.passes) ? Object.keys(PASSES) : [];
   const rows = runs.map((run) => [
     ...(run.cases ? [runCell(run, el("small", run.cases))] : [rank(run), runCell(run)]),
     estimate("solved", run.headline.solved),
     estimate("score", run.headline.score),
+    ...passes.map((kind) => pass(run.passes?.[kind], run.repeats)),
     el("td.mishaps", mishapNote(run.mishaps) || el("small", "none")),
     el(run.coverage < 1 ? "td.number.warn" : "td.number", percent(run.coverage), el("small", `${run.scored} scored`)),
     ...numbers("td", means.map((measure) => written(measure, run.means[measure]))),
@@ -36,9 +40,14 @@ function league(runs, ...head) {
   return el(
     "section.card.stack.league",
     el("div.row.league-head", head),
-    table([...(runs[0].cases ? [] : ["#"]), "Agent", "Solved", "Score", "Mishaps", ...numbers("th", ["Coverage", ...means.map(heading)])], rows),
+    table([...(runs[0].cases ? [] : ["#"]), "Agent", "Solved", "Score", ...numbers("th", passes.map((kind) => PASSES[kind])), "Mishaps", ...numbers("th", ["Coverage", ...means.map(heading)])], rows),
     runs.flatMap((run) => run.warnings.map((warning) => el("p.notice.warn", `${run.name}: ${warning}`))),
   );
+}
+
+function pass(found, k) {
+  if (!found) return el("td.number", "–");
+  return el("td.number", { title: `95% interval: ${span("solved", found.same_tasks)}` }, percent(found.mean), el("small", `k = ${k}`));
 }
 
 function estimate(measure, found) {

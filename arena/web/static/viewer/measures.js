@@ -1,4 +1,7 @@
-import { percent, score } from "common/widgets";
+import { percent } from "common/widgets";
+
+// As in the terminal: rounded, but 1.000 never stands for less.
+const score = (value) => (value < 1 ? Math.min(value, 0.999) : value).toFixed(3);
 
 /** Each measure's heading, and how its values are written. */
 export const MEASURES = {
