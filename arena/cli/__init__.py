@@ -6,7 +6,22 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import audit, bench, doctor, evolve, export, listings, mcp, play, replay, report, run, serve, train
+from arena.cli import (
+    audit,
+    bench,
+    doctor,
+    evolve,
+    export,
+    harbor,
+    listings,
+    mcp,
+    play,
+    replay,
+    report,
+    run,
+    serve,
+    train,
+)
 from arena.cli.command import Command
 
 
@@ -40,6 +55,7 @@ for command in (
     mcp.mcp,
     evolve.evolve,
     export.export,
+    harbor.harbor,
     report.report,
     replay.replay,
     audit.audit,
@@ -49,6 +65,7 @@ for command in (
     doctor.doctor,
 ):
     app.command(cls=Command)(command)
+app.command(cls=Command, hidden=True)(harbor.sidecar)
 app.add_typer(train.train, name="train")
 
 # `inference.py` is `arena run` with other defaults.

@@ -21,9 +21,24 @@ def _log_option(*names: str, help: str) -> Any:
 def run(
     context: typer.Context,
     agent: Annotated[
-        str,
-        typer.Option(help="llm (a provider's model), hf (a model here), your own module:Class, or a built-in one."),
-    ] = "playbook",
+        str | None,
+        typer.Option(
+            help="llm (a provider's model), hf (a model here), your own module:Class, or a built-in one. "
+            "With --agent-command, any name for it.",
+            show_default="playbook; for inference.py, llm",
+        ),
+    ] = None,
+    agent_command: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND",
+            help="A terminal agent, such as 'my-cli {prompt}'. It runs on this machine, with your own rights.",
+        ),
+    ] = None,
+    agent_timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="For --agent-command: its time for an episode.", show_default="3600"),
+    ] = None,
     attacker: Annotated[
         str | None,
         typer.Option(help="For self-play: searching, random or llm.", show_default="searching; for inference.py, llm"),
@@ -117,17 +132,27 @@ def run(
     if context.default_map and plan.takes(SELFPLAY_TRIAGE, SELFPLAY_HUNT):
         attacker = attacker or "llm"
     log_steps = log_steps or dev
+    if agent_command is None and agent_timeout is not None:
+        raise BadInput("--agent-timeout is for a terminal agent. Add --agent-command, or leave it out.")
+    if agent_command is None:
+        agent = "playbook" if agent is None else agent
+    elif agent in JOBS:  # Beside a command it is only a name, and this one is inference.py's default.
+        agent = None
     if interactive and jobs not in (None, 1):
         raise BadInput("--interactive relays one episode at a time. Leave out --jobs.")
-    jobs = jobs or (1 if log_steps or interactive else JOBS.get(attacker or "") or JOBS.get(agent))
+    jobs = jobs or (1 if log_steps or interactive else JOBS.get(attacker or "") or JOBS.get(agent or ""))
     options, board = opt.llm_options(context), Board()
     theirs = attacker_options(attacker, options, attacker_model, attacker_api_url)
     carry = board.bridge.carry if port else None
     with ExitStack() as stack:
         # With a model as the attacker only, the model options are all for that.
-        player = stack.enter_context(
-            open_player(agent, None if attacker == "llm" and agent not in JOBS else options, carry)
-        )
+        own = None if attacker == "llm" and agent not in JOBS else options
+        if agent_command is None:
+            player = stack.enter_context(open_player(agent or "", own, carry))
+        else:
+            from arena.gateway.agent import terminal_player  # The server's parts take a second to import.
+
+            player = terminal_player(agent_command, agent, agent_timeout, own)
         player = stack.enter_context(facing(player, plan, attacker, theirs, carry))
         stem = new_stem(benchmark if log_steps else player.name, player.model)
         path = out or benchmark_dir / f"{stem}.jsonl"

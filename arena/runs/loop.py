@@ -2,11 +2,12 @@
 
 import logging
 import traceback
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from threading import Event
 
-from arena.agents.base import Agent, BadReply, MakeAgent, Turn
+from arena.agents.base import Agent, BadReply, Turn
 from arena.agents.llm.errors import ProviderDown
 from arena.episode import TRIES_PER_STEP, Episode
 from arena.errors import ArenaError, BadInput, BoxError, SetupError
@@ -24,6 +25,17 @@ log = logging.getLogger(__name__)
 
 class Interrupted(BaseException):
     """The run was stopped. Like KeyboardInterrupt, this passes the handlers that record errors."""
+
+
+class Driver(ABC):
+    """An agent with a loop of its own, such as another program."""
+
+    @abstractmethod
+    def play(self, episode: Episode, stop: Event) -> None:
+        """To the episode's end. Raise `Interrupted` once `stop` is set."""
+
+
+MakePlayer = Callable[[Reset], Agent | Driver]
 
 
 class Watcher:
@@ -50,16 +62,16 @@ class Outcome:
 
 def play_episode(
     reset: Reset,
-    make_agent: MakeAgent,
+    make_agent: MakePlayer,
     pool: Pool,
     *,
-    make_attacker: MakeAgent | None = None,
+    make_attacker: MakePlayer | None = None,
     watchers: Sequence[Watcher] = (),
     stop: Event | None = None,
     price: Price | None = None,
 ) -> Outcome:
     """If its box fails, the episode starts again. A failure that is not the agent's gives no score."""
-    makers: dict[Role, MakeAgent] = {"defender": make_agent, "attacker": make_attacker or make_agent}
+    makers: dict[Role, MakePlayer] = {"defender": make_agent, "attacker": make_attacker or make_agent}
     for watcher in watchers:
         watcher.episode_started(reset)
     replays: list[str] = []
@@ -88,16 +100,19 @@ def play_episode(
     return Outcome(record, fatal)
 
 
-def _play(episode: Episode, makers: dict[Role, MakeAgent], stop: Event, price: Price | None) -> None:
+def _play(episode: Episode, makers: dict[Role, MakePlayer], stop: Event, price: Price | None) -> None:
     episode.tries = TRIES_PER_STEP
-    agents: dict[Role, Agent] = {}
+    agents: dict[Role, Agent | Driver] = {}
     shown = episode.observation
     while not shown.done:
         if stop.is_set():
             raise Interrupted
         if shown.role not in agents:
             agents[shown.role] = makers[shown.role](episode.state.reset)
-        move = agents[shown.role].act(shown)
+        if isinstance(agent := agents[shown.role], Driver):
+            agent.play(episode, stop)
+            return
+        move = agent.act(shown)
         if not isinstance(move, BadReply) and not isinstance(move.action if isinstance(move, Turn) else move, Action):
             raise BadInput(f'act must return an Action, such as Action(command="ps aux"), and gave {move!r:.80}.')
         if price and not isinstance(move, Action):

@@ -17,6 +17,7 @@ from arena.agents.llm.relay import Carry, RelayChat, carry_by_terminal
 from arena.agents.playbook import Playbook
 from arena.errors import BadInput
 from arena.records import EpisodeRecord
+from arena.runs.loop import MakePlayer
 from arena.runs.plan import Plan
 from arena.tracks.adaptive.attackers import Searcher, random_attacker
 from arena.tracks.adaptive.flawed import FLAWED
@@ -46,7 +47,7 @@ class Player:
     """Makes an agent for each episode, and describes it for the run file."""
 
     name: str
-    make_agent: MakeAgent
+    make_agent: MakePlayer
     model: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     hear: Callable[[EpisodeRecord], None] = lambda record: None  # Of each episode of its run, also on resuming.

@@ -1,0 +1,1 @@
+"""One episode, offered to an agent outside the arena as an MCP server and as a shell command."""
