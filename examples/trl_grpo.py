@@ -11,7 +11,7 @@ from arena.training.schedule import Schedule
 from arena.training.trainers import new_adapter
 
 model, tokenizer = load_model(sys.argv[1]), load_tokenizer(sys.argv[1], tools=True)
-schedule = Schedule([Reset(task_id=task, mode="blind") for task in ("T01", "soc-phishing")], groups=2)
+schedule = Schedule([Reset(task_id=task, split="train", mode="blind") for task in ("T01", "soc-phishing")], groups=2)
 settings = GRPOConfig(
     "models/own",
     num_train_epochs=1,
