@@ -1,5 +1,7 @@
 """Opening a sample's episode, and letting the model play it by the rules of `arena run`."""
 
+from dataclasses import replace
+
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageSystem,
@@ -22,6 +24,7 @@ from arena.agents.llm.faults import MALFORMED, Fault, fault_in_error
 from arena.agents.llm.history import History
 from arena.agents.llm.options import LLMOptions
 from arena.errors import ArenaError
+from arena.inspect_ai.logs import reply_in
 from arena.inspect_ai.session import episode_of, in_thread, start_episode
 from arena.inspect_ai.tools import checked_tools, offered, unchecked_tool
 from arena.runs.tool_play import answer
@@ -114,7 +117,7 @@ async def _answer(state: TaskState, output: ModelOutput) -> list[ChatMessage]:
 
     calls = output.message.tool_calls or []
     if unusable := _unusable(output):
-        text = await turn_down(unusable)
+        text = await turn_down(replace(unusable, reply=reply_in(output)))
         return [_told(call, text) for call in calls] or [ChatMessageUser(content=text)]
     answers: list[ChatMessage] = []
     for call in calls:

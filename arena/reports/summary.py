@@ -96,6 +96,8 @@ def run_warnings(results: Results) -> Iterator[str]:
 def _way_on(header: Header) -> str:
     if (made_by := header.versions.get("arena")) != version("threat-arena"):
         return f"Only version {made_by} of the arena can add the rest."
+    if header.agent == "inspect" and header.planned:
+        return "Play the rest in Inspect, and convert its new log."
     if header.planned:
         return "To play the rest, run the same command with this file as --out."
     return "To play the rest, send the server more resets with the same suite and agent."

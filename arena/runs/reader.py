@@ -29,6 +29,10 @@ def read_header(path: Path) -> Header:
         try:
             return Header.model_validate_json(line.text)
         except ValidationError as error:
+            if path.suffix.lower() == ".eval":
+                raise BadInput(
+                    f"{path} is a log of Inspect's. Convert it with `arena export LOG --out FILE`."
+                ) from None
             raise BadInput(
                 f"{path} is not a run file of format 1 (UTF-8 JSON Lines). In its first line: {problem_in(error)}."
             ) from None

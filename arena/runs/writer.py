@@ -40,7 +40,7 @@ class Writer:
 
     def save(self, record: EpisodeRecord) -> None:
         with writing(self._path):
-            _append(self._file, _encoded(record))
+            _append(self._file, encoded(record))
 
     def set_aside_errors(self) -> None:
         """Only those that a later line repeats, so that no crash can make a replayed episode look like a first try."""
@@ -101,7 +101,7 @@ def append_record(path: Path, header: Header, record: EpisodeRecord) -> None:
         elif not _ends_a_line(file):
             check_same_run(path, header)
             _mend(path, file)
-        _append(file, _encoded(record))
+        _append(file, encoded(record))
 
 
 def check_same_run(path: Path, header: Header, *, any_image: bool = False) -> None:
@@ -137,7 +137,7 @@ def _mend(path: Path, file: FileIO) -> None:
         _append(file, b"")
 
 
-def _encoded(record: EpisodeRecord) -> bytes:
+def encoded(record: EpisodeRecord) -> bytes:
     """An agent chooses what its steps hold, and must not be able to write a line that makes the file unreadable."""
     line = record.model_dump_json().encode()
     try:

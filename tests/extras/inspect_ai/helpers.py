@@ -3,9 +3,12 @@
 import json
 import re
 import shlex
+import sys
+from importlib.metadata import entry_points
 from pathlib import Path
+from unittest.mock import patch
 
-from inspect_ai._cli.main import inspect
+import pytest
 from inspect_ai.log import read_eval_log
 
 from arena.tracks.oracle import Oracle
@@ -22,9 +25,12 @@ def documented(word):
     return shlex.split(line)
 
 
-def inspect_here(provider, arguments):
+def inspect_here(provider, arguments, status=0):
     """The command, without the seconds that it takes to import. Inspect keeps a client for each address it is given."""
-    inspect.main([*arguments, "--model-base-url", provider.url, "--max-retries", "0"], standalone_mode=False)
+    words = ["inspect", *arguments, "--model-base-url", provider.url, "--max-retries", "0"]
+    with patch.multiple(sys, argv=words, excepthook=sys.excepthook), pytest.raises(SystemExit) as ended:
+        entry_points(group="console_scripts")["inspect"].load()()
+    assert ended.value.code == status
 
 
 def only_log():
@@ -32,7 +38,7 @@ def only_log():
     return read_eval_log(path)
 
 
-def reply(*calls, text=None, ending=None):
+def reply(*calls, text=None, ending=None, **usage):
     """Each call is a name and its arguments. Unlike the arena's client, OpenAI's wants every field of a completion."""
     made = [
         {
@@ -49,7 +55,7 @@ def reply(*calls, text=None, ending=None):
         "created": 0,
         "model": "llama3.1",
         "choices": [{"index": 0, "message": message, "finish_reason": ending or ("tool_calls" if made else "stop")}],
-        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110} | usage,
     }
     return Raw(200, json.dumps(body))
 

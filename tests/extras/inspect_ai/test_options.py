@@ -1,10 +1,11 @@
+import re
 import subprocess
 import sys
 
 import pytest
-from inspect_ai._util.error import PrerequisiteError
 
-from arena.inspect_ai.tasks import defend
+from arena.inspect_ai.tasks import BadOptions, defend
+from tests.extras.inspect_ai.helpers import MODEL, inspect_here
 from threats.suites import SUITES
 
 
@@ -41,8 +42,19 @@ def test_options_come_as_inspect_parses_them():
     ],
 )
 def test_bad_options_are_explained(options, message):
-    with pytest.raises(PrerequisiteError, match=message):
+    with pytest.raises(BadOptions, match=message):
         defend(**options)
+
+
+def test_the_command_line_shows_that_with_no_traceback(provider, capsys):
+    inspect_here(provider, ["eval", "arena/defend", "--model", MODEL, "-T", "suite=huge"], status=1)
+    assert "Error: There is no suite 'huge'" in capsys.readouterr().err
+
+
+def test_only_inspects_public_names_are_imported(request):
+    files = [*request.config.rootpath.glob("arena/**/*.py"), *request.path.parent.glob("*.py")]
+    private = re.compile(r"^ *(from|import) inspect_ai\b.*[. ]_", re.MULTILINE)
+    assert [file.name for file in files if private.search(file.read_text())] == []
 
 
 def test_installed_from_a_wheel_the_task_has_the_same_name_and_loads_no_engine(tmp_path, request):

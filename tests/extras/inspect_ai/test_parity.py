@@ -13,6 +13,7 @@ from arena.cli import app
 from arena.runs.plan import make_plan, suite_plan
 from arena.runs.reader import read_episodes
 from tests.extras.inspect_ai.helpers import documented, inspect_here, only_log, oracle_calls, reply, shell
+from tests.extras.training.support import arena
 
 FINISH = ("finish", {})
 MISTAKES = [
@@ -76,6 +77,17 @@ def assert_same_scores(log, records):
     }
 
 
+def assert_converts_to(log, records):
+    def fields(record):
+        steps = {"__all__": {"command", "tool", "args", "forced", "exit_code", "reward", "prompt_tokens"}}
+        kept = {"score", "solved", "stop_reason", "forfeited", "breakdown", "briefing", "prompt_tokens"}
+        return record.model_dump(include=dict.fromkeys(kept, True) | {"steps": steps})
+
+    arena("export", log.location, "--out", "converted.jsonl")
+    converted = {each.name: fields(each) for each in read_episodes("converted.jsonl")}
+    assert converted == {each.name: fields(each) for each in records}
+
+
 def assert_same_prompts(ours, theirs):
     assert len(ours) == len(theirs)
     for one, other in zip(ours, theirs, strict=True):
@@ -134,3 +146,4 @@ def test_the_other_tracks_score_as_in_arena_run(provider):
         assert len({record.score for record in records if record.task == task}) > 1
     assert_same_scores(log, records)
     assert_same_prompts(ours, theirs)
+    assert_converts_to(log, records)

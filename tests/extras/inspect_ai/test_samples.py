@@ -17,7 +17,6 @@ import pytest
 from inspect_ai import eval as inspect_eval
 from inspect_ai import eval_retry
 from inspect_ai.log import read_eval_log
-from inspect_ai.model._providers._gemini_function_calling import malformed_function_apology
 
 from arena.agents.llm.options import EPISODES_AT_ONCE
 from arena.episode import Episode
@@ -42,6 +41,8 @@ CURE = [reply(call) for call in oracle_calls(T01)]
 LOOK = reply(shell("true"))
 FINISH = reply(("finish", {}))
 SLEEP = reply(shell("sleep 299", timeout_s=300))
+# What Inspect's Google provider answers for a model whose calls stay malformed.
+APOLOGY = "I seem to have had trouble calling a function and replied with x(."
 TOO_LONG = Raw(
     400,
     json.dumps({"error": {"code": "context_length_exceeded", "message": "Too long."}}),
@@ -149,7 +150,7 @@ def test_a_refusal_is_scored_as_it_stands_and_counted_apart(provider):
 
 def test_only_a_whole_reply_is_run(provider):
     broke_off, cut_off = (reply(shell("touch /tmp/ran"), ending=ending) for ending in ("error", "length"))
-    gemini = reply(text=malformed_function_apology("x("), ending="other")
+    gemini = reply(text=APOLOGY, ending="other")
     look = reply(shell("ls /tmp/ran"))
     provider.script = [broke_off, cut_off, BAD_REPLIES["groq call"], gemini, look, broke_off]
     (sample,) = read_eval_log(play().location).samples
