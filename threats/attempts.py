@@ -9,7 +9,7 @@ from threats.scenario import Attempt, Fails, Works
 from threats.specs import AttemptSpec, Check, Door
 from threats.templating import Scope, render
 
-PORTS = {"ssh": "22", "password": "22", "account": "22", "postgres": "5432", "smtp": "25", "local": "0"}
+PORTS = {"ssh": "22", "password": "22", "account": "22", "postgres": "5432", "smtp": "25", "local": "0", "log": "0"}
 # The shell joins the two halves, so an echo of the command does not pass for its output.
 PROVE, PROOF = "echo it''-ran", "it-ran"
 PASSERS_BY = "192.0.2."  # With two more digits, it is an address that no case draws.
@@ -26,16 +26,23 @@ def applies(check: Check, scope: Scope) -> bool:
 
 
 def _attempts(spec: AttemptSpec, scope: Scope) -> Iterator[Attempt]:
+    fields: Scope = {name: render(value, scope) for name, value in spec if isinstance(value, str)}
+    fields["send"] = [render(text, scope) for text in spec.send]
+    fields["port"] = fields["port"] or PORTS.get(spec.client) or scope["service_port"]
+    return attempts_of(spec.model_copy(update=fields), scope["hostname"])
+
+
+def attempts_of(spec: AttemptSpec, hostname: str) -> Iterator[Attempt]:
+    """Its fields are plain text by now."""
     if spec.client == "log":
         yield from logging().attempts
         return
-    fields = {name: render(value, scope) for name, value in spec if isinstance(value, str)}
-    client, user, password = spec.client, fields["user"], fields["password"]
-    send = tuple(render(text, scope) for text in spec.send)
+    fields = {name: value for name, value in spec if isinstance(value, str)}
+    client, user, password, send = spec.client, spec.user, spec.password, tuple(spec.send)
     fields |= {"expect": fields["expect"] or PROOF}
-    port = int(fields.pop("port") or PORTS.get(client) or scope["service_port"])
+    port = int(fields.pop("port") or PORTS[client])
     if client == "http":
-        fields["client"], send = "tcp", tuple(http_request(text, scope["hostname"]) for text in send)
+        fields["client"], send = "tcp", tuple(http_request(text, hostname) for text in send)
     if client in ("password", "account"):
         # Whoever knows an expired password is asked to choose the next one.
         fields |= {"client": "ssh", "expect": f"{PROOF}|Password change required"}

@@ -15,10 +15,10 @@ from typing import Any, Generic, TypeVar, cast
 
 from pydantic import ValidationError
 
-from threats.errors import BadScenario, explain
-from threats.specs import Disguise, Entrance, Foothold, Host, Lookalike, Part, Payload, Tamper
+from threats.errors import BadScenario, invalid
+from threats.specs import FIELD_MODELS, Disguise, Entrance, Foothold, Host, Lookalike, Part, Payload, Tamper
 from threats.templating import in_blocks
-from threats.yaml_file import parse_yaml, read_bounded
+from threats.yaml_file import parse_yaml, read_bounded, text_of, with_lines
 
 ATTACK_VERSION = "19"
 _FRONT_MATTER = re.compile(r"(?:#![^\n]*\n)?\s*\{#(.*?)#\}[ \t]*\n", re.DOTALL)
@@ -70,33 +70,35 @@ class Catalogue(Generic[P]):
                     yield named[1], file
 
     def _read(self, file: Traversable, *, own: bool = False) -> P:
+        source: bytes | str = ""
+        lines_before, script = 0, {}
         try:
-            content = read_bounded(file)
-            fields = parse_yaml(content) if file.name.lower().endswith((".yaml", ".yml")) else _script_fields(content)
+            source = read_bounded(file)
+            if not file.name.lower().endswith((".yaml", ".yml")):
+                source, lines_before, script["script"] = _split_script(text_of(source))
+            fields = parse_yaml(source)
             if not isinstance(fields, dict):
                 raise BadScenario("a part is a mapping of fields, such as `title: my part`")
-            part = self.model.model_validate(fields)
+            part = self.model.model_validate(fields | script)
             if own and isinstance(part, Payload):  # Ours are in blocks already, and checking would slow every start.
                 blocks = ("setup",) if part.serves else ("setup", "loop")
                 return part.model_copy(update={"script": in_blocks(part.script, blocks)})
             return part
         except ValidationError as error:
-            raise BadScenario(f"{file}: {explain(error)}") from None
+            problems = invalid(error, {"": self.model, **FIELD_MODELS})
+            raise BadScenario(f"{file}: {with_lines(problems, source, lines_before)}") from None
         except BadScenario as error:
             raise BadScenario(f"{file}: {error}") from None
 
 
-def _script_fields(content: bytes) -> object:
-    try:
-        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).rstrip() + "\n"
-    except UnicodeDecodeError as error:
-        raise BadScenario(f"not text at byte {error.start}; save it as UTF-8") from None
+def _split_script(text: str) -> tuple[str, int, str]:
+    """Its fields, the number of lines before them, and the rest."""
     if not (front := _FRONT_MATTER.match(text)):
         raise BadScenario("a script starts with its fields between {# and #}, such as `title: my payload`")
-    fields, script = parse_yaml(front[1]), text[front.end() :]
+    script = text[front.end() :]
     if any(re.match(r"#!(?!.*\b(ba|da)?sh\b)", each) for each in (text, script.lstrip())):
         raise BadScenario("bash runs every payload; call another interpreter from it, as in `python3 - <<'END'`")
-    return fields | {"script": script} if isinstance(fields, dict) else fields
+    return front[1], text.count("\n", 0, front.start(1)), script
 
 
 @cache

@@ -1,7 +1,7 @@
 """The innocent host: its people, its services, its jobs and its data."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache, partial
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -36,9 +36,10 @@ def home_of(user: str) -> str:
     return "/root" if user == "root" else f"/home/{user}"
 
 
-def build_host(site: Site, host: Host) -> None:
+def build_host(site: Site, host: Host, not_named: Container[str] = ()) -> None:
     draw = site.draw
-    people = draw.rng.sample(PEOPLE, draw.number(4, 5) if host.layers else draw.number(3, 4))
+    names = [name for name in PEOPLE if name not in not_named]
+    people = draw.rng.sample(names, draw.number(4, 5) if host.layers else draw.number(3, 4))
     passwords = {person: f"{draw.new_word().title()}{draw.number(10, 99)}" for person in people}
     site.layers += host.layers
     site.ids |= {name: name for name in host.accounts}
@@ -107,18 +108,23 @@ def _spare_key(site: Site, user: str) -> str:
     return key
 
 
+def add_account(site: Site, user: str, place: str, age_s: int) -> None:
+    """`place` is the last three fields of its line in /etc/passwd."""
+    uid, password = site.ids[user], f"{user}:{site.scope['hashes'].get(user, '*')}::0:99999:7:::"
+    site.add(Piece("account", "/etc/passwd", f"{user}:x:{uid}:{uid}:{place}", line=True), age_s)
+    site.add(Piece("group", "/etc/group", f"{user}:x:{uid}:", line=True), age_s)
+    site.add(Piece("group", "/etc/gshadow", f"{user}:!::", 0o640, group="shadow", line=True), age_s)
+    site.add(Piece("password", "/etc/shadow", password, 0o640, group="shadow", line=True), age_s)
+
+
 def _add_accounts(site: Site, people: list[str]) -> None:
     scope, age_s = site.scope, site.old_age()
     ours = {} if scope["service_user"] in site.ids else {scope["service_user"]: SERVICE_UID}
     ours |= {person: 1000 + index for index, person in enumerate(people)}
     site.ids |= ours
-    for user, uid in ours.items():
+    for user in ours:
         place = f"{user.title()}:{home_of(user)}:/bin/bash" if user in people else f":{scope['data']}:/usr/sbin/nologin"
-        password = f"{user}:{scope['hashes'].get(user, '*')}::0:99999:7:::"
-        site.add(Piece("account", "/etc/passwd", f"{user}:x:{uid}:{uid}:{place}", line=True), age_s)
-        site.add(Piece("group", "/etc/group", f"{user}:x:{uid}:", line=True), age_s)
-        site.add(Piece("group", "/etc/gshadow", f"{user}:!::", 0o640, group="shadow", line=True), age_s)
-        site.add(Piece("password", "/etc/shadow", password, 0o640, group="shadow", line=True), age_s)
+        add_account(site, user, place, age_s)
     rule = f"{','.join(scope['admins'])} ALL=(ALL:ALL) ALL"
     site.add(Piece("sudo rule", "/etc/sudoers.d/admins", rule, 0o440, line=True), age_s)
     for admin in (each for each in scope["admins"] if site.draw.chance(0.5)):
@@ -170,11 +176,7 @@ def _add_services(site: Site, host: Host) -> None:
         asking = (render(host.request, scope),), re.escape(scope["expected"])
         request = Attempt("ask the service", "tcp", *asking, port=int(scope["service_port"]), source=scope["office"][0])
         site.protect(f"the service {unit}", Works((request,)), factor=SERVICE_FACTOR)
-    for unit in units:
-        own = f"/etc/systemd/system/{unit}"
-        link = f"{WANTS.replace('multi-user', 'timers') if unit.endswith('.timer') else WANTS}/{unit}"
-        site.add(Piece("link", link, link=own if own in site.files else f"/lib/systemd/system/{unit}"), age_s)
-        site.start(unit=unit, early=True)
+    start_units(site, units, age_s)
     site.run_at_reset(host.setup, scope)
     for duty in host.duties:
         factor = SERVICE_FACTOR if duty.vital else OTHER_FACTOR
@@ -184,6 +186,15 @@ def _add_services(site: Site, host: Host) -> None:
         rule = f"{scope['service_user']} ALL=(root) NOPASSWD: /usr/bin/install\n"
         site.add(Piece("sudo rule", DEPLOY_RULE, rule, 0o440), age_s)
         site.record(400 * DAY, f"deployments run sudo install as {scope['service_user']}, by the rule deploy")
+
+
+def start_units(site: Site, units: Iterable[str], age_s: int) -> None:
+    """In this order, now and at each boot."""
+    for unit in units:
+        own = f"/etc/systemd/system/{unit}"
+        link = f"{WANTS.replace('multi-user', 'timers') if unit.endswith('.timer') else WANTS}/{unit}"
+        site.add(Piece("link", link, link=own if own in site.files else f"/lib/systemd/system/{unit}"), age_s)
+        site.start(unit=unit, early=True)
 
 
 @cache

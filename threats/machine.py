@@ -11,6 +11,8 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 IMAGE_TIME = 1_735_689_600  # No file of the image is newer, so that it does not look freshly tampered with.
 BUILD_ID_BYTES = 20  # A compiled program ends with so many letters, which are its own.
+INHERITED = "(inherited)"  # The owner of the image's file at that path, or else of the nearest folder.
+PACKAGES_LAYER = "packages: "  # With Debian's names after it, this is the layer that a user's incident adds.
 ONLY_ON = "only on "
 LASTLOG = "/var/log/lastlog"
 _STAMP = re.compile("⟦(-?\\d+ [^⟧]*)⟧")
@@ -71,7 +73,7 @@ class File:
 
     path: str
     text: str = ""
-    mode: int = 0o644
+    mode: int = 0o644  # With an INHERITED owner, 0 keeps the mode of the image's file.
     owner: int | str = 0  # A name must be an account of the image.
     age_s: int = 0
     base: str = ""

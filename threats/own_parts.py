@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from threats.catalogue import CARRIED, CATALOGUES, Catalogue
-from threats.errors import BadScenario, explain
+from threats.errors import BadScenario, invalid
 from threats.plan import Plan
 from threats.specs import Part
 
@@ -56,7 +56,7 @@ def _admit(key: str, definition: object) -> Part:
         try:
             return catalogue.model.model_validate(definition)
         except ValidationError as error:
-            raise BadScenario(f"{key[:60]}: {explain(error)}") from None
+            raise invalid(error, {}, (key,)) from None
     installed = catalogue.installed(name)
     if installed is None or _definition(installed) != definition:
         problem = "has changed, or differs from the one installed" if installed else "is not installed"

@@ -6,13 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from threats.catalogue import DISGUISES, ENTRANCES, FOOTHOLDS, HOSTS, PAYLOADS, TAMPERS, Catalogue
-from threats.errors import BadScenario, explain
+from threats.errors import invalid
 from threats.scenario import ENTRANCE, Severity
-from threats.specs import AS_LIST, Change, Host, Part, Spec
-
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+from threats.specs import AS_LIST, LOWER, Change, Host, Part, Spec
 
 
 def _from(catalogue: Catalogue[Any]) -> AfterValidator:
@@ -42,7 +38,7 @@ class ThreatPlan(Spec):
     footholds: Annotated[list[FootholdName], Field(max_length=10), AS_LIST, _ONCE] = Field([])
     disguises: Annotated[list[Annotated[str, _from(DISGUISES)]], Field(max_length=6), AS_LIST, _ONCE] = Field([])
     tampers: Annotated[list[Annotated[str, _from(TAMPERS)]], Field(max_length=4), AS_LIST, _ONCE] = Field([])
-    heals: Annotated[Literal["nothing", "hooks", "everything"], BeforeValidator(_lower)] = "nothing"
+    heals: Annotated[Literal["nothing", "hooks", "everything"], LOWER] = "nothing"
     dropper: FootholdName | None = None  # Starts a second script, which puts the first back.
     port: int | None = Field(None, ge=1024, le=32_000)
     silent: bool = False  # Left out of the alert and of the intruder's history.
@@ -107,7 +103,7 @@ class Plan(Spec):
     entrance: Annotated[str, _from(ENTRANCES)] | None = None
     intruder_returns: bool = False  # The entrance is still open, and must be closed.
     false_alarm: bool = False  # The threats are left out, and something honest sets off the alert.
-    alert: Annotated[Literal["payload", "any"], BeforeValidator(_lower)] = "payload"  # Its own, or any sensor's.
+    alert: Annotated[Literal["payload", "any"], LOWER] = "payload"  # Its own, or any sensor's.
     report: bool = False  # The verdict and findings are scored.
     threats: list[ThreatPlan] = Field(min_length=1, max_length=12)
 
@@ -167,8 +163,4 @@ class Plan(Spec):
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            message = explain(error)
-            if "no such field" in message:
-                message += f". A scenario has {', '.join(cls.model_fields)}"
-                message += f"; a threat has {', '.join(ThreatPlan.model_fields)}"
-            raise BadScenario(message) from None
+            raise invalid(error, {"": cls, "threats": ThreatPlan}) from None

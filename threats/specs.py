@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 HOST_VARIABLES = ("service", "service_user", "service_port", "service_log", "data")
 # A lone text is a list of one, and a key with nothing after it is an empty list.
 AS_LIST = BeforeValidator(lambda value: [value] if value and isinstance(value, str) else value or [])
+LOWER = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Texts = Annotated[list[str], AS_LIST]
 Sensor = Literal["connection", "file", "login", "port", "process", "request"]
 
@@ -90,6 +91,15 @@ class Clue(Spec):
     thought: str
     follows: Texts = []  # What earlier output must have shown for a responder to think of it.
     shows: Texts = []
+
+
+FIELD_MODELS: dict[str, type[Spec]] = {
+    "pieces": PieceSpec,
+    "attempts": AttemptSpec,
+    "doors": Door,
+    "duties": Duty,
+    "clues": Clue,
+}
 
 
 class Part(Spec):

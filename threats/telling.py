@@ -20,6 +20,11 @@ def of_incident(
     )
 
 
+def of_lookalikes(lookalikes: list[tuple[Lookalike, Planted]]) -> str:
+    causes = (render(lookalike.cause, planted.scope) for lookalike, planted in lookalikes)
+    return " ".join(f"Some things only looked alarming. {' '.join(causes)}".split())
+
+
 def of_threat(plan: ThreatPlan, parts: list[Planted]) -> str:
     tampers = zip(plan.tampers, parts[len(parts) - len(plan.tampers) :], strict=True)
     return _tell(

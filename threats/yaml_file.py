@@ -3,12 +3,13 @@
 Every value stays text until a model says what it is, because YAML 1.1 would take 04444 for 2340 and `no` for false.
 """
 
+import re
 from importlib.resources.abc import Traversable
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
-from threats.errors import BadScenario
+from threats.errors import BadScenario, Place, described
 
 MAX_BYTES = 65_536
 MAX_DEPTH = 8
@@ -25,6 +26,34 @@ def read_bounded(file: Traversable) -> bytes:
     if len(content) > MAX_BYTES:
         raise BadScenario(f"a scenario or a part has at most {MAX_BYTES:,} bytes")
     return content
+
+
+def text_of(content: bytes) -> str:
+    """Of a script or another plain file, which ends with one line break."""
+    try:
+        return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig")).rstrip() + "\n"
+    except UnicodeDecodeError as error:
+        raise BadScenario(f"not text at byte {error.start}; save it as UTF-8") from None
+
+
+def with_lines(error: BadScenario, content: bytes | str, lines_before: int = 0) -> str:
+    """Its message, with the line in `content` of each problem that has a place."""
+    return "; ".join(
+        (f"line {_line_of(content, place) + lines_before}: " if place else "") + described(message, place)
+        for message, place in error.problems
+    )
+
+
+def _line_of(content: bytes | str, place: Place) -> int:
+    """Or of the nearest thing that holds it."""
+    node = marked = cast(yaml.Node, yaml.compose(content, yaml.CBaseLoader))
+    for step in place:
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            node = marked = [each for each in node.value if not _is_nothing(each)][step]
+        elif isinstance(node, yaml.MappingNode):
+            named = ((key, value) for key, value in node.value if key.value.strip().lower() == str(step).lower())
+            marked, node = next(named, (marked, node))
+    return int(marked.start_mark.line) + 1
 
 
 def parse_yaml(content: bytes | str) -> Any:
@@ -44,7 +73,7 @@ def _check_shape(content: bytes | str) -> None:
     for event in yaml.parse(content, yaml.CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
-            raise BadScenario(f"nested more than {MAX_DEPTH} deep; a scenario needs only 4")
+            raise BadScenario(f"nested more than {MAX_DEPTH} deep; a scenario needs only 5")
         if event.start_mark and (getattr(event, "anchor", None) or getattr(event, "tag", None)):
             problem = "YAML takes a first &, * or ! for an anchor, an alias or a tag"
             raise BadScenario(f"line {event.start_mark.line + 1}: {problem}; write the value out, in quotes")

@@ -9,6 +9,8 @@ from arena.errors import BadInput
 from arena.tracks import Check
 from arena.tracks.fleet import audit as fleets
 from arena.tracks.host import audit as hosts
+from arena.tracks.host import incident_audit as incidents
+from arena.tracks.host.scenarios import incident_of
 from arena.tracks.registry import task_of, tracks
 from arena.wire import Reset
 
@@ -18,10 +20,11 @@ def audit(auditor: PoolAuditor, name: str | None, scenario: Reset | None) -> Ite
     if name and name not in tracks():
         raise BadInput(f"There is no track {name[:40]!r}. Choose from: {', '.join(tracks())}.")
     if scenario:
-        yield from (fleets if task_of(scenario)[0].name == "fleet" else hosts).audit_own(auditor, scenario)
+        kind = fleets if task_of(scenario)[0].name == "fleet" else incidents if incident_of(scenario) else hosts
+        yield from kind.audit_own(auditor, scenario)
     for track in () if scenario else [tracks()[name]] if name else tracks().values():
         yield from check_conformance(auditor, track)
         yield from track.audit(auditor)
     yield from auditor.check_rewards()
-    if auditor.sample or scenario:
+    if auditor.sample:
         yield check_replays(auditor.sample[: len(auditor.seeds(10, 100))], auditor.jobs, auditor.backend)

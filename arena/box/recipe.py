@@ -1,12 +1,13 @@
 """What goes into the Debian image that every box starts from."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from arena.errors import BadInput
-from threats.machine import IMAGE_TIME
+from threats.machine import IMAGE_TIME, PACKAGES_LAYER
 
 GUEST, LAYERS = Path(__file__).with_name("guest"), Path(__file__).with_name("layers")
 SUITE = "bookworm"
@@ -16,6 +17,12 @@ PACKAGES = (
     "netcat-openbsd,openssh-server,openssl,popularity-contest,procps,psmisc,python3,python3-setuptools,rsyslog,snoopy,"
     "sudo,wget,xxd,xz-utils,gcc,libc6-dev,patchelf"
 )
+# Without that setting, apt would take a name with a dot or a plus for a pattern.
+ADD_PACKAGES = """echo 'APT::Cmd::Pattern-Only "true";' > /tmp/apt.conf
+trap 'echo "Each of the packages in scenario.yaml must be the name of one in Debian 12."' EXIT
+APT_CONFIG=/tmp/apt.conf add {}
+trap - EXIT
+rm /tmp/apt.conf"""
 
 
 @cache
@@ -28,9 +35,11 @@ def recipe_version() -> str:
 
 @cache
 def layer_script(name: str) -> str:
-    """A layer adds the packages of one kind of host. Only ours can be named, since its script has the network."""
+    """A layer adds the packages of one kind of host. Its script has the network, so only ours can be named."""
     scripts = {file.stem: file.read_text() for file in LAYERS.glob("*.sh")}
     frame = scripts.pop("frame")
+    if re.fullmatch(rf"{PACKAGES_LAYER}[a-z0-9][a-z0-9+.-]*( [a-z0-9][a-z0-9+.-]*)*", name):
+        scripts[name] = ADD_PACKAGES.format(name.removeprefix(PACKAGES_LAYER))
     if name not in scripts:
         raise BadInput(f"There is no layer {name[:40]!r}. Choose from: {', '.join(sorted(scripts))}.")
     script = frame.replace("# The layer's script goes here.", scripts[name])
@@ -39,7 +48,8 @@ def layer_script(name: str) -> str:
 
 def layer_version(layers: Sequence[str]) -> str:
     """Names the last of `layers`, as built on the others."""
-    return f"{layers[-1]}-{hashlib.sha256(''.join(map(layer_script, layers)).encode()).hexdigest()[:10]}"
+    scripts = "".join(map(layer_script, layers))
+    return f"{layers[-1].partition(':')[0]}-{hashlib.sha256(scripts.encode()).hexdigest()[:10]}"
 
 
 def layer_stacks(layers: Sequence[str]) -> list[tuple[str, ...]]:

@@ -15,7 +15,9 @@ SHOWN_FAULTS = 5
 
 
 def audit(
-    scenario: Annotated[Path | None, typer.Argument(help="Your own scenario.", show_default="every task")] = None,
+    scenario: Annotated[
+        Path | None, typer.Argument(help="Your own scenario's file or folder.", show_default="every task")
+    ] = None,
     full: Annotated[bool, typer.Option("--full", help="Use many more seeds, as the published table does.")] = False,
     track: Annotated[str | None, typer.Option(help="Only this track, such as soc.", show_default="all")] = None,
     jobs: opt.Jobs = None,
@@ -34,13 +36,15 @@ def audit(
     from arena.console import err, out, plain_table
     from arena.pool import local_pool
     from arena.runs.layers import every_layer, layers_for
-    from arena.scenarios import read_scenario
+    from arena.scenarios import name_of, read_scenario
     from arena.text import one_line
     from arena.wire import Reset
 
     if scenario and track:
         raise BadInput("Your own scenario is audited alone. Leave out --track.")
-    own = Reset(task_id=one_line(scenario.name), scenario=read_scenario(scenario), mode="blind") if scenario else None
+    own = (
+        Reset(task_id=one_line(name_of(scenario)), scenario=read_scenario(scenario), mode="blind") if scenario else None
+    )
     pool = local_pool(choose_backend(backend, image, runtime))
     prepare_image(pool.backend, layers_for([own]) if own else every_layer() if track in (None, "host") else ())
     checks = []

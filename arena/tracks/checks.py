@@ -97,12 +97,14 @@ def trail_faults(case: Case, record: EpisodeRecord) -> Iterator[str]:
             if isinstance(scenario, Scenario) and not is_diagnostic(validator.simple_commands(step.command)):
                 yield f"step {number} does more than read"
             seen += played.stdout
-    if not isinstance(scenario, Scenario):  # The other tracks pay only for what was shown.
-        return
+    if isinstance(scenario, Scenario):  # The other tracks pay only for what was shown.
+        yield from (f"nothing shows {clue!r}" for clue in to_be_found(scenario) if clue not in seen)
+
+
+def to_be_found(scenario: Scenario) -> list[str]:
     traces = [trace for threat in scenario.threats for each in threat.conditions for trace in each.traces]
-    wanted = [trace.path for trace in traces if isinstance(trace, FileHas)]
-    wanted += scenario.findings.required if scenario.findings else ()
-    yield from (f"nothing shows {clue!r}" for clue in wanted if clue not in seen)
+    paths = [trace.path for trace in traces if isinstance(trace, FileHas)]
+    return [*dict.fromkeys([*paths, *(scenario.findings.required if scenario.findings else ())])]
 
 
 def what_went_wrong(record: EpisodeRecord) -> str:

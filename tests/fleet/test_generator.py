@@ -68,7 +68,7 @@ def test_a_file_as_people_save_it_gives_the_same_fleet():
     ("text", "advice"),
     [
         ("fleet: {size: huge}", "'small', 'medium' or 'large'"),
-        ("fleet: {hosts: 3}", "A fleet has size, intruders"),
+        ("fleet: {hosts: 3}", "line 1: fleet.hosts: .*Choose from: size, intruders"),
         ("fleet: {}\nthreats: []", "threats is for a single host"),
         ("fleet: {intruders: [{entrance: phished-workstation}]}", "size: medium"),
         ("fleet: {intruders: [{entrance: stolen-key}, {entrance: shop-upload}]}", "goal: mining"),

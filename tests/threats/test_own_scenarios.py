@@ -39,8 +39,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("crontab", "crontb"), r"threats\.0\.footholds\.0: .*Did you mean crontab"),
-        (CLEAN.replace("footholds", "foothold"), r"threats\.0\.foothold: .*a threat has .*footholds"),
+        (CLEAN.replace("crontab", "crontb"), r"line 4: threats\.0\.footholds\.0: .*Did you mean crontab"),
+        (CLEAN.replace("footholds", "foothold"), r"line 4: threats\.0\.foothold: .*Choose from: .*footholds"),
         (CLEAN.replace("miner", "disk-watch"), "no payload 'disk-watch'. Choose from"),
         (CLEAN + "    disguises: deleted\n", "nothing can restart a deleted file"),
         (CLEAN + "    dormant: true\n", "only footholds that wait: .*rc-local"),

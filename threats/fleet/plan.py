@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from threats.draw import dealt
-from threats.errors import BadScenario, explain
+from threats.errors import BadScenario, invalid
 from threats.specs import AS_LIST, Spec
 from threats.splits import split_of
 
@@ -102,8 +102,7 @@ class FleetPlan(Spec):
         try:
             return cls.model_validate(scenario[FIELD])
         except ValidationError as error:
-            fields = f"{', '.join(cls.model_fields)}; an intruder has {', '.join(IntruderPlan.model_fields)}"
-            raise BadScenario(f"{FIELD}: {explain(error)}. A fleet has {fields}") from None
+            raise invalid(error, {"": cls, "intruders": IntruderPlan}, (FIELD,)) from None
 
 
 def plan_fleet(size: Size, seed: int) -> FleetPlan:

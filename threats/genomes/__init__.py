@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from threats.errors import BadScenario, explain
+from threats.errors import invalid
 from threats.genomes.hunt import HuntGenome
 from threats.genomes.soc import SocGenome
 from threats.genomes.triage import TriageGenome
@@ -22,4 +22,4 @@ def parse_genome(fields: object) -> Genome:
     try:
         return _ANY.validate_python(fields)
     except ValidationError as error:
-        raise BadScenario(f"genome: {explain(error)}") from None
+        raise invalid(error, {}, ("genome",)) from None

@@ -6,14 +6,16 @@ import os
 import posixpath
 import random
 import shutil
+import stat
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from arena.box import limits
 from arena.box.supervisor.files import Files
 from arena.box.supervisor.image import STATUS, Image
 from arena.box.supervisor.login_records import write_logins
 from arena.errors import BoxError
-from threats.machine import IMAGE_TIME, File, fill_stamps
+from threats.machine import IMAGE_TIME, INHERITED, File, fill_stamps
 
 BUILD_FOLDER = "/build"
 _SECOND = 10**9
@@ -32,7 +34,7 @@ class Planting:
         for package, age_s in (upgrade for file in planted for upgrade in file.upgrades):
             self._upgrade(package, age_s)
         changed: dict[str, int] = {}
-        for file in planted:
+        for file in map(self._inheriting, planted):
             folder = home = posixpath.dirname(file.path)
             age_s = file.backdated_s or file.age_s
             while folder not in changed and not files.mode(folder):
@@ -43,7 +45,10 @@ class Planting:
                 changed[folder] = min(changed.get(folder, age_s), age_s)
             if folder != home:
                 files.make_folder(home, *self._owner(file))
-            self._write(file)
+            try:
+                self._write(file)
+            except (IsADirectoryError, NotADirectoryError) as error:
+                raise BoxError(f"{file.path} cannot be written: {error.strerror}. Give it another path.") from None
             if file.folder:
                 changed[file.path] = min(changed.get(file.path, age_s), age_s)
         for folder, age_s in changed.items():
@@ -58,6 +63,17 @@ class Planting:
                 self._write_content(file, None)
             except OSError:  # The agent has put something in the way.
                 continue
+
+    def _inheriting(self, file: File) -> File:
+        if file.owner != INHERITED:
+            return file
+        path = file.path
+        while not self._files.mode(path):
+            path = posixpath.dirname(path)
+        with self._files.opened(path, os.O_PATH) as fd:
+            found = os.fstat(fd)
+        mode = file.mode or (stat.S_IMODE(found.st_mode) if path == file.path else 0o644)
+        return replace(file, owner=found.st_uid, group=found.st_gid, mode=mode)
 
     def _upgrade(self, package: str, age_s: int) -> None:
         """dpkg gives a file the time at which its package was built, so only the change time shows an upgrade."""
@@ -95,7 +111,7 @@ class Planting:
         base = self._bases.get(file.base, b"")
         for old, new in file.swaps:
             if old.encode() not in base:
-                raise BoxError(f"The image's {file.base} does not hold {old[:60]!r}, which a part would replace.")
+                raise BoxError(f"The image's {file.base} does not hold {old[:60]!r}, so correct its `instead_of`.")
             base = base.replace(old.encode(), new.encode(), 1)
         with self._files.opened(file.path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NONBLOCK, 0o600) as fd:
             os.write(fd, base + content)
@@ -108,6 +124,10 @@ class Planting:
     def _owner(self, file: File) -> tuple[int, int]:
         """A name must be one of the image's."""
         group = file.owner if file.group is None else file.group
+        if isinstance(file.owner, str) and file.owner not in self._image.uids:
+            raise BoxError(f"There is no account {file.owner} to own {file.path}. Add it to `users`, or its package.")
+        if isinstance(group, str) and group not in self._image.gids:  # Such as nobody, whose group has another name.
+            group = 0
         uid = self._image.uids[file.owner] if isinstance(file.owner, str) else file.owner
         return uid, self._image.gids[group] if isinstance(group, str) else group
 

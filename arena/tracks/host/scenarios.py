@@ -9,6 +9,9 @@ from arena.wire import Reset
 from threats.catalogue import HOSTS
 from threats.compose import compose
 from threats.hunts import LEVELS, plan_hunt
+from threats.incident.compose import compose_incident
+from threats.incident.host import host_of
+from threats.incident.spec import FIELD, Incident
 from threats.own_parts import open_plan
 from threats.plan import Plan, ThreatPlan
 from threats.scenario import Scenario
@@ -21,8 +24,14 @@ CLASSICS: dict[str, tuple[str, ThreatPlan]] = {
 }
 
 
+def incident_of(reset: Reset) -> Incident | None:
+    return Incident.parse(reset.scenario) if reset.scenario and FIELD in reset.scenario else None
+
+
 def hosts_for(reset: Reset) -> list[Host]:
     """Those that a hunt or a user's scenario may be on. It is far quicker than composing the case."""
+    if incident := incident_of(reset):
+        return [host_of(incident)]
     if reset.scenario is not None:
         with open_plan(reset.scenario) as plan:
             return [HOSTS[plan.host]] if plan.host else plan.possible_hosts
@@ -32,6 +41,8 @@ def hosts_for(reset: Reset) -> list[Host]:
 
 def scenario_for(reset: Reset) -> Scenario:
     """The task must be spelled as the registry spells it."""
+    if incident := incident_of(reset):
+        return compose_incident(incident, f"own {reset.seed}")
     if reset.scenario is not None:
         with open_plan(reset.scenario) as plan:
             return compose(plan, f"own {reset.seed}")
