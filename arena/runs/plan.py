@@ -12,13 +12,12 @@ from typing import Any
 from arena.errors import BadInput
 from arena.pool import Pool
 from arena.records import MOST_REPEATS, EpisodeRecord, SuiteTag, describe_generators
-from arena.scenarios import read_scenario
+from arena.scenarios import is_scenario, name_of, read_scenario
 from arena.tracks.registry import adaptive_task, case_for, checked, mode_of, needs_box, task_of
 from arena.wire import MAX_SEED, Reset
 from threats.genomes import EVOLVED, SELFPLAY_TRIAGE
 from threats.suites import CLASSICS, HOST_STEPS, SUITES
 
-SCENARIO_SUFFIXES = (".yaml", ".yml")
 ONCE = "Give it once. To play each case several times, add --repeats."
 
 
@@ -178,7 +177,7 @@ def make_reset(task: str, *, blind: bool | None = None, **fields: object) -> Res
     try:
         reset = checked(reset)
     except BadInput as error:
-        raise BadInput(f"{error} Or give a scenario's file, ending in .yaml.") from None
+        raise BadInput(f"{error} Or give a scenario's file, ending in .yaml, or an incident's folder.") from None
     if reset.scenario or isinstance(reset.task_id, list):
         case_for(reset)  # Parts that cannot share a box are refused before anything is played or written.
     return reset
@@ -186,19 +185,14 @@ def make_reset(task: str, *, blind: bool | None = None, **fields: object) -> Res
 
 def _task_fields(task: str) -> dict[str, Any]:
     """`t01` is T01, `T04+T01` is both threats on one box, and `cases/my.yaml` is a scenario called my.yaml."""
-    if _is_scenario(task):
-        path = Path(task)
-        return {"task_id": path.name.encode(errors="replace").decode(), "scenario": read_scenario(path)}
+    if is_scenario(task):
+        return {"task_id": name_of(Path(task)), "scenario": read_scenario(task)}
     return {"task_id": task.split("+")}
-
-
-def _is_scenario(task: str) -> bool:
-    return task.lower().endswith(SCENARIO_SUFFIXES)
 
 
 def _split_tasks(value: str) -> list[str]:
     """A path may hold spaces and commas, so it must be an argument of its own."""
-    return [value] if _is_scenario(value) else _split(value)
+    return [value] if is_scenario(value) else _split(value)
 
 
 def parse_seeds(text: str) -> list[range]:
