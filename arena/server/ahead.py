@@ -9,6 +9,7 @@ from typing import NamedTuple
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.pool import Pool
+from arena.runs.layers import require_packages
 from arena.server.failures import ServerFull
 from arena.server.threads import Turns, in_thread
 from arena.tracks.registry import adaptive_task, completed
@@ -64,7 +65,11 @@ class Ahead:
         return await self.start(reset)
 
     async def start(self, reset: Reset) -> Episode:
-        return await self._cores.make(lambda: self._pool.reset(reset), Episode.close)
+        def make() -> Episode:
+            require_packages(self._pool.backend, reset)
+            return self._pool.reset(reset)
+
+        return await self._cores.make(make, Episode.close)
 
     async def drop_older_than(self, seconds: float) -> None:
         while self._waiting and time.monotonic() - self._waiting[0].since >= seconds:

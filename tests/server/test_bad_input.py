@@ -12,6 +12,7 @@ from arena.tracks.report import MAX_FINDINGS
 from arena.wire import MAX_COMMAND_CHARS
 from tests.server.support import FINISH, KEY, ask, episodes, reset, run
 
+INCIDENT = {"threats": {"label": "a", "files": {"path": "/tmp/a", "text": "a"}}, "solution": {"fix": "rm /tmp/a"}}
 # The kind of request, its JSON text, the HTTP status, and words of the message.
 MISTAKES = [
     ("reset", '{"task_id": "T99"}', 422, "T01"),
@@ -28,6 +29,7 @@ MISTAKES = [
     ("reset", '{"scenario": "/etc/own.yaml"}', 422, "scenario"),
     ("reset", '{"scenario": {}}', 422, "threats"),
     ("reset", '{"scenario": {"threats": [{"payload": "minor"}]}}', 422, "Did you mean miner"),
+    ("reset", json.dumps({"scenario": INCIDENT | {"packages": ["cowsay"]}}), 422, "not installed here"),
     ("reset", json.dumps({"scenario": {"threats": [{"footholds": ["x"] * 90_000}]}}), 422, f"{MAX_VALUES:,}"),
     ("reset", '{"scenario": {"threats": ' + "[" * 100 + "]" * 100 + "}}", 422, "threats.0"),
     ("reset", '{"scenario": {"threats": ' + "[" * 100_000 + "]" * 100_000 + "}}", 422, "too deep"),
