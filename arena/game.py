@@ -1,7 +1,6 @@
 """The rules of play: one case, its world and its scorer, from the first step to the result."""
 
 import math
-import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -25,8 +24,6 @@ from threats.scenario import digest
 REFUSED_EXIT_CODE = 126
 TIE_BREAK = 4e-7  # Under half of the least difference between two scores.
 CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
-MAX_NAMED_PATHS = 2_000
-PATH = re.compile(r"(?:/[\w.@+-]+)+")
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,6 @@ class Game:
     def __init__(self, reset: Reset, backend: BackendChoice) -> None:
         self._asked, self._backend, self._closed = reset, backend, False
         self._twin: Game | None = None
-        self._named: set[str] = set()  # The paths in its commands.
         self._fingerprint: Fingerprint | None = None
         self._unread = Output()
         self._world = World(backend)
@@ -118,9 +114,8 @@ class Game:
 
     def _take_fingerprint(self) -> Fingerprint:
         parts = {"fleets": digest(repr(self._scorer.fleet).encode())}
-        for machine in self._case.machines:
-            paths = self._named.union(self._scorer.query_of(machine).paths)
-            for name, part in fingerprint_of(self._world.boxes[machine.hostname], paths).items():
+        for box in self._world.boxes.values():
+            for name, part in fingerprint_of(box).items():
                 parts[name] = parts.get(name, "") + part
         shell, unread = ask_shell(self._world.console)
         self._unread = _after(self._unread, unread)
@@ -154,7 +149,6 @@ class Game:
         if action.command is None or not world.boxes:
             output, finished = self._use_tool(action)
         elif (verdict := validator.check(action.command)).allowed:
-            self._named.update(PATH.findall(action.command)[: MAX_NAMED_PATHS - len(self._named)])
             output = _after(self._unread, scorer.run(world, action.command, action.timeout_s or DEFAULT_TIMEOUT_S))
             self._unread = Output()
         else:

@@ -44,7 +44,9 @@ def test_an_episode_that_has_ended_is_forked_at_an_earlier_step(open_case):
 @pytest.mark.parametrize(
     ("command", "differing"),
     [
-        ("head -c 16 /dev/urandom > /tmp/salt", "other files"),
+        ("cd /tmp; head -c 16 /dev/urandom > salt", "other files"),
+        ("mktemp > /dev/null", "other files"),
+        ("find /usr/share /usr/lib -type f | shuf -n 1 | xargs -d '\\n' chown nobody", "other files"),
         ("salt=$SRANDOM$SRANDOM", "other shell variables"),
         ("sleep 9$SRANDOM &", "other processes"),
     ],

@@ -70,6 +70,10 @@ class Box(contextlib.AbstractContextManager["Box"]):
         """The start of each regular file, and nothing for anything else."""
         return [base64.b64decode(content) for content in self._ask("read", paths=list(paths))]
 
+    def survey(self) -> dict[str, str]:
+        """A digest of each file and folder that has changed since the start, by its path."""
+        return dict(self._ask("survey"))
+
     def write(self, path: str, text: str, *, append: bool) -> bool:
         """Whether it could be written."""
         return bool(self._ask("write", path=path, text=text, append=append))

@@ -4,7 +4,6 @@ Taking it starts no process, since that would shift the pids of all that starts 
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
 from arena.box.box import Box
@@ -14,9 +13,6 @@ from threats.scenario import digest
 
 Fingerprint = dict[str, str]  # A digest of each part, by its name in a message.
 
-# These differ in any two boxes, whatever the agent does.
-SELF_CHANGING = re.compile(r"/(proc|dev/(?!shm/)|run/systemd/|var/log/)|.*(\.log$|/\.git/)")
-_SECONDS = re.compile(rb"(\d\d:\d\d):\d\d(\.\d+)?")
 _MARK = "\x1eshell\x1e"
 _ASK_SHELL = (
     f"{{ \\builtin printf {_MARK}; \\builtin declare -p; \\builtin declare -f; \\builtin umask; }} 2>/dev/null || :"
@@ -24,11 +20,9 @@ _ASK_SHELL = (
 _VOLATILE = re.compile(r"^declare \S+ (_|BASH\w*|EPOCH\w+|HISTCMD|LINENO|PIPESTATUS|S?RANDOM|SECONDS)\b.*\n", re.M)
 
 
-def fingerprint_of(box: Box, paths: Iterable[str]) -> Fingerprint:
-    """The seconds of a time of day are left out, because a command takes a little longer in one box."""
-    steady = sorted({path for path in paths if not SELF_CHANGING.match(path)})
+def fingerprint_of(box: Box) -> Fingerprint:
     parts = {
-        "files": [digest(_SECONDS.sub(rb"\1", content)) for path in steady for content in box.read([path])],
+        "files": box.survey(),
         "processes": sorted(map(repr, map(_steady, box.processes()))),
         "ports and peers": sorted(box.endpoints()),
     }

@@ -23,6 +23,7 @@ from arena.box.supervisor.reboot import boot, halt, reboot
 from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.box.supervisor.services import Services
 from arena.box.supervisor.shell import Shell
+from arena.box.supervisor.survey import Survey
 from arena.box.supervisor.system import System
 from arena.box.supervisor.visits import Visits
 from arena.errors import BoxError, BoxWrecked
@@ -147,6 +148,7 @@ class Supervisor:
             "freeze": lambda: self._freezer.freeze(shell.pid),
             "tick": clock.tick,
             "look": Inspector(system, Query(**query)).look,
+            "survey": Survey(system.files).take,
             "read": lambda paths: [base64.b64encode(system.files.read_bytes(path)).decode() for path in paths],
             "write": system.files.write,
             "endpoints": lambda: list_endpoints(system.processes.proc),
