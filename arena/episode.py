@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from arena.agents.base import BadReply, Refusal, Turn
+from arena.agents.base import BadReply, Refusal, Turn, total_usage
 from arena.backends.choice import BackendChoice, choose_backend
 from arena.box.channel import ListedProcess
 from arena.box.fingerprint import Fingerprint
@@ -255,5 +255,4 @@ def _start_here(backend: BackendChoice, reset: Reset) -> Any:
 
 def _turned_down(turn: Turn, reason: str) -> BadReply:
     reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
-    tokens = {"prompt_tokens": turn.prompt_tokens, "completion_tokens": turn.completion_tokens}
-    return BadReply(reason, reply=reply, cost=turn.cost, model=turn.model, **tokens)
+    return BadReply(reason, reply=reply, model=turn.model, **total_usage([turn]))

@@ -50,7 +50,7 @@ def read_scenario(path: Path | str) -> dict[str, Any]:
             return {fleets.FIELD: fleets.FleetPlan.parse(fields).model_dump(exclude_defaults=True)}
         if not (is_folder or incidents.FIELD in fields):
             return with_parts(Plan.parse(fields).model_dump(exclude_defaults=True))
-        incident = incidents.Incident.parse(with_files(fields, file.parent))
+        incident = incidents.Incident.parse(with_files(fields, file.parent if is_folder else None))
         compose_incident(incident, "")  # Here, a fault that shows only on a host can still be given its line.
         return incident.model_dump(exclude_defaults=True)
     except BadScenario as error:

@@ -21,7 +21,7 @@ SERVICE_FACTOR, LOOKALIKE_FACTOR, OTHER_FACTOR = 0.1, 0.1, 0.5
 RECENT_S = 30 * DAY
 PID_GAP = 40
 PID_SLOTS, EARLY_PID_SLOTS = 140, 20
-_MOMENT = re.compile(r"SYSLOG_TIME|ACCESS_TIME|TIME\[([^]]*)\]")
+_MOMENT = re.compile(r"SYSLOG_TIME|ACCESS_TIME|TIME\[([^]]{0,60})\]")
 _SSHD = re.compile(r"(?<= sshd\[)\d+")
 # A pid, a client's port, a connection's number or a count of milliseconds.
 _PASSING_NUMBER = re.compile(

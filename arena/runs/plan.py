@@ -13,7 +13,7 @@ from arena.errors import BadInput
 from arena.pool import Pool
 from arena.records import MOST_REPEATS, EpisodeRecord, SuiteTag, describe_generators
 from arena.scenarios import is_scenario, name_of, read_scenario
-from arena.tracks.registry import adaptive_task, case_for, checked, mode_of, needs_box, task_of
+from arena.tracks.registry import adaptive_task, case_for, checked, find_task, mode_of, needs_box, task_of
 from arena.wire import MAX_SEED, Reset
 from threats.genomes import EVOLVED, SELFPLAY_TRIAGE
 from threats.suites import CLASSICS, HOST_STEPS, SUITES
@@ -185,7 +185,7 @@ def make_reset(task: str, *, blind: bool | None = None, **fields: object) -> Res
 
 def _task_fields(task: str) -> dict[str, Any]:
     """`t01` is T01, `T04+T01` is both threats on one box, and `cases/my.yaml` is a scenario called my.yaml."""
-    if is_scenario(task):
+    if is_scenario(task) and not find_task(task):  # A folder called T04 is ./T04.
         return {"task_id": name_of(Path(task)), "scenario": read_scenario(task)}
     return {"task_id": task.split("+")}
 

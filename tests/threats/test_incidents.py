@@ -8,6 +8,7 @@ import pytest
 from arena import Reset, read_scenario
 from arena.box.recipe import layer_script
 from arena.errors import BadInput
+from arena.runs.plan import make_reset
 from arena.tracks.host.scenarios import scenario_for
 from arena.tracks.registry import checked
 from tests.docs.blocks import ROOT, blocks
@@ -36,7 +37,24 @@ def test_it_reads_the_same_however_it_was_saved():
     assert read(encoding="utf-8-sig", newline="\r\n") == clean
     assert read("client: http", "Client: HTTP", script=f"\n{SCRIPT}\n\n") == clean
     assert read("users: [status]", "users: status") == clean
-    assert read_scenario("mine/scenario.yaml") == clean
+
+
+def test_a_lone_file_cannot_read_what_lies_beside_it():
+    read()
+    with pytest.raises(BadInput, match="give the arena its folder"):
+        read_scenario("mine/scenario.yaml")
+
+
+def test_a_folder_does_not_take_the_place_of_a_task():
+    shutil.copytree(STARTER, "T04")
+    assert make_reset("T04").scenario is None and make_reset("./T04").scenario
+
+
+def test_each_added_line_must_go():
+    scenario = read()
+    scenario["threats"][1]["files"] = [{"path": "/etc/a", "line": True, "text": "# why\nprotected-mode no\nbind *\nfi"}]
+    [[trace]] = [each.traces for each in scenario_for(Reset(scenario=scenario)).threats[1].conditions]
+    assert (trace.marks, trace.in_comments) == (("protected-mode no", "bind *"), False)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +65,8 @@ def test_it_reads_the_same_however_it_was_saved():
         ("ago: 3d", "ago: 3 months", "from 1h to 27d"),
         ("packages: []", "packages: [jq; reboot]", "one Debian package each"),
         ("packages: []", "packages: [bash-]", "one Debian package each"),
+        ("users: [status]", "users: ['{{ word }}']", "give a plain name"),
+        ("  - path: /var/log/auth.log", "  - {path: /a, text: 'TIME[%2000Y]'}\n  - path: /b", "no widths"),
         ("users: [status]", "users: [root]", "already has root"),
         ("path: /srv/status/index.html", "path: /srv/../index.html", "whole path"),
         ("path: /srv/status/index.html", "path: /etc/passwd", "already has /etc/passwd; add to it"),

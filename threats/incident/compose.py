@@ -121,10 +121,10 @@ def _name(piece: Piece) -> str:
 def _trace(piece: Piece) -> FileHas:
     if not (piece.line or piece.instead_of):
         return piece.trace()
-    # Such lines may be short, and each of them must go.
-    lines = (line.strip() for line in piece.text.split("\n") if line.strip())
-    marks = significant_lines(piece.text) or tuple(lines)
-    return FileHas(piece.path, marks, piece.mode & SETUID, in_comments=marks[0].startswith("#"))
+    # Each line must go, but for comments and words such as `done`, which the rest of the file may have too.
+    lines = tuple(line.strip() for line in piece.text.split("\n") if line.strip())
+    marks = tuple(line for line in lines if len(line) > len("done") and not line.startswith("#"))
+    return FileHas(piece.path, marks or lines, piece.mode & SETUID, in_comments=not marks)
 
 
 def _fact(check: spec.Check, values: Values, usual_source: str) -> Works:

@@ -10,8 +10,8 @@ from threats.yaml_file import read_bounded, text_of
 MAIN_FILE = "scenario.yaml"
 
 
-def with_files(fields: Any, folder: Path, place: Place = ()) -> Any:
-    """Each `from` becomes a `text`."""
+def with_files(fields: Any, folder: Path | None, place: Place = ()) -> Any:
+    """Each `from` becomes a `text`. A lone file has no folder, as what lies beside it is not its author's."""
     if isinstance(fields, list):
         return [with_files(each, folder, (*place, index)) for index, each in enumerate(fields)]
     if not isinstance(fields, dict):
@@ -21,6 +21,8 @@ def with_files(fields: Any, folder: Path, place: Place = ()) -> Any:
         try:
             if "text" in filled:
                 raise BadScenario("give either text or from")
+            if folder is None:
+                raise BadScenario(f"this needs a folder; call the file {MAIN_FILE}, and give the arena its folder")
             filled["text"] = _read(folder, str(filled.pop("from")))
         except BadScenario as error:
             raise BadScenario(str(error), (*place, "from")) from None

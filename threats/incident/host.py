@@ -37,7 +37,7 @@ def host_of(incident: spec.Incident) -> Host:
             "data": "/srv",
         },
         layers=layers,
-        history=[f"sudo systemctl status {unit}" for unit in incident.services] or ["ls /srv"],
+        history=[f"sudo systemctl status {unit}" for unit in incident.services if "{" not in unit] or ["ls /srv"],
         traffic=[],
     )
 

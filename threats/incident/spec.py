@@ -40,6 +40,13 @@ def _matching(pattern: str, fix: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _fixed(name: str) -> str:
+    if "{" in name:
+        raise ValueError("the seed fills in nothing here; give a plain name")
+    return name
+
+
+_FIXED = AfterValidator(_fixed)
 Text = Annotated[str, AfterValidator(placeholders.checked)]
 Line = Annotated[Text, BeforeValidator(lambda value: " ".join(value.split()) if isinstance(value, str) else value)]
 Ago = Annotated[str, LOWER, AfterValidator(_in_the_logs)]
@@ -59,7 +66,7 @@ class File(Spec):
     line: bool = False
     instead_of: Text = ""
     owner: Account = ""
-    mode: Annotated[Line, _matching(r"0?[0-7]{3,4}", "give it in octal, such as 644")] = ""
+    mode: Annotated[Line, _FIXED, _matching(r"0?[0-7]{3,4}", "give it in octal, such as 644")] = ""
     runs_as: Account = ""
 
     @model_validator(mode="after")
@@ -81,6 +88,12 @@ class Log(Spec):
     path: Path
     text: Text
     ago: Ago = ""
+
+    @model_validator(mode="after")
+    def _has_plain_times(self) -> Self:
+        if re.search(r"TIME\[[^]]{0,60}%[-_^#]*[0-9]", self.text):
+            raise ValueError("a layout in TIME[...] takes no widths; use fields such as %F, %T and %d")
+        return self
 
 
 class Check(Spec):
@@ -147,8 +160,8 @@ class Incident(Spec):
     alert: Line = ""
     story: Line = ""
     ago: Ago = "2d"
-    packages: Annotated[list[Package], _LISTED, Field(max_length=30)] = Field([])
-    users: Annotated[list[Account], _LISTED, Field(max_length=10)] = Field([])
+    packages: Annotated[list[Annotated[Package, _FIXED]], _LISTED, Field(max_length=30)] = Field([])
+    users: Annotated[list[Annotated[Account, _FIXED]], _LISTED, Field(max_length=10)] = Field([])
     files: Files = Field([])
     services: Annotated[list[Unit], _LISTED, Field(max_length=10)] = Field([])
     setup: Text = ""
