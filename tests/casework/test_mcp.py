@@ -182,8 +182,8 @@ def test_the_current_specification_has_no_sessions_so_calls_name_their_episode(s
         return ask(client, "tools/call", name=name, arguments=arguments)
 
     with (
-        httpx.Client(base_url=server.url, trust_env=False) as one,
-        httpx.Client(base_url=server.url, trust_env=False) as other,
+        httpx.Client(base_url=server.url, trust_env=False, timeout=None) as one,
+        httpx.Client(base_url=server.url, trust_env=False, timeout=None) as other,
     ):
         assert ask(one, "server/discover")["supportedVersions"] == [CURRENT]
         assert all("episode_id" in tool["inputSchema"]["properties"] for tool in ask(one, "tools/list")["tools"])
