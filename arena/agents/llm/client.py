@@ -38,14 +38,16 @@ class Client:
         self._limit_field = "max_tokens"
         self._answered_by: str | None = None
         self._has_room = False
+        # The SDK that verifiers allows retries too, but cannot say when it does.
+        told: dict[str, Any] = {"on_retry": self._warn} if hasattr(openai, "RetryEvent") else {}
         self._sdk = openai.OpenAI(
             api_key=endpoint.key or "none",  # Without one, the SDK would take OPENAI_API_KEY.
             base_url=endpoint.url.copy_with(query=None),
             default_query=dict(endpoint.url.params),
-            timeout=openai.Timeout(options.request_timeout, connect=QUICK_S),
+            timeout=httpx2.Timeout(options.request_timeout, connect=QUICK_S),
             max_retries=TRIES - 1,
-            on_retry=self._warn,
             http_client=_http_client(endpoint),
+            **told,
         )
         # The SDK makes headers of its own variables, such as OPENAI_ORG_ID. They go where OPENAI_API_KEY goes.
         foreign = [] if endpoint.key_variable == "OPENAI_API_KEY" else self._sdk.default_headers
@@ -161,7 +163,7 @@ class Client:
         fix = "Lower --jobs, or raise --request-timeout." if timed_out else "Is it running, and is the address right?"
         return f"No answer from {self._endpoint.address}. {fix}"
 
-    def _warn(self, retry: openai.RetryEvent) -> None:
+    def _warn(self, retry: "openai.RetryEvent") -> None:
         busy = f"{self._endpoint.address} answered {retry.status_code}."
         problem = busy if retry.reason == "http" else self._silence(retry.reason == "timeout")
         log.warning("Retrying in %.0f s. %s", retry.planned_delay, problem)
@@ -169,7 +171,7 @@ class Client:
 
 def _http_client(endpoint: Endpoint) -> httpx2.Client:
     try:
-        return openai.DefaultHttpxClient(
+        return openai.DefaultHttpx2Client(
             follow_redirects=False,
             trust_env=endpoint.url.host not in ("localhost", "127.0.0.1", "::1"),  # No proxy can reach these.
             event_hooks={"response": [_advise_on_retry]},
