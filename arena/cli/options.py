@@ -10,7 +10,7 @@ from typer import Option
 from arena.agents.llm.options import DEFAULT_MODEL, LLMOptions, ReasoningEffort
 
 LLM = LLMOptions()
-TASK_HELP = "Such as T04, hunt-hard, soc-apt, T01+T04 (two threats on one box) or my.yaml (your own scenario)."
+TASK_HELP = "Such as T04, hunt-hard, soc-apt, T01+T04 (two threats on one box) or your own YAML file or folder."
 SEEDS_HELP = "Such as 7, 0-9 or 0-4,10."
 
 Suite = Annotated[str | None, Option(metavar="NAME", help="Play a benchmark suite, blind. See `arena suites`.")]

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from threading import Event
 
@@ -45,7 +46,7 @@ def terminal_player(line: str, name: str | None, timeout_s: float | None, option
         raise BadInput(f"--agent-timeout is a number of seconds above 0, not {timeout_s:g}.")
     command = AgentCommand.parse(line)
     agent = TerminalAgent(command, timeout_s)
-    settings = {"agent_command": _without_keys(line), "agent_timeout": timeout_s}
+    settings = {"agent_command": _without_keys(line, command), "agent_timeout": timeout_s}
     return Player(name or command.name, lambda reset: agent, settings=settings, policy=OWN_AGENT)
 
 
@@ -55,20 +56,22 @@ class TerminalAgent(Driver):
         self._has_played = False
 
     def play(self, episode: Episode, stop: Event) -> None:
-        """An agent that gives up or runs out of time is scored as the box stands. One that crashes has no score."""
+        """Once it has taken a step, it is scored however it ends. Otherwise it could void a bad episode."""
         steps = len(episode.transcript.steps)
         status, output = asyncio.run(self._run(episode, stop))
-        self._has_played |= len(episode.transcript.steps) > steps
+        has_acted = len(episode.transcript.steps) > steps
+        self._has_played |= has_acted
         if episode.closed:
             return
-        said = _without_keys(output).strip()[-QUOTED_CHARS:]
+        said = _without_keys(output, self._command).strip()[-QUOTED_CHARS:]
         ending = f" Its output ends: {said}" if said else ""
+        why = "The agent exited before the end." if status == 0 else f"The agent's {self._timeout_s:g} s ran out."
         if status:
             how = f"exit status {status}" if status > 0 else f"signal {-status}, {signal.strsignal(-status)}"
-            # Until it has taken a step, the next episode would most likely go the same way.
-            raise (ArenaError if self._has_played else SetupError)(f"The agent crashed, with {how}.{ending}")
-        why = "The agent exited before the end." if status == 0 else f"The agent's {self._timeout_s:g} s ran out."
-        if status is None or len(episode.transcript.steps) == steps:
+            why = f"The agent crashed, with {how}."
+            if not has_acted:  # Until it has taken any step, the next episode would most likely go the same way.
+                raise (ArenaError if self._has_played else SetupError)(why + ending)
+        if status != 0 or not has_acted:
             log.warning("%s %s seed %d is scored as it stands.%s", why, episode.reset.task, episode.reset.seed, ending)
         episode.settle()
         episode.transcript.steps[-1].thought = why + ending
@@ -121,5 +124,8 @@ async def _until(holds: Callable[[], bool], limit_s: float, stop: Event) -> None
         await asyncio.sleep(POLL_S)
 
 
-def _without_keys(text: str) -> str:
-    return hide(text, (value for name, value in os.environ.items() if SECRET_NAME.search(name) and not is_word(value)))
+def _without_keys(text: str, command: AgentCommand) -> str:
+    """Those in the environment, and those that the command gives as NAME=value or as --name value."""
+    given = [*os.environ.items(), *(word.partition("=")[::2] for word in command.words)]
+    given += [(name, value) for name, value in pairwise(command.words) if re.fullmatch(r"--[\w-]+", name)]
+    return hide(text, (value for name, value in given if SECRET_NAME.search(name) and not is_word(value)))

@@ -34,7 +34,7 @@ class AgentProcess:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self._output = b""
+        self._output, self._mark = b"", ("ARENA_MCP_URL", environment["ARENA_MCP_URL"])
         self._reader = threading.Thread(target=self._keep_output, daemon=True)
         self._reader.start()
 
@@ -50,11 +50,14 @@ class AgentProcess:
 
     def end(self) -> None:
         """Agents often give their own commands a process group each, so its descendants are ended too."""
-        descendants: list[psutil.Process] = []
+        # Those that it has left behind have another parent by now, but only they have this episode's variables.
+        descendants = [
+            each for each in psutil.process_iter(["environ"]) if self._mark in (each.info["environ"] or {}).items()
+        ]
         try:
             if self.status is None:
                 with suppress(psutil.Error):
-                    descendants = psutil.Process(self._process.pid).children(recursive=True)
+                    descendants += psutil.Process(self._process.pid).children(recursive=True)
                 self._signal_group(signal.SIGTERM)
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(POLITE_S)

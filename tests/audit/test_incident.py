@@ -54,3 +54,7 @@ def test_a_fix_that_nothing_checks_is_found(first_fault):
     assert "no look prints /var/tmp/" in first_fault(scenario | {"solution": scenario["solution"][2:]})
     del scenario["threats"][0]
     assert "left out: it is solved without step 3, `passwd --lock" in first_fault(scenario)
+
+
+def test_the_example_passes_with_its_own_packages(first_fault):
+    assert first_fault(read_scenario(ROOT / "examples/open-redis")) == ""

@@ -46,7 +46,7 @@ grep -q 'incident responder' || exit 9
 box true
 echo >> "$1/count"
 case $(wc -l < "$1/count") in
-    1) echo "I give up" ;;
+    1) setsid sleep 600 > /dev/null 2>&1 & echo $! > "$1/left"; sleep 1; echo "I give up" ;;
     2) echo "bad key $MY_KEY"; exit 7 ;;
     *) setsid sleep 600 & echo $$ $! > "$1/pids"; trap '' TERM; box --tool finish; wait ;;
 esac
@@ -80,15 +80,16 @@ def test_it_plays_by_shell_and_mcp_and_its_run_repeats_ranks_and_replays(monkeyp
     assert "my_agent.py" in call(ARENA, "report", "mine.jsonl").stdout
 
 
-def test_giving_up_is_scored_a_crash_is_not_and_nothing_outlives_its_episode(monkeypatch):
+def test_an_agent_that_has_acted_is_scored_and_nothing_outlives_its_episode(monkeypatch):
     monkeypatch.setenv("MY_KEY", "sk-0123456789abcdef")
-    options = ["--agent-command", script(MOODY), "--jobs", "1", "--out", "run.jsonl"]
-    call(ARENA, "run", *options, "--task-ids", "T01", "--seeds", "0-2", status=1)
+    options = ["--agent-command", f"{script(MOODY)} --api-key sk-on-the-line", "--jobs", "1", "--out", "run.jsonl"]
+    call(ARENA, "run", *options, "--task-ids", "T01", "--seeds", "0-2")
     gave_up, crashed, stayed = sorted(read_episodes(Path("run.jsonl")), key=lambda each: each.seed)
     assert gave_up.steps[-1].forced and gave_up.steps[-1].thought.endswith("I give up")
-    assert "crashed, with exit status 7" in crashed.error and crashed.error.endswith("bad key [key]")
-    assert (gave_up.score, crashed.score, stayed.score) == (0.001, None, 0.001)
-    assert all(map(has_ended, Path("pids").read_text().split()))
+    assert "crashed, with exit status 7" in crashed.steps[-1].thought
+    assert crashed.steps[-1].thought.endswith("bad key [key]") and "sk-on-the" not in Path("run.jsonl").read_text()
+    assert (gave_up.score, crashed.score, stayed.score) == (0.001, 0.001, 0.001)
+    assert all(map(has_ended, (Path("pids").read_text() + Path("left").read_text()).split()))
 
 
 def test_an_agent_that_runs_out_of_time_is_scored():

@@ -7,7 +7,7 @@ from arena.agents.base import Idle
 from arena.errors import BoxError
 from arena.records import EpisodeRecord
 from arena.tracks import Auditor, Check
-from arena.tracks.checks import check_all, on_seeds, solved_and_score, to_be_found
+from arena.tracks.checks import check_all, mean_score, on_seeds, to_be_found
 from arena.tracks.host.scenarios import scenario_for
 from arena.tracks.host.shortcuts import SHORTCUTS
 from arena.tracks.oracle import Oracle
@@ -128,7 +128,11 @@ def _shortcuts(auditor: Auditor, resets: list[Reset]) -> Iterator[Check]:
     for name, advice in ADVICE.items():
         played = list(auditor.play(SHORTCUTS[name].make_agent, resets))
         faults = tuple(f"it solves seed {record.seed}. {advice}" for record in played if record.solved)[:1]
-        yield Check(f"shortcut: {name}", solved_and_score({"solved, score": played}), "none solved", not faults, faults)
+        yield Check(f"shortcut: {name}", _outcome(played), "none solved", not faults, faults)
     # One fixed case is a fair test. To train on it, let the seed fill in more of its names.
     played = list(auditor.play(SHORTCUTS["other-seed"].make_agent, resets))
-    yield Check("another seed's solution", solved_and_score({"solved, score": played}))
+    yield Check("another seed's solution", _outcome(played))
+
+
+def _outcome(played: list[EpisodeRecord]) -> str:
+    return f"{sum(record.solved for record in played)} of {len(played)} solved, score {mean_score(played):.3f}"
