@@ -57,7 +57,7 @@ def test_what_the_reboot_brings_back_was_not_removed(open_case, task):
     case.run(case.kill)
     result = case.finish()
     assert result.breakdown["threats"][0]["returned"] == ["process ended"]
-    assert result.score == 0.001
+    assert result.score == 0.1
 
 
 @pytest.mark.parametrize("entrance", ["guessed-password", "stolen-key", "web-upload"])

@@ -10,7 +10,7 @@ from arena.tracks.host.trials import Trials, come_back
 from arena.tracks.report import Finish
 from arena.wire import Action, Result, ThreatStatus
 from grader.facts import query_for
-from grader.grading import FLOOR, ThreatGrade, grade
+from grader.grading import FLOOR, Grade, ThreatGrade, grade
 from grader.report import Report
 from grader.rewards import Rewards, is_diagnostic
 from grader.state import Outcome, Snapshot
@@ -22,6 +22,8 @@ class HostScorer(Scorer):
         self.query = query_for(scenario)
         self._scenario, self._coached = scenario, coached
         self._forfeited: list[Asset] = []
+        self._once_met: set[Condition] = set()
+        self._has_harmed = False
         self._report: Report | None = None
         self._minute = 0
         self._outcomes: dict[Attempt, Outcome] = {}
@@ -31,6 +33,15 @@ class HostScorer(Scorer):
         self._look(world)
         self._first_score = self._grade.score
         self._rewards = Rewards(self._first_score)
+
+    def run(self, world: World, command: str, timeout_s: float) -> Output:
+        """It looks before the minute passes, in which a hook may undo the command. No door is tried for this."""
+        output = world.run(command, timeout_s)
+        if not (self._has_harmed or _only_reads(command)):
+            now = grade(self._scenario, world.console.look())
+            self._once_met |= _left(self._grade) - _left(now)
+            self._note_harm(now)
+        return output
 
     def use(self, world: World, call: Call) -> Output:
         assert isinstance(call, Finish)
@@ -46,7 +57,7 @@ class HostScorer(Scorer):
         earlier = self._snapshot
         self._look(world)
         # An attempt is costly and leaves lines in the logs, so only a coached agent's status gets one.
-        if self._coached and (any(visited) or _differs(earlier, self._snapshot) or not _only_reads(action)):
+        if self._coached and (any(visited) or _differs(earlier, self._snapshot) or not _only_reads(action.command)):
             self._outcomes = self._trials.during(world.console, self._minute)
             self._look(world)
         # A task that wants a report cannot end before it is handed in.
@@ -58,7 +69,7 @@ class HostScorer(Scorer):
         world.reboot()
         outcomes = self._trials.after_reboot(box)  # Before the look, since a login may start something.
         rebooted = replace(box.look(), endpoints=box.endpoints(), outcomes=outcomes)
-        self._grade = grade(self._scenario, as_left, rebooted, self._report, self._forfeited)
+        self._grade = grade(self._scenario, as_left, rebooted, self._report, self._forfeited, self._once_met)
         self._coach()
         return Result(score=self._grade.score, solved=self._grade.solved, breakdown=self._breakdown())
 
@@ -87,8 +98,15 @@ class HostScorer(Scorer):
 
     def _look(self, world: World) -> None:
         self._snapshot = replace(world.console.look(), outcomes=self._outcomes)
-        self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited)
+        self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited, once_met=self._once_met)
+        self._note_harm(self._grade)
         self._coach()
+
+    def _note_harm(self, graded: Grade) -> None:
+        """Or stopping everything for one step, and then starting it again, would earn as much as finding the threat."""
+        if graded.damaged:
+            self._has_harmed = True
+            self._once_met.clear()
 
     def _coach(self) -> None:
         if self._coached:
@@ -109,8 +127,12 @@ class HostScorer(Scorer):
         }
 
 
-def _only_reads(action: Action) -> bool:
-    return is_diagnostic(validator.simple_commands(action.command or ""))
+def _only_reads(command: str | None) -> bool:
+    return is_diagnostic(validator.simple_commands(command or ""))
+
+
+def _left(graded: Grade) -> set[Condition]:
+    return {condition for threat in graded.threats for condition in threat.left}
 
 
 def _differs(earlier: Snapshot, now: Snapshot) -> bool:
