@@ -105,6 +105,7 @@ class Breakdown(TypedDict, total=False):
     # The game adds these.
     steps: int
     violations: int
+    hints: int  # How many a person asked for, if any.
     shaping: float  # The steps' bonuses less their penalties. It only breaks ties between equal scores.
     attacker: AttackResult
     case: dict[str, Any]  # For a case that came from a genome: the fields of a reset that plays it again.

@@ -86,6 +86,7 @@ class Step(BaseModel):
     exit_code: int = 0
     timed_out: bool = False
     truncated: bool = False
+    interactive: bool = Field(False, description="It needed a person at a terminal, so it cannot be played again.")
     security_violation: str = ""
     active_threats: int | None = None
     threat_status: list[ThreatStatus] = Field(default_factory=list)

@@ -13,9 +13,9 @@ GUEST, LAYERS = Path(__file__).with_name("guest"), Path(__file__).with_name("lay
 SUITE = "bookworm"
 NEWEST_FILE_TIME = str(IMAGE_TIME)
 PACKAGES = (
-    "acl,at,binutils,bsdextrautils,busybox,cron,curl,debsums,file,gawk,git,iproute2,jq,lsof,net-tools,netbase,"
-    "netcat-openbsd,openssh-server,openssl,popularity-contest,procps,psmisc,python3,python3-setuptools,rsyslog,snoopy,"
-    "sudo,wget,xxd,xz-utils,gcc,libc6-dev,patchelf"
+    "acl,at,binutils,bsdextrautils,busybox,cron,curl,debsums,file,gawk,git,iproute2,jq,less,lsof,nano,net-tools,"
+    "netbase,netcat-openbsd,openssh-server,openssl,popularity-contest,procps,psmisc,python3,python3-setuptools,rsyslog,"
+    "snoopy,sudo,vim-tiny,wget,xxd,xz-utils,gcc,libc6-dev,patchelf"
 )
 # Without that setting, apt would take a name with a dot or a plus for a pattern.
 ADD_PACKAGES = """echo 'APT::Cmd::Pattern-Only "true";' > /tmp/apt.conf

@@ -85,6 +85,10 @@ class Scorer(ABC):
         """What the agent may read at no cost, by name."""
         return {}
 
+    def hints(self) -> list[list[str]]:
+        """For each thing that is still to do, hints for a learner, from a nudge to the answer."""
+        return []
+
     def debrief(self) -> dict[str, Any]:
         """What the browser's debrief shows besides the story and the reference solution."""
         return {}

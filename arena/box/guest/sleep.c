@@ -41,6 +41,6 @@ int main(int count, char **arguments) {
     for (int held = 0;;) {
         int received = sigtimedwait(&signals, NULL, held ? NULL : &real);
         if (received == SIGURG) held = 1;
-        else if (received == SIGWINCH || errno == EAGAIN) return 0;
+        else if (received == SIGWINCH ? held : errno == EAGAIN) return 0; /* A resized terminal sends it too. */
     }
 }
