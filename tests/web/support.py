@@ -1,3 +1,4 @@
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 MARKUP = "</script><img src=x onerror=alert(1)><b id=planted>bold</b>"
@@ -62,3 +63,9 @@ class Terminal:
 def assert_all_is_text(page):
     assert page.locator("#planted, img[src=x]").count() == 0
     assert not set(page.locator("main").text_content()) & {"\x1b", "\x07", "\u202e"}
+
+
+def assert_accessible(page):
+    found = Axe().run(page).response["violations"]
+    grave = [each for each in found if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], node["html"][:200]) for each in grave for node in each["nodes"]] == []
