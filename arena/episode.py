@@ -122,6 +122,8 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
     def fork(self, step: int | None = None) -> "Episode":
         """A new episode in the state that this one is in now, or was in after `step` steps. Close it like any other."""
         checkpoint = self.checkpoint(step)
+        if checkpoint.fingerprint is None:
+            checkpoint = Episode(self.reset, start=self._start).retrace(checkpoint)
         branch = Episode(self.reset, start=self._start)
         branch.catch_up(checkpoint)
         return branch
@@ -141,18 +143,16 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
                 return Checkpoint(steps[:step], [], self.tries, None)
             return Checkpoint(steps[:], self.transcript.rejected, self.tries, self._call(Game.fingerprint))
 
+    def retrace(self, checkpoint: Checkpoint) -> Checkpoint:
+        """Give a checkpoint the fingerprint that it lacks. It uses up this new episode, and closes it."""
+        with self:
+            return replace(checkpoint, fingerprint=self._play_again(checkpoint.steps))
+
     def catch_up(self, checkpoint: Checkpoint) -> None:
         """The second half, for a new episode. It is closed if this fails, and closing it stops this."""
         with contextlib.ExitStack() as failing:
             failing.callback(self.close)
-            for number, step in enumerate(checkpoint.steps, 1):
-                if (result := self.step(step.action).result) and result.score is None:
-                    raise BoxError(self.observation.stderr)
-                if self.transcript.steps[-1].model_dump(include=OUTCOME) != step.model_dump(include=OUTCOME):
-                    raise Diverged.because(f"step {number} ended in another way")
-            own, wanted = self._call(Game.fingerprint), checkpoint.fingerprint
-            if wanted is None:
-                wanted = self._call(Game.twins_fingerprint, [step.action for step in checkpoint.steps])
+            own, wanted = self._play_again(checkpoint.steps), checkpoint.fingerprint or {}
             if differing := [name for name in own | wanted if own.get(name) != wanted.get(name)]:
                 raise Diverged.because(f"the steps left other {' and other '.join(differing)}")
             failing.pop_all()
@@ -178,6 +178,21 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
         with contextlib.suppress(BoxError):  # The step reports it.
             self._call(Game.interrupt)
 
+    def at_terminal(self, method: Callable[..., T], *arguments: object) -> T:
+        """These four are for a `Session`."""
+        return self._call(Game.at_terminal, method, *arguments)
+
+    def check(self, action: Action) -> None:
+        self._call(Game.check, action)
+
+    def reports(self) -> list[str]:
+        return self._call(Game.reports)
+
+    def hint(self) -> str:
+        if self.closed:
+            raise BadInput(ENDED)
+        return self._call(Game.hint)
+
     def processes(self) -> list[ListedProcess] | None:
         """What really runs, whatever the box's own `ps` says."""
         return self._between_steps(Game.processes)
@@ -198,6 +213,14 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _play_again(self, steps: list[Step]) -> Fingerprint:
+        for number, step in enumerate(steps, 1):
+            if (result := self.step(step.action).result) and result.score is None:
+                raise BoxError(self.observation.stderr)
+            if self.transcript.steps[-1].model_dump(include=OUTCOME) != step.model_dump(include=OUTCOME):
+                raise Diverged.because(f"step {number} ended in another way")
+        return self._call(Game.fingerprint)
+
     def _take(self, turn: Turn, *, forced: bool = False) -> Observation:
         self.running = turn.action
         try:
@@ -214,7 +237,7 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
 
     def _advance(self, state: State, turn: Turn, *, forced: bool) -> Observation:
         self.state = state
-        self.transcript.add(turn, self.observation, state.reward, forced=forced)
+        self.transcript.add(turn, self.observation, state.reward, forced=forced, interactive=state.interactive)
         if self.observation.done:
             self.closed = True
             self._close_game()

@@ -1,10 +1,10 @@
 """The rules of play: one case, its world and its scorer, from the first step to the result."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import validator
 from arena.backends.choice import BackendChoice
@@ -12,15 +12,16 @@ from arena.box.channel import ListedProcess, Output
 from arena.box.fingerprint import Fingerprint, ask_shell, fingerprint_of
 from arena.breakdown import FleetView
 from arena.errors import BadInput, BoxError, BoxWrecked
-from arena.tools import Finish, parse_call
+from arena.tools import Call, Finish, parse_call
 from arena.tracks import Attack
 from arena.tracks.oracle import Oracle
 from arena.tracks.registry import case_for, max_steps, opening_of, task_of
-from arena.wire import DEFAULT_TIMEOUT_S, REWARD_DIGITS, Action, Observation, Reset, Result, StopReason
+from arena.wire import DEFAULT_TIMEOUT_S, FINISH, REWARD_DIGITS, Action, Observation, Reset, Result, StopReason
 from arena.world import World
 from grader.grading import FLOOR
 from threats.scenario import digest
 
+T = TypeVar("T")
 REFUSED_EXIT_CODE = 126
 TIE_BREAK = 4e-7  # Under half of the least difference between two scores.
 CASE_FIELDS = {"task_id", "seed", "mode", "max_steps", "clock", "genome"}
@@ -37,21 +38,22 @@ class State:
     debrief: dict[str, Any] | None = None
     reward: float | None = None  # The last step's own, which a blind agent is not shown.
     fleet: FleetView | None = None  # Until the end, it holds only what the agent knows.
+    interactive: bool = False  # The last step needed a person at a terminal.
 
     def failed(self, why: str) -> Self:
         """The arena broke down during a step, so there is no score."""
         ending = {"result": Result(score=None, solved=False, stop_reason="error"), "reward": 0.0, "done": True}
         observation = self.observation.unchanged(why, 1)
         observation = observation.model_copy(update=ending | {"steps_left": observation.steps_left - 1})
-        return replace(self, observation=observation, score=None, reward=0.0)
+        return replace(self, observation=observation, score=None, reward=0.0, interactive=False)
 
 
 class Game:
-    """It takes one call at a time, except that `interrupt` and `close` may come from another thread."""
+    """It takes one call at a time, except that `interrupt`, `at_terminal` and `close` may come from another thread."""
 
     def __init__(self, reset: Reset, backend: BackendChoice) -> None:
-        self._asked, self._backend, self._closed = reset, backend, False
-        self._twin: Game | None = None
+        self._backend, self._closed = backend, False
+        self._hints: list[str] = []
         self._fingerprint: Fingerprint | None = None
         self._unread = Output()
         self._world = World(backend)
@@ -85,6 +87,28 @@ class Game:
         if self._world.boxes:
             self._world.console.interrupt()
 
+    def at_terminal(self, method: Callable[..., T], *arguments: object) -> T:
+        """Call a method of the console's `Terminal`."""
+        return method(self._world.console.terminal, *arguments)
+
+    def check(self, action: Action) -> None:
+        """Raise `BadInput` for a call that no tool would take. Giving up is always allowed."""
+        if action != FINISH and (action.tool or not self._world.boxes):
+            parse_call(action, self._tools(), shell=bool(self._world.boxes))
+
+    def reports(self) -> list[str]:
+        """The tools that end the episode with an answer."""
+        endings = [call.describe() for call in self._tools() if call.ends_episode or not self._world.boxes]
+        return [tool.name for tool in endings if tool.parameters["properties"]]
+
+    def hint(self) -> str:
+        """The next one about the first thing that is still to do."""
+        fresh = (hint for ladder in self._scorer.hints() for hint in ladder if hint not in self._hints)
+        if (hint := next(fresh, None)) is None:
+            raise BadInput("There are no more hints.")
+        self._hints.append(hint)
+        return hint
+
     def processes(self) -> list[ListedProcess]:
         return self._world.console.processes() if self._world.boxes else []
 
@@ -97,20 +121,13 @@ class Game:
             self._fingerprint = self._take_fingerprint() if self._world.boxes else {}
         return self._fingerprint
 
-    def twins_fingerprint(self, actions: Sequence[Action]) -> Fingerprint:
-        """Of another game of this case, after these actions."""
-        with closing(Game(self._asked, self._backend)) as self._twin:
-            if self._closed:
-                raise BoxError("The episode was closed while its box started.")
-            for action in actions:
-                self._twin.step(action)
-            return self._twin.fingerprint()
-
     def close(self) -> None:
         self._closed = True
         self._world.close()
-        if self._twin:
-            self._twin.close()
+
+    def _tools(self) -> list[type[Call]]:
+        is_attacking = self._attack and self._state.observation.role == "attacker"
+        return [self._attack.tool] if self._attack and is_attacking else self._case.offered
 
     def _take_fingerprint(self) -> Fingerprint:
         parts = {"fleets": digest(repr(self._scorer.fleet).encode())}
@@ -148,9 +165,11 @@ class Game:
         violation, penalty, finished = "", None, False
         if action.command is None or not world.boxes:
             output, finished = self._use_tool(action)
-        elif (verdict := validator.check(action.command)).allowed:
+        elif (verdict := validator.check(action.command)).allowed or (
+            verdict.category == "interactive" and action.command == world.console.terminal.held
+        ):
             output = _after(self._unread, scorer.run(world, action.command, action.timeout_s or DEFAULT_TIMEOUT_S))
-            self._unread = Output()
+            output, self._unread = replace(output, interactive=output.interactive or not verdict.allowed), Output()
         else:
             self._violations += 1
             violation, penalty = verdict.reason, verdict.penalty
@@ -185,6 +204,8 @@ class Game:
         reset, breakdown = self._state.reset, result.breakdown | {"steps": self._steps, "violations": self._violations}
         if self._attack:  # All about the attack waits for the result, where no defender can use it.
             breakdown["attacker"] = self._attack.grade(result)
+        if self._hints:
+            breakdown["hints"] = len(self._hints)
         if reset.genome:
             breakdown["case"] = reset.model_dump(include=CASE_FIELDS)
         return Result(score=result.score, solved=result.solved, stop_reason=stop_reason, breakdown=breakdown)
@@ -212,10 +233,12 @@ class Game:
             reward=shown,
             done=result is not None,
         )
+        score, fleet = self._scorer.running_score, self._scorer.fleet
+        state = State(reset, self._key, observation, score, None, reward, fleet, output.interactive)
         if result is None:
-            return State(reset, self._key, observation, self._scorer.running_score, None, reward, self._scorer.fleet)
+            return state
         debrief = {"story": case.story, "solution": [asdict(step) for step in case.solution], **self._scorer.debrief()}
-        return State(reset, self._key, observation, result.score, debrief, reward, self._scorer.fleet)
+        return replace(state, score=result.score, debrief=debrief)
 
     def _last_reward(self, earned: float, result: Result) -> float:
         """Bonuses are an advance on the score, so that the sum of the rewards never ranks a worse outcome higher."""

@@ -23,7 +23,7 @@ class Transcript:
         self._openings = {first.role: first}
         self._started, self._clock = datetime.now(UTC), time.monotonic()
 
-    def add(self, turn: Turn, outcome: Observation, reward: float | None, *, forced: bool) -> None:
+    def add(self, turn: Turn, outcome: Observation, reward: float | None, *, forced: bool, interactive: bool) -> None:
         step = Step(
             role=self._role,
             **dict(turn.action),
@@ -31,6 +31,7 @@ class Transcript:
             reply=turn.reply,
             model=turn.model or next((each.model for each in self.rejected if each.model), None),
             forced=forced,
+            interactive=interactive,
             rejected=[Rejected(reply=each.reply, reason=each.reason) for each in self.rejected],
             reward=reward,
             **{name: getattr(outcome, name) for name in SHOWN},

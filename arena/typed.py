@@ -1,4 +1,4 @@
-"""What a person types at a prompt, in a terminal or a browser: a bash command, or a tool's name and its JSON args."""
+"""What a person types: a bash command, or a tool's name and its JSON args."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _LONGEST_PARSED = 5_000  # Anything longer was pasted whole, and tree-sitter's e
 
 
 def is_unfinished(text: str, tools: Container[str]) -> bool:
-    """Whether Enter should start another line."""
+    """Whether the next line belongs to it, where no bash reads the lines."""
     # A real syntax error looks unfinished too, so an empty line sends it. In a heredoc, that line is data.
     if len(text) > _LONGEST_PARSED or (text.endswith("\n") and not _in_heredoc(text)):
         return False

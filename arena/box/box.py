@@ -17,6 +17,7 @@ from arena.box import channel, limits
 from arena.box.backend import Backend
 from arena.box.channel import Changes, ListedProcess, Output
 from arena.box.switch import Switch
+from arena.box.terminal import Terminal
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query, Snapshot
 from threats.machine import Machine
@@ -39,6 +40,7 @@ class Box(contextlib.AbstractContextManager["Box"]):
         self.timed_out = False  # Whether the latest connection ended because its server took too long.
         self._sending, self._asking = threading.Lock(), threading.RLock()
         self._snapshot = Snapshot({}, {}, [])
+        self.terminal = Terminal(self._ask, lambda: self._send_aside(channel.WAKE))
         # Every file is followed, so that the list does not tell which are hostile.
         query = replace(query, followed=query.paths)
         try:
@@ -50,14 +52,14 @@ class Box(contextlib.AbstractContextManager["Box"]):
             raise
 
     def run(self, command: str, timeout_s: float) -> Output:
-        """Run a command in the box's lasting root shell."""
+        """Run a command in the box's lasting root shell, or in a person's if it was typed there."""
+        if command == self.terminal.held:
+            return self.terminal.run(timeout_s)
         return Output(**self._ask("run", TIMEOUT_S + 2 * timeout_s, command=command, timeout_s=timeout_s))
 
     def interrupt(self) -> None:
         """Press Ctrl-C, from any thread. With no command running, it does nothing."""
-        with self._sending, contextlib.suppress(OSError):
-            if not self._lost:
-                self._supervisor.send_aside(channel.INTERRUPT)
+        self._send_aside(channel.INTERRUPT)
 
     def processes(self) -> list[ListedProcess]:
         return _LISTING.validate_python(self._ask("processes"))
@@ -181,7 +183,13 @@ class Box(contextlib.AbstractContextManager["Box"]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _send_aside(self, data: bytes) -> None:
+        with self._sending, contextlib.suppress(OSError):
+            if not self._lost:
+                self._supervisor.send_aside(data)
+
     def _hang_up(self, why: BoxError) -> None:
+        self.terminal.close()
         with self._sending:
             if not self._lost:
                 self._lost = why

@@ -12,6 +12,8 @@ MAX_MESSAGE_BYTES = 256 << 20
 CHUNK_BYTES = 1 << 16
 # An owner may send Ctrl-C while it waits for an answer. JSON never holds this byte.
 INTERRUPT = b"\x03"
+# It sends this one when a person has typed, so that it gets its answer and can send the keys.
+WAKE = b"\x05"
 # In a fleet, either side may at any time send a line that starts with this.
 PACKET = b"="
 
@@ -23,6 +25,17 @@ class Output:
     exit_code: int = 0
     timed_out: bool = False
     truncated: bool = False
+    interactive: bool = False  # It needed a person at a terminal.
+
+
+@dataclasses.dataclass(frozen=True)
+class Screenful:
+    """What has happened at a person's terminal."""
+
+    printed: str  # In Base64.
+    command: str | None = None  # Bash has read this, and waits to run it.
+    exit_code: int | None = None  # The command has ended.
+    used_keys: bool = False
 
 
 @dataclasses.dataclass(frozen=True)

@@ -22,7 +22,7 @@ def play(
     """Play an episode yourself, in this terminal."""
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
-    from arena.cli.terminal import play_in_terminal
+    from arena.cli.prompt import play_in_terminal
     from arena.episode import Episode
     from arena.runs.layers import layers_for
     from arena.runs.plan import make_reset

@@ -1,116 +1,67 @@
-"""An episode played by a person."""
+"""Attaches the user's own terminal to the one in an episode's box."""
 
-import json
-import readline  # noqa: F401  (importing it gives input() line editing and history)
-from collections.abc import Container
+import codecs
+import os
+import signal
+import sys
+import termios
+import threading
+import tty
+from contextlib import ExitStack
 
-import yaml
-
-from arena.breakdown import Event
-from arena.console import out
 from arena.episode import Episode
-from arena.errors import BadInput
-from arena.text import one_line, printable
-from arena.tracks.fleet.scorer import START_MINUTE
-from arena.typed import action_of, is_unfinished
-from arena.wire import FINISH, Action, Observation, Result, ThreatStatus
+from arena.session import Session
+from arena.text import one_line
+from arena.wire import ThreatStatus
+
+KILL = "\x1d"  # Ctrl-], as in telnet.
+# A program in the box may have changed any of these. Resetting the margins moves the cursor, so it is saved first.
+RESTORE = "\x1b[?1047l\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x1b>\x1b[4l\x1b[?1;2004l\x1b[?7;25h"
 
 
-def play_in_terminal(episode: Episode) -> None:
-    _show_briefing(episode.observation)
-    while (result := episode.observation.result) is None:
-        before = episode.observation
-        try:
-            after = episode.step(_read_action(before))
-        except BadInput as error:
-            out.print(printable(str(error)), style="yellow")
-            continue
-        _show_output(after)
-        if after.role != before.role and not after.done:
-            _show_briefing(after)
-        else:
-            _show_threats([threat for threat in after.threat_status if threat not in before.threat_status])
-    _show_result(result)
-    out.print(f"The seed was {episode.reset.seed}.", style="dim")
+def attach(episode: Episode) -> None:
+    """Return once the episode has ended."""
+    keyboard, session = sys.stdin.fileno(), Session(episode, _Display(episode))
+
+    def resize(*_: object) -> None:
+        session.resize(*os.get_terminal_size(keyboard))
+
+    def pass_keys() -> None:
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        while keys := os.read(keyboard, 4096):
+            session.kill() if keys == KILL.encode() else session.type(decode(keys))
+
+    with ExitStack() as undo:
+        undo.callback(termios.tcsetattr, keyboard, termios.TCSAFLUSH, termios.tcgetattr(keyboard))
+        undo.callback(_write, RESTORE)
+        # A handler runs in the thread that plays, which may be holding the box's lock.
+        before = signal.signal(signal.SIGWINCH, lambda *_: threading.Thread(target=resize, daemon=True).start())
+        undo.callback(signal.signal, signal.SIGWINCH, before)
+        tty.setraw(keyboard, termios.TCSANOW)
+        resize()
+        threading.Thread(target=pass_keys, daemon=True).start()
+        session.play()
 
 
-def _show_briefing(observation: Observation) -> None:
-    out.print(printable(observation.briefing), end="\n\n")
-    _show_threats(observation.threat_status)
-    how = "Type bash commands. Ctrl-D finishes. You can also type:" if observation.shell else "You have one try. Type:"
-    out.print(how, style="dim")
-    for tool in observation.tools:
-        parameters = tool.parameters.get("properties")
-        out.print(f"  {tool.name}{' {JSON}' if parameters else ''}: {tool.description}", style="dim")
-        if parameters:
-            out.print(f"    {json.dumps(tool.parameters)}", style="dim")
+def described(threat: ThreatStatus) -> str:
+    state = "neutralised" if threat.neutralised else "active"
+    return one_line(f"{threat.threat_id} {threat.label} ({threat.severity}): {state}")
 
 
-def _show_output(observation: Observation) -> None:
-    if observation.security_violation:
-        out.print(f"Refused: {printable(observation.security_violation)}", style="yellow")
-        return
-    for text, style in ((observation.stdout, None), (observation.stderr, "red")):
-        if text:
-            out.print(printable(text).removesuffix("\n"), style=style)
-    if observation.timed_out:
-        out.print("[timed out]", style="yellow")
-    elif observation.exit_code:
-        out.print(f"[exit code {observation.exit_code}]", style="dim")
-    if observation.truncated:
-        out.print("[part of the output is left out]", style="yellow")
+class _Display:
+    def __init__(self, episode: Episode) -> None:
+        self._episode, self._threats = episode, episode.observation.threat_status
+
+    def show(self, text: str) -> None:
+        _write(text)
+
+    def refresh(self) -> None:
+        earlier, self._threats = self._threats, self._episode.observation.threat_status
+        _write("".join(f"{described(each)}\r\n" for each in self._threats if each not in earlier))
+
+    def confirm_finish(self) -> None:
+        _write("To end the episode, call one of the tools above. `finish {}` ends it with no report.\r\n")
 
 
-def _show_threats(threats: list[ThreatStatus]) -> None:
-    for threat in threats:
-        state, style = ("neutralised", "green") if threat.neutralised else ("active", "red")
-        out.print(f"{threat.threat_id} {threat.label} ({threat.severity}): {state}", style=style)
-
-
-def _show_result(result: Result) -> None:
-    score = "none" if result.score is None else f"{result.score:.4f}"
-    verdict, style = ("Solved", "bold green") if result.solved else ("Not solved", "bold red")
-    out.print(f"\n{verdict}. Score: {score} ({result.stop_reason})", style=style)
-    breakdown = result.model_dump(mode="json")["breakdown"]
-    timeline = breakdown.get("fleet", {}).pop("timeline", [])
-    out.print(printable(yaml.safe_dump(breakdown, sort_keys=False, allow_unicode=True)), end="")
-    if "fleet" in breakdown:
-        out.print("\nTimeline", style="bold")
-        for event in timeline:
-            out.print(one_line(_told(event)), style="red" if event["side"] == "intruder" else None)
-        # The score has scrolled out of sight by now.
-        factors = ", ".join(f"{name} {value:g}" for name, value in breakdown["fleet"]["factors"].items())
-        out.print(f"\n{verdict}. Score: {score}, from the factors {factors}.", style=style)
-
-
-def _told(event: Event) -> str:
-    day, minute = divmod(START_MINUTE + event["minute"], 24 * 60)
-    when = f"{f'{day:+}d' if day else '':>4} {minute // 60:02}:{minute % 60:02}"
-    host = event["host"] and f"{event['host']}: "
-    source = "" if event["source"] in ("", event["host"]) else f" (from {event['source']})"
-    return f"{when} {event['side']:<9} {host}{event['text']}{source}"
-
-
-def _read_action(observation: Observation) -> Action:
-    """Over as many lines as it takes."""
-    tools = {tool.name for tool in observation.tools}
-    text = ""
-    while not text.strip():
-        try:
-            text = _read_lines(f"[{observation.steps_left} steps left] # ", tools)
-        except KeyboardInterrupt:
-            out.print("\nType finish, or press Ctrl-D, to end the episode.", style="dim")
-        except EOFError:
-            out.print()
-            return FINISH
-    return action_of(text, tools)
-
-
-def _read_lines(prompt: str, tools: Container[str]) -> str:
-    text = input(prompt)
-    while is_unfinished(text, tools):
-        try:
-            text += f"\n{input('> ')}"
-        except EOFError:
-            break
-    return text
+def _write(text: str) -> None:
+    print(text, end="", flush=True)

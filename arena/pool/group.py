@@ -67,14 +67,10 @@ class AsyncEpisode:
         group = self._group
         async with self._turn:
             checkpoint = await group.run(lambda: self._episode.checkpoint(step))
-        starting = group.start(self.reset)
-
-        def discard(_: object) -> None:
-            if not (starting.cancel() or starting.exception()):
-                starting.result().close()
-
-        await group.run(lambda: starting.result().catch_up(checkpoint), discard)
-        return AsyncEpisode(starting.result(), group)
+        if checkpoint.fingerprint is None:
+            _, checkpoint = await group.use_new(self.reset, lambda twin: twin.retrace(checkpoint))
+        branch, _ = await group.use_new(self.reset, lambda branch: branch.catch_up(checkpoint))
+        return AsyncEpisode(branch, group)
 
     async def close(self) -> None:
         """Free its boxes before the group ends."""
@@ -102,6 +98,17 @@ class _Group:
         if self._closed:
             raise BadInput(ENDED)
         return self._starts.submit(start)
+
+    async def use_new(self, reset: Reset, use: Callable[[Episode], T]) -> tuple[Episode, T]:
+        """If this is cancelled, the episode is closed."""
+        starting = self.start(reset)
+
+        def discard(_: object) -> None:
+            if not (starting.cancel() or starting.exception()):
+                starting.result().close()
+
+        outcome = await self.run(lambda: use(starting.result()), discard)
+        return starting.result(), outcome
 
     async def run(self, work: Callable[[], T], stop: Callable[[Future[T]], None] = lambda _: None) -> T:
         """If this is cancelled, `stop` is called, and both are waited for however often it is cancelled again."""

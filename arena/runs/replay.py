@@ -60,6 +60,8 @@ def _verdict(record: EpisodeRecord, before_step: Callable[[], None], pool: Pool)
         return "skipped", "it was abandoned, so it was never graded"
     if record.abridged:
         return "skipped", "it was too large to be saved whole"
+    if number := next((number for number, step in enumerate(record.steps, 1) if step.interactive), None):
+        return "skipped", f"step {number} needed a person at a terminal, and the file does not hold their keys"
     if record.clock == "realtime":
         return "skipped", "on the realtime clock, the outcome depends on pauses that the file does not hold"
     try:

@@ -76,7 +76,7 @@ def create_app(
     app.include_router(http_routes(Callers(Directory(slots, settings.claim_limit_s)), ahead))
     app.include_router(evolution_routes())
     app.include_router(about_routes(slots))
-    app.include_router(terminal_routes(Directory(slots)))
+    app.include_router(terminal_routes(Directory(slots), settings.away_limit_s))
     app.include_router(dashboard_routes(board, slots, key))
     app.router.routes.append(Route(transports.PATH, mcp))
     add_pages(app, settings.idle_limit_s, Library([*runs, Path(out)]), key)

@@ -30,6 +30,7 @@ class Settings(BaseSettings):
     allow_no_token: bool = False
     allowed_hosts: str = Field("", description="Names that clients may call this server by, with commas between.")
     idle_limit_s: float = Field(600, gt=0, allow_inf_nan=False)
+    away_limit_s: float = Field(4 * 3600, gt=0, allow_inf_nan=False, description="For an episode with no page open.")
     claim_limit_s: float = Field(math.inf, ge=0, description="How long a full server keeps an unused HTTP episode.")
 
     @classmethod

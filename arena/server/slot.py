@@ -26,6 +26,7 @@ class Slot:
         self.id = episode_id or secrets.token_hex(16)
         # A full server gives this slot to a newcomer after so long a silence.
         self.spare_after_s = math.inf
+        self.idle_limit_s: float | None = None  # In place of the server's.
         self._turn = asyncio.Lock()
         self._entry: Entry | None = None
         self._tool_call: asyncio.Future[Observation] | None = None

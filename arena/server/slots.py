@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from arena.episode import Episode
 from arena.errors import BadInput
@@ -118,8 +119,13 @@ class Slots:
 
     async def _branch(self, original: Slot, step: int | None, leaving: Slot | None) -> Started:
         reset, checkpoint = original.entry.episode.reset, await original.checkpoint(step)
-        episode = await self._ahead.start(reset)
         with ExitStack() as undo:
+            # One after the other, so that a fork never holds more boxes than its one slot.
+            if checkpoint.fingerprint is None:
+                twin = await self._ahead.start(reset)
+                undo.callback(in_thread, twin.close)
+                checkpoint = await in_thread(partial(twin.retrace, checkpoint))
+            episode = await self._ahead.start(reset)
             undo.callback(in_thread, episode.close)
             await in_thread(lambda: episode.catch_up(checkpoint))  # It takes no turn, so it holds up no reset.
             if leaving:
@@ -149,6 +155,6 @@ class Slots:
         while True:
             await asyncio.sleep(min(1, self.idle_limit_s / 10))
             for slot in list(self._open):
-                if slot.idle_s > self.idle_limit_s:
-                    await self.close(slot, f"after {self.idle_limit_s:g} s of silence")
+                if slot.idle_s > (limit_s := slot.idle_limit_s or self.idle_limit_s):
+                    await self.close(slot, f"after {limit_s:g} s of silence")
             await self._ahead.drop_older_than(self.idle_limit_s)

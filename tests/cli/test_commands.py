@@ -1,6 +1,11 @@
 import json
+import os
+import pty
 import re
+import select
+import subprocess
 import sys
+import termios
 
 import pytest
 
@@ -46,6 +51,34 @@ def test_play_takes_commands_over_several_lines_and_survives_mistakes():
     assert printed.count("Refused: ") == 1
     assert printed.count("[41 steps left]") == 3
     assert "Not solved. Score: 0.00" in printed
+
+
+def test_play_in_a_terminal_attaches_to_the_boxs_and_leaves_the_users_as_it_was():
+    keyboard, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (30, 100))
+    modes, screen = termios.tcgetattr(terminal), b""
+    with subprocess.Popen([*ARENA, "play", "T04"], stdin=terminal, stdout=terminal, stderr=terminal) as playing:
+        try:
+            for wanted, keys in [
+                ("[45 left]", r"stty size; printf '\e]52;c;aGk=\a\e]2;owned\a'; ls /etc/hostn" + "\t\r"),
+                ("[44 left]", "vi\r"),
+                ("Vi IMproved", "\x1d"),
+                ("[43 left]", "exit\r"),
+                ("To end the episode", "finish\r"),
+                ("Not solved", ""),
+            ]:
+                while wanted.encode() not in screen:
+                    assert select.select([keyboard], [], [], 60)[0], screen.decode()
+                    screen += os.read(keyboard, 65536)
+                os.write(keyboard, keys.encode())
+            while playing.poll() is None:
+                if select.select([keyboard], [], [], 0.1)[0]:
+                    os.read(keyboard, 65536)
+        finally:
+            playing.kill()
+    assert b"30 100\r\n/etc/hostname\r\n" in screen
+    assert b"\x1b]" not in screen
+    assert (playing.returncode, termios.tcgetattr(terminal)) == (0, modes)
 
 
 def test_play_finishes_at_the_end_of_input():

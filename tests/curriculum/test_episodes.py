@@ -60,7 +60,10 @@ def test_the_routes_explain_mistakes_and_show_no_genome(http):
         (http.get("/env/evolution-stats?curriculum=b"), "Choose from: a"),
         (http.post("/env/evolve", json={"curriculum": "../b"}), "should match"),
         (http.post("/reset", json={"task_id": "T01", "curriculum": "a"}), "set task_id"),
-        (http.post("/reset", json={"task_id": "evolved", "genome": {"kind": "soc-apt"}}), "reach: this field is missing"),
+        (
+            http.post("/reset", json={"task_id": "evolved", "genome": {"kind": "soc-apt"}}),
+            "reach: this field is missing",
+        ),
     ]:
         assert answer.status_code == 422 and said in answer.json()["detail"]
 

@@ -78,9 +78,7 @@ def test_mistakes_over_http(start_server):
 
 
 def test_a_missing_or_wrong_query_field_is_named(http):
-    choice = {"task_id": "triage-1", "seed": "", "mode": "", "clock": "steps"}
-    key = http.post("/web/episodes", json=choice).json()["key"]
-    for path, field in ((f"/benchmarks/document?key={KEY}", "name"), (f"/web/episodes/{key}?after=x", "after")):
+    for path, field in ((f"/benchmarks/document?key={KEY}", "name"), ("/web/episodes", "key")):
         response = http.get(path)
         assert (response.status_code, response.json()["detail"].partition(":")[0]) == (422, field)
 

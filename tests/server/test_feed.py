@@ -69,9 +69,13 @@ def test_a_twin_keeps_the_secret_until_the_blind_episode_ends(http, open_feed):
 def test_a_blind_visitor_gets_no_answers_before_the_end(http):
     choice = {"task_id": "T06", "seed": "3", "mode": "blind", "clock": "steps"}
     route = f"/web/episodes/{http.post('/web/episodes', json=choice).json()['key']}"
-    view = http.post(f"{route}/enter", json={"text": "id"}).json()
-    assert (view["debrief"], view["steps"][0]["reward"], "score" in view) == (None, None, False)
-    assert http.post(f"{route}/enter", json={"text": "finish"}).json()["debrief"]["solution"]
+    with connect(str(http.base_url.join(f"{route}/live").copy_with(scheme="ws"))) as socket:
+        views = (view for message in socket if (view := json.loads(message).get("view")))
+        socket.send(json.dumps({"keys": "id\r"}))
+        view = next(view for view in views if view["steps"])
+        assert (view["debrief"], view["steps"][0]["reward"], "score" in view) == (None, None, False)
+        socket.send(json.dumps({"keys": "finish\r"}))
+        assert next(view for view in views if view["ended"])["debrief"]["solution"]
 
 
 def test_memory_is_bounded_by_episodes_and_by_text(http, open_feed, monkeypatch):

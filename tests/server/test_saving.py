@@ -47,7 +47,8 @@ def test_each_route_saves_under_the_resets_agent(server):
     ask(socket, {"type": "reset", "data": {"task_id": "triage-1"}})
     ask(socket, {"type": "step", "data": TRIAGE})
     choice = {"task_id": "T01", "seed": "4", "mode": "blind", "clock": "steps"}
-    http.post(f"/web/episodes/{http.post('/web/episodes', json=choice).json()['key']}/enter", json={"text": "finish"})
+    key = http.post("/web/episodes", json=choice).json()["key"]
+    http.post(f"/web/episodes/{key}/call", json={"tool": "finish", "after_steps": 0})
     runs = saved()
     assert {agent: [each.task for each in records] for agent, records in runs.items()} == {
         "../one": ["T02"],

@@ -41,10 +41,15 @@ class Terminal:
     def __init__(self, page):
         self.page, self.keyboard = page, page.keyboard
         self.screen = page.locator(".xterm-rows")
-        self.shows(" left] #")
+        expect(page.locator("#status")).to_contain_text("Steps left")
+        if page.locator("#console").is_visible():
+            self.shows("root@")
 
     def shows(self, text):
         expect(self.screen).to_contain_text(text)
+
+    def has_left(self, steps):
+        expect(self.page.locator("#status dd").first).to_have_text(str(steps))
 
     def enter(self, text):
         self.keyboard.type(text)
@@ -68,4 +73,4 @@ def assert_all_is_text(page):
 def assert_accessible(page):
     found = Axe().run(page).response["violations"]
     grave = [each for each in found if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], node["html"][:200]) for each in grave for node in each["nodes"]] == []
+    assert not grave, [(node["html"][:200], node["failureSummary"]) for each in grave for node in each["nodes"]]

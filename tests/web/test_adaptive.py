@@ -7,11 +7,14 @@ from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
 from tests.web.test_casework import use_form
 
 
-def test_a_person_triages_with_the_form(visitor):
+def test_a_person_triages_with_the_form_and_a_slip_does_not_use_up_the_try(visitor):
     terminal = visitor.play("triage-3")
     expect(terminal.page.locator("#briefing pre").first).to_contain_text("L1 ")
     [step] = generate("triage-3", 0).solution
-    use_form(terminal.page, step.tool, step.args)
+    use_form(terminal.page, step.tool, step.args | {"cited_log_id": "L1 " * 20}, ends=True)
+    expect(terminal.page.get_by_role("alert")).to_contain_text("cited_log_id")
+    visitor.excuse(422)
+    use_form(terminal.page, step.tool, step.args, ends=True)
     expect(terminal.page.get_by_label("Debrief").locator(".chip").first).to_have_text("solved")
 
 

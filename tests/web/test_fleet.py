@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from arena.tracks.registry import case_for
 from arena.wire import Reset
-from tests.web.support import AS_TEXT, HOSTILE, Terminal, assert_all_is_text
+from tests.web.support import HOSTILE, MARKUP, Terminal, assert_all_is_text
 
 CASE = {"task_id": "fleet-small", "seed": 1}
 
@@ -27,7 +27,7 @@ def assert_whole_picture(place):
     expect(place.locator(".move title").first).to_contain_text("From the internet to ")
     expect(place.locator(".period").first).to_contain_text("days before")
     expect(place.locator(".event.intruder").first).to_contain_text("intruder")
-    expect(place.locator(".event.responder").first).to_contain_text(f"09:00● responderran: true '{AS_TEXT}'")
+    expect(place.locator(".event.responder").first).to_contain_text(f"09:00● responderran: true '{MARKUP}'")
 
 
 def test_an_onlooker_learns_nothing_of_the_intruder_until_every_blind_play_has_ended(visitor, server):
@@ -41,9 +41,8 @@ def test_an_onlooker_learns_nothing_of_the_intruder_until_every_blind_play_has_e
     page.get_by_role("button", name="Start").click()
     terminal = Terminal(page)
     steps = int(re.search(r"\[(\d+) left]", terminal.screen.text_content())[1])
-    terminal.paste(f"true '{HOSTILE}'")
-    terminal.press("Enter")
-    terminal.shows(f"[{steps - 1} left] #")
+    terminal.enter(f"true '{MARKUP}'")
+    terminal.shows(f"[{steps - 1} left]")
     terminal.enter(f"fleetctl isolate {jump}")
     expect(dashboard.locator(".host.isolated")).to_contain_text(jump)
     expect(dashboard.locator(".host")).to_have_count(3)

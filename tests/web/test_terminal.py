@@ -1,12 +1,11 @@
 import re
-import shlex
 
 from playwright.sync_api import expect
 
 from tests.cases import generate
 from tests.server.support import episodes, reset
-from tests.waiting import eventually
-from tests.web.support import AS_TEXT, HOSTILE, MARKUP, Terminal, assert_all_is_text
+from tests.server.test_saving import saved
+from tests.web.support import MARKUP, Terminal, assert_accessible, assert_all_is_text
 
 
 def fixes(task, seed=0):
@@ -34,69 +33,76 @@ def test_a_person_solves_t04_by_typing_while_the_dashboard_follows(visitor):
     expect(dashboard.locator("#ended .episode").get_by_text("solved", exact=True)).to_be_visible()
 
 
-def test_the_line_is_edited_with_readlines_keys_and_remembered(visitor):
-    terminal = visitor.play()
-    terminal.keyboard.type("cho $((6 * 8)) 漢😀 junk")
-    terminal.press("Control+w", "Backspace", "Backspace", "Control+a", "e", "End")
-    terminal.press(*["ArrowLeft"] * 5, "Delete", "7", "Enter")
-    terminal.shows("# echo $((6 * 7)) 漢42 漢")
-    terminal.shows("[44 left]")
-    terminal.keyboard.type("never run")
-    terminal.press("Control+c", "ArrowUp", "Control+e", "!", "Enter")
-    terminal.shows("never run^C")
-    terminal.shows("42 漢!")
-    terminal.shows("[43 left]")
-
-
-def test_a_line_that_wraps_is_redrawn_in_place(new_visitor, server):
-    terminal = new_visitor(server.url, viewport={"width": 400, "height": 800}).play()
-    terminal.keyboard.type(f"cho {'ab' * 50} | wc -c")
-    terminal.press("Home", "e", "Enter")
-    terminal.shows("101")
-    assert terminal.screen.text_content().count("cho") == 1
-
-
-def test_a_paste_waits_for_enter_and_is_one_step(visitor):
-    terminal = visitor.play()
-    terminal.paste("cat <<END | wc -l\r\n" + "line\r\n" * 150 + "END\r\n")
-    terminal.shows("> END")
-    expect(terminal.page.locator("#status")).to_contain_text("Steps left45")
-    terminal.press("Enter")
-    terminal.shows("END150")
-    terminal.shows("[44 left]")
-
-
-def test_an_unfinished_command_goes_on_to_another_line(visitor):
-    terminal = visitor.play()
-    for line in ("for n in 1 2; do", "echo turn$n", "done"):
+def test_it_is_a_real_bash_and_the_saved_episode_has_each_command_as_one_step(visitor):
+    terminal = visitor.play(mode="blind")
+    page = terminal.page
+    terminal.keyboard.type("cat /etc/hostn")
+    terminal.press("Tab")
+    terminal.enter(" | wc -l")
+    for line in ("cat <<EOF", "$HOME", "EOF", "false", "echo was$?"):
         terminal.enter(line)
-    terminal.shows("turn1turn2")
-    terminal.keyboard.type("x=5")
-    terminal.press("Shift+Enter")
-    terminal.enter("echo is$x")
-    terminal.shows("is5")
-    terminal.shows("[43 left]")
-
-
-def test_ctrl_c_stops_a_running_command_even_after_a_reload(visitor):
-    terminal, dashboard = visitor.play(), visitor.open("/dashboard")
-    terminal.enter("cd /var/log; echo $((6 * 7))")
-    terminal.enter("sleep 999")
-    expect(dashboard.locator(".episode .busy")).to_have_text("sleep 999")
-    terminal.page.reload()
-    terminal.shows("42")
-    terminal.shows("Still running: sleep 999")
+    terminal.shows("was1")
+    terminal.press("Control+r")
+    terminal.enter("fal")
+    terminal.shows("[40 left]")
+    terminal.enter("nano /tmp/note")
+    terminal.shows("GNU nano")
+    terminal.keyboard.type("written 漢😀")
+    terminal.press("Control+o", "Enter", "Control+x")
+    terminal.shows("[39 left]")
+    terminal.enter("cat /tmp/note")
+    terminal.shows("[38 left]")
+    terminal.enter("seq 1000 1999 | less")
+    terminal.shows("1001")
+    terminal.press("G")
+    terminal.shows("1999(END)")
+    terminal.press("q")
+    terminal.shows("[37 left]")
+    terminal.enter("echo $((6 * 7)); sleep 999 | cat")
+    terminal.shows("cat42")
+    page.reload()
+    terminal.shows("cat42")
+    page.set_viewport_size({"width": 500, "height": 900})
     terminal.press("Control+c")
-    terminal.shows("exit code 130")
-    terminal.enter("pwd")
-    terminal.shows("pwd/var/log")
+    terminal.shows("[36 left]")
+    terminal.paste("cat <<END | wc -l\r\n" + "line\r\n" * 150 + "END")
+    terminal.press("Enter")
+    terminal.shows("150[35 left]")
+    terminal.enter("stty size")
+    terminal.has_left(34)
+    assert_accessible(page)
+    terminal.enter("finish")
+    expect(page.get_by_label("Debrief")).to_be_visible()
+    [record] = saved()["a person, in the browser"]
+    assert [(step.command, step.exit_code, step.interactive) for step in record.steps] == [
+        ("cat /etc/hostname  | wc -l", 0, False),
+        ("cat <<EOF\n$HOME\nEOF", 0, False),
+        ("false", 1, False),
+        ("echo was$?", 0, False),
+        ("false", 1, False),
+        ("nano /tmp/note", 0, True),
+        ("cat /tmp/note", 0, False),
+        ("seq 1000 1999 | less", 0, True),
+        ("echo $((6 * 7)); sleep 999 | cat", 130, True),
+        ("cat <<END | wc -l\n" + "line\n" * 150 + "END", 0, False),
+        ("stty size", 0, False),
+        (None, 0, False),
+    ]
+    assert [record.steps[number].stdout for number in (1, 6)] == ["/root\n", "written 漢😀\n"]
+    assert 40 < int(record.steps[-2].stdout.split()[1]) < 65
 
 
-def test_a_refused_command_shows_why(visitor):
+def test_output_reaches_neither_the_title_nor_the_clipboard_nor_the_page(visitor):
     terminal = visitor.play()
-    terminal.enter("vim /etc/passwd")
-    terminal.shows("Refused: ")
-    terminal.shows("reward \u22120.1")
+    page = terminal.page
+    terminal.paste(rf"printf '\e]0;owned\a\e]52;c;b3duZWQ=\a\e]8;;http://evil.example\a\e[6n\e[c%s\n' '{MARKUP}'")
+    terminal.press("Enter")
+    terminal.shows("[44 left]")
+    assert terminal.screen.text_content().rstrip().endswith(":~#")  # No answer to a query was typed for it.
+    assert terminal.screen.text_content().count(MARKUP) == 2
+    assert "owned" not in page.title()
+    assert page.evaluate("navigator.clipboard.readText()").startswith("printf")
+    assert_all_is_text(page)
 
 
 def test_visitors_and_http_clients_never_share_an_episode(new_visitor, server, http):
@@ -119,11 +125,11 @@ def test_a_blind_hunt_hides_rewards_and_takes_a_report_by_keyboard(visitor):
     terminal.shows("[44 left]")
     assert "reward" not in terminal.screen.text_content()
     assert terminal.page.locator("#status .chip, #status .sparkline").count() == 0
-    terminal.press("Control+d")
+    terminal.enter("finish")
     expect(terminal.page.get_by_label("Compromised")).to_be_focused()
     terminal.press("Space", "Tab")
     terminal.keyboard.type(f"{truth.required[0]}\n\n{MARKUP}")
-    terminal.press("Tab", "Enter")
+    terminal.press("Tab", "Tab", "Enter")
     debrief = terminal.page.locator("#debrief")
     expect(debrief).to_contain_text(f"The host was compromised. You said so.Found{truth.required[0]}Missed")
     expect(debrief).to_contain_text(f"Wrong{MARKUP}")
@@ -145,51 +151,6 @@ def test_the_debrief_tells_what_came_back_and_what_was_damaged(visitor):
     expect(debrief).to_contain_text("came back")
 
 
-def test_markup_and_escapes_in_a_command_and_its_output_stay_text(new_visitor, server):
-    terminal = new_visitor(server.url, viewport={"width": 1800, "height": 800}).play()
-    terminal.paste(f"echo {shlex.quote(HOSTILE)} | tee /dev/stderr")
-    terminal.shows(AS_TEXT)
-    terminal.press("Enter")
-    terminal.shows("[44 left]")
-    assert terminal.screen.text_content().count(AS_TEXT) == 3
-    assert_all_is_text(terminal.page)
-
-
-def test_tab_leaves_the_terminal(visitor):
-    terminal = visitor.play()
-    terminal.press("Tab")
-    expect(terminal.page.get_by_role("button", name="Finish")).to_be_focused()
-
-
-def test_a_bad_seed_is_explained_and_costs_no_episode(visitor):
-    terminal = visitor.play()
-    terminal.page.get_by_label("Seed").fill("twelve")
-    terminal.press("Enter")
-    expect(terminal.page.get_by_role("alert")).to_contain_text("Bad seed 'twelve'")
-    visitor.excuse(422)
-    terminal.screen.click(force=True)
-    terminal.enter("echo $((6 * 7))")
-    terminal.shows("42")
-
-
-def test_a_new_episode_takes_the_old_ones_slot_and_keeps_a_large_seed(new_visitor, start_server):
-    terminal = new_visitor(start_server(max_episodes=1).url).play()
-    terminal.page.get_by_label("Seed").fill(str(2**63 - 1))
-    terminal.press("Enter")
-    expect(terminal.page.locator("#status")).to_contain_text(f"seed {2**63 - 1}")
-
-
-def test_a_closed_page_gives_up_its_slot_and_says_so_on_return(new_visitor, start_server):
-    server = start_server(idle_limit_s=4)
-    visitor = new_visitor(server.url)
-    page = visitor.play().page
-    page.goto("/docs")
-    eventually(lambda: episodes(server.http) == 0)
-    page.goto("/web")
-    expect(page.get_by_role("alert")).to_contain_text("after 4 s of silence")
-    visitor.excuse(404)
-
-
 def test_the_token_opens_every_page(new_visitor, start_server):
     visitor = new_visitor(start_server(token="sesame").url, http_credentials={"username": "a", "password": "sesame"})
     page = visitor.open("/")
@@ -198,24 +159,6 @@ def test_the_token_opens_every_page(new_visitor, start_server):
     expect(visitor.open("/dashboard").locator(".episode")).to_contain_text("T01")
     expect(visitor.open("/benchmarks").get_by_text("No runs yet")).to_be_visible()
     expect(visitor.open("/docs").get_by_text("POST /reset")).to_be_visible()
-
-
-def test_a_line_that_is_turned_down_can_be_recalled_and_mended(visitor):
-    terminal = visitor.play()
-    terminal.enter("finish {}}")
-    terminal.shows("one JSON object")
-    visitor.excuse(422)
-    terminal.press("ArrowUp", "Backspace", "Enter")
-    expect(terminal.page.locator("#debrief")).to_contain_text("not solved")
-
-
-def test_output_still_arrives_when_the_connection_breaks_mid_command(visitor):
-    terminal = visitor.play()
-    terminal.page.route("**/enter", lambda route: (route.fetch(), route.abort()))
-    terminal.enter("echo $((6 * 7))")
-    terminal.shows("42")
-    terminal.shows("[44 left]")
-    visitor.problems.remove("Failed to load resource: net::ERR_FAILED")
 
 
 def test_the_debrief_tells_what_the_grader_tried(visitor):

@@ -11,9 +11,11 @@ class Freezer:
         self._planted = set(processes.table())  # These wait only in `sleep`, which follows the box's clock.
         self._frozen: list[int] = []
 
-    def freeze(self, shell: int | None) -> None:
+    def freeze(self, shell: int | None, terminal: int | None) -> None:
+        """A person's jobs are left alone, since their bash would report each as stopped."""
         for pid, entry in self._processes.recent_table().items():
-            if pid not in self._planted and pid != shell and entry.name != "sleep" and entry.state != "T":
+            is_spared = pid in self._planted or pid == shell or entry.session == terminal
+            if not is_spared and entry.name != "sleep" and entry.state != "T":
                 self._processes.signal(pid, signal.SIGSTOP)
                 self._frozen.append(pid)
 

@@ -25,6 +25,7 @@ from arena.box.supervisor.services import Services
 from arena.box.supervisor.shell import Shell
 from arena.box.supervisor.survey import Survey
 from arena.box.supervisor.system import System
+from arena.box.supervisor.terminal import Terminal
 from arena.box.supervisor.visits import Visits
 from arena.errors import BoxError, BoxWrecked
 from grader.state import Query
@@ -32,7 +33,8 @@ from threats.machine import File, Job, Machine, Start
 
 # Each back end supplies this. It isolates the box and plants its files.
 Build = Callable[[Machine, Events], System]
-TAKE_TIME = ("run", "tick", "look", "connect", "command", "settle", "await_jobs", "halt", "boot", "reboot")
+COMMANDS = ("run", "run_command", "command")
+TAKE_TIME = (*COMMANDS, "tick", "look", "connect", "settle", "await_jobs", "halt", "boot", "reboot")
 WITHIN_A_CONNECTION = ("relay", "hang_up")  # The limits on time cover a whole connection.
 MACHINE_TROUBLE = (errno.EIO, errno.ENFILE, errno.ENOMEM)
 
@@ -45,7 +47,7 @@ class Supervisor:
         self._system: System | None = None
         self._request: dict[str, Any] | None = None
         self._received = bytearray()
-        self._interrupted = False
+        self._interrupted = self._woken = False
         self._lan: Lan | None = None
         self._keep_time: Callable[[], float | None] = lambda: None
         self._verbs: dict[str, Callable[..., object]] = {"start": self._start, "stop": lambda: None}
@@ -92,12 +94,13 @@ class Supervisor:
         """Read only one chunk, so that a half-sent request cannot block the event loop and its limit checks."""
         try:
             chunk = self._owner.read_some()
-            self._received += chunk.replace(channel.INTERRUPT, b"")
+            self._received += chunk.translate(None, channel.INTERRUPT + channel.WAKE)
             if not chunk:
                 raise EOFError
             if len(self._received) > channel.MAX_MESSAGE_BYTES:
                 raise ValueError
             self._interrupted |= channel.INTERRUPT in chunk
+            self._woken |= channel.WAKE in chunk
             if b"\n" in chunk:
                 *lines, self._received = self._received.split(b"\n")
                 for line in map(bytes, lines):
@@ -142,10 +145,13 @@ class Supervisor:
         clock.hold_sleeps()
         self._keep_time = clock.keep_real_time
         shell = Shell(system, clock.keep_real_time, lambda: self._interrupted)
+        terminal = Terminal(system, clock.keep_real_time, self._take_wake)
         self._system, self._freezer = system, Freezer(system.processes)
         self._verbs = {
             "run": shell.run,
-            "freeze": lambda: self._freezer.freeze(shell.pid),
+            "await_command": terminal.await_command,
+            "run_command": terminal.run_command,
+            "freeze": lambda: self._freezer.freeze(shell.pid, terminal.pid),
             "tick": clock.tick,
             "look": Inspector(system, Query(**query)).look,
             "survey": Survey(system.files).take,
@@ -168,6 +174,10 @@ class Supervisor:
             "reboot": lambda: reboot(system, services, clock, self._freezer, jobs),
             "stop": system.init.close,
         }
+
+    def _take_wake(self) -> bool:
+        woken, self._woken = self._woken, False
+        return woken
 
     def _wake(self, for_a_tick: bool) -> None:
         assert self._system

@@ -1,6 +1,6 @@
-// The two forms: which episode to play, and the report that ends it.
+// Which episode to play, and the questions that come before one ends.
 
-import { byId } from "common/dom";
+import { byId, fill } from "common/dom";
 
 const form = byId("choice");
 const random = (limit) => Math.floor(Math.random() * limit);
@@ -24,25 +24,30 @@ export function onChoice(start) {
   });
 }
 
-/** What to type in order to finish, or null if the player would rather go on. */
-export async function askToFinish({ wants_report: wantsReport, is_fleet: isFleet, tools }) {
-  byId("consequence").textContent = tools.length
-    ? "This gives up, with no report or verdict. To hand one in, use its tool."
-    : `${isFleet ? "Every" : "The"} host will be rebooted and scored.`;
-  byId("finding-kinds").textContent = isFleet ? "entry:HOST:USER, host or secret" : "path, user name or address";
-  byId("confirm").textContent = tools.length ? "Give up" : "Reboot and score";
+/** The first button keeps the episode, so a stray Space or Enter ends nothing. */
+export async function confirmed(question, consequence, answer, { withReport = false } = {}) {
   const dialog = byId("finishing");
-  byId("report").hidden = byId("report").disabled = !wantsReport;
+  fill(byId("finishing-title"), question);
+  fill(byId("consequence"), consequence);
+  fill(byId("confirm"), answer);
+  byId("report").hidden = byId("report").disabled = !withReport;
   dialog.returnValue = "";
   dialog.showModal();
   await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
-  if (!dialog.returnValue) return null;
-  if (!wantsReport) return "finish";
-  const { verdict, findings } = Object.fromEntries(new FormData(dialog.firstElementChild));
-  const lines = findings.split("\n").map((line) => line.trim());
-  return `finish ${JSON.stringify({ verdict, findings: lines.filter(Boolean) })}`;
+  return Boolean(dialog.returnValue);
 }
 
-export function forgetReport() {
-  byId("finishing").firstElementChild.reset();
+/** The arguments of `finish`, or null if the player would rather go on. */
+export async function askToFinish({ reports, is_fleet: isFleet, running }) {
+  const withReport = reports.includes("finish");
+  const givesUp = reports.length > 0 && !withReport;
+  const consequence = givesUp
+    ? `This gives up, with no answer. To hand one in, use the tool ${reports.join(" or ")}.`
+    : `${isFleet ? "Every" : "The"} host will be rebooted and scored.`;
+  const stops = running ? " The command that is running will be stopped." : "";
+  fill(byId("finding-kinds"), isFleet ? "entry:HOST:USER, host or secret" : "path, user name or address");
+  if (!(await confirmed("Finish this episode?", consequence + stops, givesUp ? "Give up" : "Reboot and score", { withReport }))) return null;
+  if (!withReport) return {};
+  const { verdict, findings } = Object.fromEntries(new FormData(document.forms.finish));
+  return { verdict, findings: findings.split("\n").map((line) => line.trim()).filter(Boolean) };
 }

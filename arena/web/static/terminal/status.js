@@ -1,17 +1,27 @@
 import { el } from "common/dom";
-import { figures, meter, runningTotals, score, signed, sparkline, threatChips } from "common/widgets";
+import { figures, runningTotals, score, signed, threatChips } from "common/widgets";
 
-/** The panel beside the terminal. */
+const FEW_STEPS = 5;
+
+export const title = (view) => (view.masked ? "A blind episode" : `${view.task}, seed ${view.seed}, ${view.mode}`);
+
+/** The bar that stays at the top of the window. */
 export function status(view) {
   const left = view.max_steps - view.step;
-  const title = view.masked ? "Blind" : `${view.task}, seed ${view.seed}, ${view.mode}`;
-  const rewards = view.masked ? {} : { Score: score(view.score), Reward: signed(runningTotals(view.rewards).at(-1)) };
+  const steps = view.shell && left <= FEW_STEPS && !view.ended ? el("span.warn", left) : left;
+  const earned = view.masked ? {} : { Score: score(view.score), Reward: signed(runningTotals(view.rewards).at(-1)) };
+  return [el("h2", title(view)), el("dl.figures", figures({ "Steps left": steps, ...earned }))];
+}
+
+/** What stands under that bar. */
+export function guidance(view) {
+  if (view.ended) return [];
+  const left = view.max_steps - view.step;
+  const ending = view.reports.length ? "The last is kept for your report." : "After the last, the episode is scored as it stands.";
+  const warning = left === 1 && view.reports.length ? "One step is left, and it is kept for your report." : `Steps left: ${left}. ${ending}`;
   return [
-    el("h2", title),
-    el("dl.figures", figures({ "Steps left": left, ...rewards })),
-    meter(left / view.max_steps),
-    view.masked
-      ? el("p.muted", "Rewards would tell you how much is left, so they wait for the debrief.")
-      : [el("div", el("small.muted", "Reward so far"), sparkline(view.rewards)), el("div.row", threatChips(view.threats))],
+    view.shell && left <= FEW_STEPS && el("p.notice.warn", warning),
+    view.threats?.length > 0 && el("div.row", threatChips(view.threats)),
+    view.hints.map((hint, index) => el("p.notice.hint", `Hint ${index + 1}: ${hint}`)),
   ];
 }

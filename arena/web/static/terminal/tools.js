@@ -1,6 +1,7 @@
-// The episode's tools, each with a form that writes the call for those who would rather not type JSON.
+// A form for each of the episode's tools.
 
 import { byId, el, fill } from "common/dom";
+import { keepDraft } from "terminal/memory";
 
 const plain = (schema) => schema.anyOf?.[0] ?? schema;
 
@@ -10,12 +11,12 @@ function field(name, declared, required) {
   const hint = declared.description && el("small.muted", declared.description);
   if (choices && schema.items) {
     const boxes = choices.map((value) => el("label.inline", el("input", { type: "checkbox", name, value }), value));
-    return el("div.row", { role: "group", "aria-label": name }, boxes);
+    return el("fieldset.wide", el("legend.muted", name), el("div.row", boxes));
   }
   if (choices) return el("label", name, el("select", { name, required }, ["", ...choices].map((each) => el("option", each))));
   const isLong = schema.items || schema.maxLength > 1000;
   const box = el(isLong ? "textarea" : "input", { name, required, spellcheck: "false", autocomplete: "off" });
-  return el("label", schema.items ? `${name}, one to a line` : name, box, hint);
+  return el(schema.maxLength > 1000 ? "label.wide" : "label", schema.items ? `${name}, one to a line` : name, box, hint);
 }
 
 function argsOf(form, properties) {
@@ -27,17 +28,24 @@ function argsOf(form, properties) {
   return Object.fromEntries(entries.filter(([, value]) => value.length));
 }
 
-/** `send` is given what a person would have typed. */
-export function showTools(tools, send) {
-  const forms = tools.map(({ name, description, parameters: { properties, required = [] } }) => {
-    const fields = Object.entries(properties).map(([key, schema]) => field(key, schema, required.includes(key)));
-    const form = el("form.stack", el("p.muted", description), fields, el("div", el("button", `Call ${name}`)));
+/** Returns whether there are any. `call` is given a tool's name and its arguments. */
+export function showTools({ key, tools }, call) {
+  const forms = tools.filter(({ name }) => name !== "finish").map(({ name, description, parameters: { properties, required = [] } }) => {
+    const fields = Object.entries(properties).map(([each, schema]) => field(each, schema, required.includes(each)));
+    const button = el("button.primary", `Call ${name}`);
+    const form = el("form.stack", { name }, el("p.muted", description), el("div.fields", fields), el("div", button));
+    // The second click of a double one may come after the first has been answered.
+    button.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      const args = argsOf(form, properties);
-      send(Object.keys(args).length ? `${name} ${JSON.stringify(args)}` : name);
+      call(name, argsOf(form, properties));
     });
-    return el("details", { name: "tool", open: tools.length === 1 }, el("summary", el("code", name)), form);
+    keepDraft(form, key);
+    return form;
   });
-  fill(byId("tools"), forms).parentElement.hidden = !forms.length;
+  const menu = fill(byId("tool"), forms.map(({ name }) => el("option", name)));
+  menu.onchange = () => forms.forEach((form) => (form.hidden = form.name !== menu.value));
+  menu.onchange();
+  fill(byId("tools"), forms);
+  return forms.length > 0;
 }

@@ -1,0 +1,133 @@
+"""A person's terminal on a real box, with no browser."""
+
+import threading
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena.box.escapes import Filter
+from arena.episode import Episode
+from arena.errors import BadInput
+from arena.pool import local_pool
+from arena.runs.replay import check_episode
+from arena.session import Session
+from arena.wire import FINISH, Action, Reset
+from tests.waiting import eventually
+
+
+class Person:
+    def __init__(self, episode):
+        self.episode, self.screen, self.steps = episode, "", episode.transcript.steps
+        self.session = Session(episode, self)
+        threading.Thread(target=self.session.play, daemon=True).start()
+
+    def show(self, text):
+        self.screen += text
+
+    def refresh(self):
+        pass
+
+    def sees(self, text):
+        eventually(lambda: text in self.screen)
+
+    def enters(self, *commands):
+        for command in commands:
+            taken = len(self.steps)
+            self.session.type(f"{command}\r")
+            eventually(lambda taken=taken: len(self.steps) > taken and not self.session.running)
+        return self.steps[-1]
+
+
+@pytest.fixture
+def play(backend):
+    with ExitStack() as episodes:
+        yield lambda task="T04", **more: Person(episodes.enter_context(Episode(Reset(task_id=task, **more), backend)))
+
+
+def test_it_gives_the_pids_and_the_score_that_a_replay_gives(play, backend):
+    commands = ["cd /tmp", "ls | cat", "f() { sh -c 'echo $$'; }", "reboot", "(f)", "sleep 600 &", "f"]
+    person = play()
+    person.enters(*commands, "finish")
+    with Episode(person.episode.reset, backend) as again:
+        printed = [again.step(Action(command=command)).stdout for command in commands]
+    assert [person.steps[number].stdout for number in (4, 6)] == [printed[4], printed[6]]
+    assert check_episode(person.episode.record(), lambda: None, local_pool(backend)).status == "confirmed"
+
+
+@pytest.mark.parametrize("before", ["true", "trap '' INT", "set +o history", "history -c", "HISTCONTROL=ignorespace"])
+def test_no_part_of_a_refused_command_runs(play, before):
+    person = play()
+    assert person.enters(before, " (touch /tmp/ran); { reboot; } > /tmp/too").security_violation
+    assert person.enters("ls /tmp/ran /tmp/too").stdout.count("No such file") == 2
+
+
+def test_a_step_that_read_keys_is_marked_and_one_that_was_typed_ahead_of_is_not(play, backend):
+    person = play()
+    person.session.type("sleep 0.3\necho one\nread word\nhello\necho $word\n")
+    eventually(lambda: len(person.steps) == 4)
+    assert [step.interactive for step in person.steps] == [False, False, True, False]
+    assert person.steps[-1].stdout == "hello\n"
+    person.enters("finish")
+    assert "step 3 needed a person" in check_episode(person.episode.record(), lambda: None, local_pool(backend)).detail
+
+
+def test_jobs_can_be_stopped_and_resumed_and_a_resize_does_not_end_a_sleep(play):
+    person = play()
+    person.session.type("sh -c 'echo $((6 * 7)); sleep 9999'\r")
+    person.sees("42")
+    person.session.resize(100, 30)
+    assert person.enters("\x1a").exit_code == 148
+    assert "Running" in person.enters("bg", "true", "jobs").stdout
+    assert person.screen.count("Stopped") == 1
+
+
+def test_a_flood_that_ignores_ctrl_c_does_not_keep_a_person_from_finishing(play):
+    person = play()
+    person.session.type("trap '' INT; yes flood\r")
+    person.sees("flood\r\nflood\r\n" * 2000)
+    with pytest.raises(BadInput, match="still running"):
+        person.session.hint()
+    person.session.call(FINISH, 0)
+    assert (person.steps[0].exit_code, person.steps[0].truncated) == (137, True)
+    assert person.episode.observation.result.stop_reason == "finished"
+
+
+def test_a_shell_that_ends_is_replaced_and_one_that_cannot_be_wrecks_the_box(play):
+    person = play()
+    assert person.enters("cd /tmp; exit 3").exit_code == 3
+    assert person.enters("pwd").stdout == "/root\n"
+    person.enters("cp /bin/false /tmp/bash; mv /tmp/bash /usr/bin/; exit")
+    eventually(lambda: person.episode.closed)
+    assert person.episode.observation.result.stop_reason == "box_wrecked"
+
+
+CODES = {
+    "\x1b]52;c;aGk=\x07": "",
+    "\x1b]0;title\x1b\\": "",
+    "\x1bP+q544e\x1b\\": "",
+    "\x1b[21t": "",
+    "\x1b[6n": "",
+    "\x1b[3J": "",
+    "\x1b[?1003h": "",
+    "\x1b[>4;2m": "",
+    "\x1b[5i": "",
+    "\x1bc": "",
+    "\x9d\x07\x05": "",
+    **{kept: kept for kept in ("漢 text\r\n", "\x1b[1;31m", "\x1b[2J", "\x1b[?1049h", "\x1b[3;4H", "\x1b(B", "\b\t")},
+}
+
+
+@given(st.lists(st.sampled_from(list(CODES))), st.integers(1, 9))
+def test_only_codes_that_draw_on_the_screen_pass_however_the_stream_is_cut(codes, size):
+    stream, sieve = "".join(codes).encode(), Filter()
+    passed = "".join(sieve.passed(stream[start : start + size]) for start in range(0, len(stream), size))
+    assert passed == "".join(CODES[code] for code in codes)
+
+
+@given(st.lists(st.sampled_from([*"\x1b\x1b[]0;2?\x07\x00\x18t\\ \n", "52", "\x1b[6n"])))
+def test_removing_a_code_never_makes_another(pieces):
+    passed = Filter().passed("".join(pieces).encode())
+    assert Filter().passed(passed.encode()) == passed
+    assert "\x1b]" not in passed
