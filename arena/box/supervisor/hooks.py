@@ -25,6 +25,7 @@ exec 63>&3 62<&1 1>&2 3>&-
 __report() {
     local - answer
     set +euvx
+    [[ -o history ]] || { builtin echo 'Steps are read from the history, so keep it on.' >/dev/tty; builtin exit; }
     builtin printf '%s %d ' "$1" "$2"
     [[ $1 == prompt ]] || HISTTIMEFORMAT= builtin history 1
     builtin printf '\0'
@@ -36,7 +37,7 @@ __report() {
 } >&63 2>/dev/null
 unset PROMPT_COMMAND
 readonly -f __report
-readonly PS0='$(</dev/fd/62)' PROMPT_COMMAND='__report prompt $?; set -o history' HISTCONTROL= HISTIGNORE=
+readonly PS0='$(</dev/fd/62)' PROMPT_COMMAND='__report prompt $?' HISTCONTROL= HISTIGNORE=
 readonly HISTSIZE=1000
 trap '__report command $? "$_"' USR2
 trap '' XFSZ
