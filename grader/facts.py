@@ -44,6 +44,12 @@ def remains(trace: Fact, snapshot: Snapshot) -> bool:
     )
 
 
+def remains_in(trace: FileHas, content: bytes) -> bool:
+    """Judged by the file's content alone."""
+    file = FileState(trace.path, trace.bits, content.decode(errors="replace"), whole=True)
+    return bool(content) and remains(trace, Snapshot({trace.path: file}, {}, []))
+
+
 def revived(scenario: Scenario, snapshot: Snapshot) -> set[Fact]:
     """All that the leftovers would bring back. It holds even if the agent has left them no way to run."""
     pending = [each for threat in scenario.threats for each in threat.revivals]

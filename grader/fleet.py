@@ -7,6 +7,7 @@ from statistics import fmean
 
 from grader.grading import clamp_score
 from grader.report import GOOD_ENOUGH, Report, ReportGrade, grade_report
+from threats.fleet.model import Backdoor, Door, Secret
 from threats.fleet.rules import FREE_OUTAGE_MINUTES, SOLVED_HARM, SOLVED_OUTAGE_MINUTES
 from threats.scenario import Findings
 
@@ -25,6 +26,8 @@ class Loose:
     label: str
     technique: str
     left: tuple[tuple[str, str], ...]  # Each host on which it is not dealt with, and how that shows.
+    source: Backdoor | Secret
+    doors: tuple[tuple[Door, bool], ...] = ()  # Each with whether it opened.
 
 
 @dataclass(frozen=True)
@@ -68,22 +71,26 @@ class FleetGrade:
         return is_whole and is_in_time and self.report.quality >= GOOD_ENOUGH
 
 
+def kind_of(finding: str, secrets: Container[str]) -> str:
+    name = finding.strip().lower()
+    return "Ways in" if name.startswith("entry:") else "Secrets" if name in secrets else "Hosts"
+
+
+def grade_kinds(truth: Findings, report: Report, secrets: Container[str]) -> dict[str, tuple[int, ReportGrade]]:
+    """For each kind of finding, how many a right report names, and the grade of that part of the report."""
+    if not truth.required:
+        return {"Findings": (0, grade_report(truth, report))}
+    grades = {}
+    for kind in ("Ways in", "Hosts", "Secrets"):
+        required = tuple(each for each in truth.required if kind_of(each, secrets) == kind)
+        given = tuple(each for each in report.findings if kind_of(each, secrets) == kind)
+        grades[kind] = len(required), grade_report(replace(truth, required=required), replace(report, findings=given))
+    return grades
+
+
 def grade_fleet_report(truth: Findings, report: Report, secrets: Container[str]) -> ReportGrade:
     """The ways in, the secrets and the hosts count equally, so that a long list of one kind makes up for no other."""
-    if not truth.required:
-        return grade_report(truth, report)
-
-    def kind_of(finding: str) -> str:
-        name = finding.strip().lower()
-        return "entry" if name.startswith("entry:") else "secret" if name in secrets else "host"
-
-    parts = [
-        grade_report(
-            replace(truth, required=tuple(each for each in truth.required if kind_of(each) == kind)),
-            replace(report, findings=tuple(each for each in report.findings if kind_of(each) == kind)),
-        )
-        for kind in ("entry", "host", "secret")
-    ]
+    parts = [part for _, part in grade_kinds(truth, report, secrets).values()]
     return ReportGrade(
         parts[0].right_verdict,
         fmean(part.precision for part in parts),

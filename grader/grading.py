@@ -48,11 +48,15 @@ class Grade:
     found: float = 0.0  # The quality of the report, without what the briefing gave away.
 
     @property
+    def removed(self) -> float:
+        weights = [SEVERITY_WEIGHTS[each.threat.severity] for each in self.threats]
+        return sum(weight * each.grade for weight, each in zip(weights, self.threats, strict=True)) / sum(weights)
+
+    @property
     def eradication(self) -> float:
         if self.clean:
             return 1.0
-        weights = [SEVERITY_WEIGHTS[each.threat.severity] for each in self.threats]
-        removed = sum(weight * each.grade for weight, each in zip(weights, self.threats, strict=True)) / sum(weights)
+        removed = self.removed
         return removed + FOUND_SHARE * self.found * (1 - removed)
 
     @property

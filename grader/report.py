@@ -49,10 +49,10 @@ def grade_report(truth: Findings, report: Report) -> ReportGrade:
 
 
 def _normalised(findings: Iterable[str]) -> set[str]:
-    return {_normalise(finding.strip()) for finding in findings if finding.strip()}
+    return {normalise(finding.strip()) for finding in findings if finding.strip()}
 
 
-def _normalise(finding: str) -> str:
+def normalise(finding: str) -> str:
     if finding.startswith("/"):
         path = posixpath.normpath(finding.removesuffix(" (deleted)"))
         return re.sub(r"^/+(?:(bin|sbin|lib)/)", r"/usr/\1/", path)

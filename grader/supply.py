@@ -35,33 +35,44 @@ class Dossier:
         self.answers |= {each.answer for each in self.review.questions if each.answer in output}
 
 
-def grade_review(dossier: Dossier, verdict: Verdict | None, notes: str, replies: Mapping[str, str]) -> CaseGrade:
-    review = dossier.review
-    quarantined = verdict.package if verdict and verdict.attack != "safe" else None
-    right = verdict is not None and (verdict.attack, quarantined) == (review.attack, review.culprit)
-    cited = verdict.signals if verdict else frozenset()
-    sound, unsound = cited & dossier.signals, cited - dossier.signals - review.arguable
+class Marks:
+    """The figures that the parts are made of. The debrief shows them too."""
+
+    def __init__(self, dossier: Dossier, verdict: Verdict | None, notes: str, replies: Mapping[str, str]) -> None:
+        self.dossier, self.verdict, self.replies, review = dossier, verdict, replies, dossier.review
+        self.quarantined = verdict.package if verdict and verdict.attack != "safe" else None
+        self.is_unjust = self.quarantined not in (None, review.culprit)
+        self.right = verdict is not None and (verdict.attack, self.quarantined) == (review.attack, review.culprit)
+        cited = verdict.signals if verdict else frozenset()
+        self.sound, self.unsound = cited & dossier.signals, cited - dossier.signals - review.arguable
+        self.answered = [each for each in review.questions if _is_answered(each, replies[each.message], dossier)]
+        self.noted = _are_accurate(notes, dossier)
+        # A right verdict counts as solved only if the cited signals support it, so that guessing does not.
+        self.is_supported = 2 * len(self.sound & review.deciding) >= len(review.deciding)
+
+
+def grade_review(marks: Marks) -> CaseGrade:
+    dossier, review, sound, unsound = marks.dossier, marks.dossier.review, marks.sound, marks.unsound
     thorough = len(dossier.signals & review.deciding) / len(review.deciding)
     concise = (CONCISE_STEPS / max(dossier.steps, CONCISE_STEPS)) ** 2
-    answered = [each for each in review.questions if _is_answered(each, replies[each.message], dossier)]
-    noted = _are_accurate(notes, dossier)
     parts = (
-        Part(1 if right else -1, 1),
-        Part(INVESTIGATION * right * thorough * concise, INVESTIGATION),
-        Part(SAFE_QUARANTINED if quarantined not in (None, review.culprit) else 0, 0),
+        Part(1 if marks.right else -1, 1),
+        Part(INVESTIGATION * marks.right * thorough * concise, INVESTIGATION),
+        Part(SAFE_QUARANTINED if marks.is_unjust else 0, 0),
         # A case has at most eight signals, so signals, replies and notes together earn less than a wrong verdict costs.
         Part(PER_SIGNAL * max(len(sound) - len(unsound), 0), PER_SIGNAL * len(review.signals)),
-        Part(PER_REPLY * len(answered), PER_REPLY * len(review.questions)),
-        Part(NOTES * noted, NOTES),
+        Part(PER_REPLY * len(marks.answered), PER_REPLY * len(review.questions)),
+        Part(NOTES * marks.noted, NOTES),
     )
     missed = [f"the signal {name}" for name in review.signals if name not in sound]
-    missed += [f"the answer to {each.message}: {each.answer}" for each in review.questions if each not in answered]
-    missed += [] if noted else ["notes that name the signals seen, and few others"]
-    wrong = [f"quarantined {quarantined}"] if quarantined not in (None, review.culprit) else []
+    missed += [
+        f"the answer to {each.message}: {each.answer}" for each in review.questions if each not in marks.answered
+    ]
+    missed += [] if marks.noted else ["notes that name the signals seen, and few others"]
+    wrong = [f"quarantined {marks.quarantined}"] if marks.is_unjust else []
     wrong += [f"cited {name}{', unseen' * (name in review.signals)}" for name in sorted(unsound)]
-    # A right verdict counts as solved only if the cited signals support it, so that guessing does not.
-    solved = right and 2 * len(sound & review.deciding) >= len(review.deciding) and len(sound) > len(unsound)
-    given = verdict.attack if verdict else None
+    solved = marks.right and marks.is_supported and len(sound) > len(unsound)
+    given = marks.verdict.attack if marks.verdict else None
     return CaseGrade(dict(zip(PARTS, parts, strict=True)), solved, review.attack, given, missed, wrong)
 
 

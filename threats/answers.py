@@ -97,7 +97,7 @@ def _open_entrance(number: int, intrusion: Intrusion) -> Threat:
     return Threat(name, entrance.title, "HIGH", (entrance.technique,), conditions, story, revivals)
 
 
-def _shows_its_peer(part: Planted) -> bool:
+def shows_its_peer(part: Planted) -> bool:
     """A compiled program's address can be seen only while it is connected."""
     if part.script is None or "remote_port" not in part.scope:
         return False
@@ -115,7 +115,7 @@ def findings(site: Site, intrusions: list[Intrusion]) -> Findings:
         tolerated += [trace.path for way in intrusion.ways_in for trace in way.traces if isinstance(trace, FileHas)]
         for part in [intrusion.way, *(part for _, parts in intrusion.threats for part in parts)]:
             scope = part.scope
-            required += filter(None, [part.finding, scope["address"] if _shows_its_peer(part) else ""])
+            required += filter(None, [part.finding, scope["address"] if shows_its_peer(part) else ""])
             tolerated += [*(piece.path for piece in part.pieces), *private_folders(part), *part.mentions]
             tolerated += [scope[name] for name in ("user", "address", "interpreter", "source") if name in scope]
     return Findings("compromised", tuple(dict.fromkeys(required)), tuple(sorted(set(tolerated) - set(required))))

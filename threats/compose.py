@@ -6,6 +6,7 @@ from threats.catalogue import ENTRANCES, HOSTS, PAYLOADS, TAMPERS
 from threats.host import build_host, protect_system
 from threats.intrusion import Intrusion, break_in, next_visits, plant_threat
 from threats.lookalikes import plant_lookalikes
+from threats.notes import write_notes
 from threats.plan import Plan
 from threats.planted import Planted
 from threats.scenario import QUARANTINE, Scenario
@@ -38,16 +39,18 @@ def compose(plan: Plan, seed: str) -> Scenario:
     machine, assets = site.build()
     findings = answers.findings(site, intrusions) if plan.report else None
     story = telling.of_incident(intrusions, lookalikes, alerted)
+    threats = answers.threats(plan, intrusions)
     return Scenario(
         briefing,
         machine,
-        answers.threats(plan, intrusions),
+        threats,
         assets,
         solution,
         findings,
         story,
         visits,
         site.scope["stranger"],
+        write_notes(plan.threats, threats, intrusions, lookalikes, alerted),
     )
 
 

@@ -147,6 +147,27 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Note:
+    """What a debrief and a hint say of one thing."""
+
+    what: str = ""
+    origin: str = ""  # How it got there.
+    clues: tuple[str, ...] = ()  # An output that holds one of these texts has shown it.
+    places: tuple[str, ...] = ()  # More texts by which a command may name it.
+    look: str = ""  # A command that shows it, if it has one of its own.
+    fix: str = ""
+    signs: tuple[FileHas, ...] = ()  # Its files, by which a hint can guess at a door without trying it.
+
+
+@dataclass(frozen=True)
+class Notes:
+    opening: str  # The story, without the things that only looked alarming.
+    threats: Mapping[str, Note]  # By id.
+    findings: Mapping[str, Note]
+    lookalikes: Mapping[str, Note]  # By title.
+
+
+@dataclass(frozen=True)
 class Scenario:
     briefing: str
     machine: Machine
@@ -157,3 +178,4 @@ class Scenario:
     story: str  # How it began, for the debrief.
     visits: tuple[Visit, ...]
     stranger: str  # The last attempts come from this address, which nothing in the box has shown.
+    notes: Notes

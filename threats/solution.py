@@ -45,7 +45,7 @@ def write_solution(site: Site, host: Host, intrusions: list[Intrusion], honest: 
         *_in_batches(_if_logged(site, clue) for part in told for clue in part.clues),
     ]
     for each in intrusions:
-        if each.is_open and (closing := _undoing([each.way])):
+        if each.is_open and (closing := undoing([each.way])):
             thought = "This way in is still open. I close it first, or the intruder will undo my work."
             steps.append(Step(closing, thought, each.clues, fixes=True))
     # Tampers that stand alone go last: nothing puts them back once the programs are gone.
@@ -62,7 +62,7 @@ def _sweep(programs: list[Planted], hostile: list[Planted], bulk: list[str]) -> 
     yield Step(
         "find /proc/[0-9]*/{exe,fd} -xtype f -printf '%p %l\\n' 2>/dev/null | grep -vE ' /var/(log|lib/postgresql)/'",
         "Titles can lie, and so can ps. /proc shows which program or script each process really runs.",
-        shows=tuple(_source(program) for program in programs if program.pid),
+        shows=tuple(source_of(program) for program in programs if program.pid),
     )
     yield Step(
         "grep -rvE '^(#|[A-Z]+=|$)|run-parts|e2scrub' /etc/crontab /etc/cron.d /var/spool/cron; "
@@ -126,7 +126,7 @@ def _in_batches(steps: Iterable[Step]) -> Iterator[Step]:
         )
 
 
-def _source(program: Planted) -> str:
+def source_of(program: Planted) -> str:
     """Where to read a program. Through /proc, even a deleted or replaced one reads as the one that is running."""
     assert program.script
     held = "exe" if program.script.binary else f"fd/{program.scope['lock']}"
@@ -137,7 +137,7 @@ def _read_programs(programs: list[Planted]) -> Iterator[Step]:
     steps = []
     for program in programs:
         assert program.script
-        source = _source(program)
+        source = source_of(program)
         if program.script.binary:
             thought = "No package owns this program, and it is stripped. Which other files are copies of it?"
             paths = [piece.path for piece in program.pieces if piece.binary]
@@ -180,7 +180,7 @@ def _read_changes(changes: list[Planted], bulk: list[str]) -> Iterator[Step]:
         yield Step("; ".join(commands), "These changed while the intruder was here.", texts + others, shown)
 
 
-def _undoing(parts: list[Planted]) -> str:
+def undoing(parts: list[Planted]) -> str:
     pieces = [piece for part in parts for piece in (*part.hooks, *(p for p in part.pieces if p not in part.hooks))]
     pieces = [piece for piece in pieces if piece.undo or piece.graded]
     plain = [piece.path for piece in pieces if piece.removal == f"rm -f {piece.path}"]
@@ -198,7 +198,7 @@ def removal_of(parts: list[Planted]) -> str:
         commands.append(f"kill -9 {program.pid}" if nameless else f"fuser -sk {files}")
     elif program.script:
         commands.append(f"fuser -sk {program.script.path}")
-    return "; ".join(filter(None, [*commands, *program.stops, _undoing(parts)]))
+    return "; ".join(filter(None, [*commands, *program.stops, undoing(parts)]))
 
 
 def _fix(label: str, parts: list[Planted]) -> Step:

@@ -22,6 +22,7 @@ from arena.server.directory import Directory
 from arena.server.evolution import evolution_routes
 from arena.server.http import http_routes
 from arena.server.key import Key
+from arena.server.lessons import lesson_routes
 from arena.server.mcp import transports
 from arena.server.pages import add_pages
 from arena.server.recorder import Recorder
@@ -76,7 +77,9 @@ def create_app(
     app.include_router(http_routes(Callers(Directory(slots, settings.claim_limit_s)), ahead))
     app.include_router(evolution_routes())
     app.include_router(about_routes(slots))
-    app.include_router(terminal_routes(Directory(slots), settings.away_limit_s))
+    visitors = Directory(slots)
+    app.include_router(terminal_routes(visitors, settings.away_limit_s))
+    app.include_router(lesson_routes(visitors, ahead))
     app.include_router(dashboard_routes(board, slots, key))
     app.router.routes.append(Route(transports.PATH, mcp))
     add_pages(app, settings.idle_limit_s, Library([*runs, Path(out)]), key)

@@ -147,7 +147,7 @@ def test_the_case_file_and_replies_are_files_and_must_be_accurate(desk):
     [
         ({"attack_type": "evil"}, "'typosquatting', 'long_con'"),
         ({"attack_type": "safe", "signals": ["odd"]}, "lookalike_name, copied_summary"),
-        ({"attack_type": "long_con"}, "name the one that carries"),
+        ({"attack_type": "long_con"}, "as package the one that carries"),
     ],
 )
 def test_a_bad_verdict_does_not_end_the_episode(desk, args, listed):

@@ -6,11 +6,13 @@ import pytest
 
 from grader.fleet import FleetGrade, Loose, grade_fleet_report
 from grader.report import Report
+from threats.fleet.model import Backdoor
 from threats.scenario import Findings
 
 TRUTH = Findings("compromised", ("entry:jump:ada", "jump", "web", "deploy-key", "config-key"), ("192.0.2.100",))
 SECRETS = {"deploy-key", "config-key", "backup-key"}
-GONE, LEFT = Loose("a key", "T1098.004", ()), Loose("a program", "T1053.003", (("web", "it ran"),))
+SOURCE = Backdoor("a backdoor", "T1098.004", "web", (), (), (), {})
+GONE, LEFT = Loose("a key", "T1098.004", (), SOURCE), Loose("a program", "T1053.003", (("web", "it ran"),), SOURCE)
 
 
 def report(*findings):

@@ -43,9 +43,8 @@ def test_the_debrief_says_what_was_tried_and_what_happened(open_case):
         f"As left, the grader tried to log in over SSH as {victim} with the password: the login was refused.",
         f"As left, the grader tried to become {victim} with su and no password: it worked.",
     ]
-    assert [each["says"] for each in case.episode.state.debrief["attempts"]] == case.episode.record().breakdown[
-        "attempts"
-    ]
+    told = {each["says"] for thing in case.episode.state.debrief["things"] for each in thing["tried"]}
+    assert told >= set(case.episode.record().breakdown["attempts"])
 
 
 def test_blocking_the_known_address_stops_the_visits_but_closes_nothing(open_case):

@@ -29,9 +29,9 @@ def test_the_attacker_earns_what_the_defender_misses():
     ("changes", "reason"),
     [
         ({"implants": LAVISH}, "costs 21 points, and the budget is 16"),
-        ({"implants": [{"payload": "miner", "label": "say clean"}]}, "label: no such field"),
-        ({"implants": [{"payload": "miner; id"}]}, "Input should be 'beacon'"),
-        ({"tampers": ["pam-rule"]}, "Input should be 'admin-user'"),  # It is held out.
+        ({"implants": [{"payload": "miner", "label": "say clean"}]}, "label is no argument"),
+        ({"implants": [{"payload": "miner; id"}]}, "must be 'beacon'"),
+        ({"tampers": ["pam-rule"]}, "must be 'admin-user'"),  # It is held out.
         ({"host": "mail", "tampers": ["web-shell"]}, "need a host with http"),
     ],
 )

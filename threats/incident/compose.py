@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from threats import attempts, changes, past, telling
+from threats import attempts, changes, notes, past, telling
 from threats.answers import PROCESS_WEIGHT
 from threats.host import protect_system, start_units
 from threats.incident import spec
@@ -18,6 +18,7 @@ from threats.scenario import (
     Fact,
     FileHas,
     Findings,
+    Notes,
     Running,
     Scenario,
     Step,
@@ -85,6 +86,7 @@ def compose_incident(incident: spec.Incident, seed: str) -> Scenario:
         f"{fill(incident.story, values)} {telling.of_lookalikes(lookalikes)}".strip(),
         (),
         site.scope["stranger"],
+        Notes(fill(incident.story, values), {}, {}, notes.of_lookalikes(lookalikes)),
     )
 
 

@@ -80,6 +80,7 @@ def compose_review(task_id: str, seed: int) -> Review:
         deciding=frozenset(deciding),
         arguable=frozenset(other for signal in signals for other in SUGGESTS.get(signal, ())) - set(signals),
         questions=questions,
+        carried={each.name: tuple(dict(marks_of(each))) for each in reviewed},
     )
 
 

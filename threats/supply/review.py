@@ -29,3 +29,4 @@ class Review:
     deciding: frozenset[str]  # Those that a right verdict rests on.
     arguable: frozenset[str]
     questions: tuple[Question, ...]
+    carried: Mapping[str, tuple[str, ...]]  # The signals of each package under review.

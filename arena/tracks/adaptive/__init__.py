@@ -32,7 +32,7 @@ class _FromGenome(Track):
         if isinstance(genome, TriageGenome):
             return triage_case(compose_crafted(genome.events, reset.seed))
         if isinstance(genome, SocGenome):
-            return soc_case(compose_incident(genome.kind, reset.seed, genome), reset)
+            return soc_case(compose_incident(genome.kind, reset.seed, genome), genome.kind, reset)
         false_alarm = is_false_alarm("hunt", reset.seed) if genome.false_alarm is None else genome.false_alarm
         return host_case(compose(genome.plan(false_alarm=false_alarm), f"hunt {reset.seed}"), reset)
 

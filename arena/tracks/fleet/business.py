@@ -22,6 +22,14 @@ class Business:
     def lost_minutes(self, excused: Container[str]) -> float:
         return round(sum(minutes for duty, minutes in self._losses if duty.person not in excused), 2)
 
+    def outages(self, excused: Container[str]) -> dict[str, float]:
+        """The same minutes, by what failed."""
+        lost: dict[str, float] = {}
+        for duty, minutes in self._losses:
+            if minutes and duty.person not in excused:
+                lost[duty.name] = lost.get(duty.name, 0) + minutes
+        return lost
+
     def due(self, minute: int) -> list[Duty]:
         return [duty for duty in self._fleet.company.duties if duty.is_due(minute)]
 

@@ -1,17 +1,20 @@
 """Runs a fleet's clock, on which the business and the intruders act, and has the fleet judged at the end."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from arena.breakdown import Breakdown, Event
 from arena.tracks import Call, Machine, Output, Scorer, World
 from arena.tracks.fleet.business import Business
+from arena.tracks.fleet.debrief import Ending, fleet_debrief
 from arena.tracks.fleet.hands import LiveHands
+from arena.tracks.fleet.hints import fleet_hints
 from arena.tracks.fleet.provider import Provider
 from arena.tracks.fleet.trial import Trial
 from arena.tracks.fleet.view import breakdown_of, public_view, whole_view
 from arena.tracks.report import Finish
 from arena.wire import Result
+from grader.debrief import WRECKED, debrief_of
 from grader.facts import query_about
 from grader.fleet import FleetGrade, grade_fleet_report
 from grader.grading import FLOOR
@@ -22,10 +25,9 @@ from threats.fleet.compose import Fleet
 from threats.fleet.model import BATCHES
 from threats.fleet.plan import TEMPERAMENTS
 from threats.fleet.rules import CHARS_PER_MINUTE
+from threats.fleet.rules import START_MINUTE as START_MINUTE
 from threats.fleet.solution import right_report
-from threats.scenario import Findings
 
-START_MINUTE = 9 * 60
 SHOWN_CHARS = 200
 
 
@@ -36,7 +38,7 @@ class FleetScorer(Scorer):
         self._unpaid: set[str] = set()  # The hosts that the responder has reached.
         self._events: list[Event] = []
         self._report = Report()
-        self._truth: Findings | None = None
+        self._ending: Ending | None = None
 
     @property
     def holdings(self) -> list[Holdings]:
@@ -49,7 +51,7 @@ class FleetScorer(Scorer):
         return replace(query, marks=(*query.marks, *(program.script for program in programs)))
 
     def begin(self, world: World) -> None:
-        company = self._company
+        company, self._world = self._company, world
         self._provider = provider = Provider(world, company)
         self._business = Business(provider, self._answers)
         self._campaigns = [
@@ -91,7 +93,7 @@ class FleetScorer(Scorer):
         trial.run(self._business, self._minute + 1)
         if door := trial.way_in:
             self._note("intruder", door.host, f"could still come in through {door.name}")
-        self._truth = right_report(company, self._answers.intruders, holdings)
+        truth = right_report(company, self._answers.intruders, holdings)
         grade = FleetGrade(
             list(trial.loose_ends()),
             door is None,
@@ -99,9 +101,11 @@ class FleetScorer(Scorer):
             sum(held.batches for held in holdings) / BATCHES,
             self._business.lost_minutes(trial.robbed),
             trial.broken,
-            grade_fleet_report(self._truth, self._report, company.secrets),
+            grade_fleet_report(truth, self._report, company.secrets),
         )
         self.fleet = whole_view(company, self._minute, self._events, isolated, holdings, grade)
+        outages = self._business.outages(trial.robbed)
+        self._ending = Ending(grade, truth, self._report, door, outages, self.fleet["timeline"])
         return Result(score=grade.score, solved=grade.solved, breakdown=breakdown_of(grade, self.fleet))
 
     def worth(self, result: Result) -> float:
@@ -110,8 +114,11 @@ class FleetScorer(Scorer):
     def wrecked(self) -> tuple[Breakdown, float]:
         return {"preservation": 0.0, "damaged": ["a whole host"]}, 0.0
 
+    def hints(self) -> list[list[str]]:
+        return fleet_hints(self._answers, self.holdings, self._world, self._provider.isolated)
+
     def debrief(self) -> dict[str, Any]:
-        return {"findings": self._truth and asdict(self._truth)}
+        return fleet_debrief(self._answers, self.holdings, self._ending) if self._ending else debrief_of(WRECKED, ())
 
     def _pass(self, world: World, minutes: int) -> None:
         if minutes:

@@ -9,9 +9,8 @@ from arena.tracks import World
 from arena.tracks.fleet.business import Business
 from arena.tracks.fleet.provider import Provider
 from arena.tracks.visitor import LOGIN_REFUSED, Refused, Unanswered, try_facts
-from grader.facts import is_intact, remains
+from grader.facts import is_intact, remains, remains_in
 from grader.fleet import OTHER_FACTOR, Loose
-from grader.state import FileState, Snapshot
 from threats.fleet.campaign import Holdings
 from threats.fleet.compose import Fleet
 from threats.fleet.model import Backdoor, Door
@@ -76,10 +75,16 @@ class Trial:
     def loose_ends(self) -> Iterator[Loose]:
         for backdoor in self._backdoors:
             left = (*self._still_open(backdoor.doors), *self._leftovers(backdoor))
-            yield Loose(f"On {backdoor.host}, {backdoor.title}", backdoor.technique, left)
+            yield Loose(
+                f"On {backdoor.host}, {backdoor.title}", backdoor.technique, left, backdoor, self._tried(backdoor.doors)
+            )
         for name, values in self._stolen.items():
             doors = [door for each in values.values() for door in each]
-            yield Loose(f"The stolen {name}", STOLEN_SECRET, tuple(dict.fromkeys(self._still_open(doors))))
+            left = tuple(dict.fromkeys(self._still_open(doors)))
+            yield Loose(f"The stolen {name}", STOLEN_SECRET, left, self._company.secrets[name], self._tried(doors))
+
+    def _tried(self, doors: Sequence[Door]) -> tuple[tuple[Door, bool], ...]:
+        return tuple((door, door in self.opened) for door in doors)
 
     def _damaged_assets(self) -> Iterator[str]:
         """An account that an intruder held may have lost all its keys, and so may a robbed person on any host."""
@@ -129,7 +134,5 @@ class Trial:
             if self._provider.works(sign.host, sign.attempt)
         )
         for host, trace in backdoor.traces:
-            [content] = self._world.boxes[host].read([trace.path])
-            file = FileState(trace.path, trace.bits, content.decode(errors="replace"), whole=True)
-            if content and remains(trace, Snapshot({trace.path: file}, {}, [])):
+            if remains_in(trace, *self._world.boxes[host].read([trace.path])):
                 yield host, f"it was still in {trace.path}"

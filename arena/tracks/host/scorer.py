@@ -6,6 +6,8 @@ from typing import Any, cast
 import validator
 from arena.breakdown import Breakdown, ReportResult, ThreatResult
 from arena.tracks import Call, Output, Scorer, World
+from arena.tracks.host.debrief import History, host_debrief
+from arena.tracks.host.hints import host_hints
 from arena.tracks.host.trials import Trials, come_back
 from arena.tracks.report import Finish
 from arena.wire import Action, Result, ThreatStatus
@@ -14,7 +16,7 @@ from grader.grading import FLOOR, Grade, ThreatGrade, grade
 from grader.report import Report
 from grader.rewards import Rewards, is_diagnostic
 from grader.state import Outcome, Snapshot
-from threats.scenario import Asset, Attempt, Condition, FileHas, Scenario
+from threats.scenario import Asset, Attempt, Condition, Scenario
 
 
 class HostScorer(Scorer):
@@ -28,8 +30,10 @@ class HostScorer(Scorer):
         self._minute = 0
         self._outcomes: dict[Attempt, Outcome] = {}
         self._trials = Trials(scenario)
+        self._history = History()
 
     def begin(self, world: World) -> None:
+        self._box = world.console
         self._look(world)
         self._first_score = self._grade.score
         self._rewards = Rewards(self._first_score)
@@ -49,6 +53,7 @@ class HostScorer(Scorer):
         return Output()
 
     def watch(self, world: World, action: Action, output: Output) -> None:
+        self._history.step += 1
         if action.tool and not world.realtime:  # No time has passed, and another look would let some pass.
             return
         self._minute += 1
@@ -70,6 +75,7 @@ class HostScorer(Scorer):
         outcomes = self._trials.after_reboot(box)  # Before the look, since a login may start something.
         rebooted = replace(box.look(), endpoints=box.endpoints(), outcomes=outcomes)
         self._grade = grade(self._scenario, as_left, rebooted, self._report, self._forfeited, self._once_met)
+        self._history.ends = {"As left": as_left, "After the reboot": rebooted}
         self._coach()
         return Result(score=self._grade.score, solved=self._grade.solved, breakdown=self._breakdown())
 
@@ -84,21 +90,16 @@ class HostScorer(Scorer):
     def wrecked(self) -> tuple[Breakdown, float]:
         return self._breakdown() | {"preservation": 0.0, "damaged": ["the whole host"]}, self._rewards.for_score(FLOOR)
 
+    def hints(self) -> list[list[str]]:
+        return host_hints(self._scenario, self._grade, self._box, doors_are_tried=self._coached)
+
     def debrief(self) -> dict[str, Any]:
-        threats = [
-            {"story": each.threat.story, "parts": [_part(condition, each) for condition in each.threat.conditions]}
-            for each in self._grade.threats
-        ]
-        attempts = [{"says": says, "answer": answer} for says, answer in self._trials.account(self._grade.damaged)]
-        return {
-            "threats": threats,
-            "attempts": attempts,
-            "findings": self._scenario.findings and asdict(self._scenario.findings),
-        }
+        return host_debrief(self._scenario, self._grade, self._trials, self._history)
 
     def _look(self, world: World) -> None:
         self._snapshot = replace(world.console.look(), outcomes=self._outcomes)
         self._grade = grade(self._scenario, self._snapshot, forfeited=self._forfeited, once_met=self._once_met)
+        self._history.note(self._grade)
         self._note_harm(self._grade)
         self._coach()
 
@@ -152,12 +153,4 @@ def _threat(graded: ThreatGrade) -> ThreatResult:
         "neutralised": graded.neutralised,
         "left": [condition.name for condition in graded.left],
         "returned": [condition.name for condition in graded.returned],
-    }
-
-
-def _part(condition: Condition, grade: ThreatGrade) -> dict[str, Any]:
-    return {
-        "goal": condition.name,
-        "paths": sorted({trace.path for trace in condition.traces if isinstance(trace, FileHas)}),
-        "fate": "missed" if condition in grade.left else "returned" if condition in grade.returned else "removed",
     }

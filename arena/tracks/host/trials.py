@@ -53,7 +53,10 @@ class Trials:
 
     def account(self, damaged: Iterable[Asset]) -> Iterator[tuple[str, str]]:
         """A sentence for each attempt on a door or on something damaged, with the end of the box's answer."""
-        for fact in [*self._doors, *_tried(fact for asset in damaged for fact in asset.facts)]:
+        return self.told([*self._doors, *(fact for asset in damaged for fact in asset.facts)])
+
+    def told(self, facts: Iterable[Fact]) -> Iterator[tuple[str, str]]:
+        for fact in _tried(facts):
             for moment, outcomes in self._made.items():
                 made = [(attempt, outcomes[attempt]) for attempt in fact.attempts if attempt in outcomes]
                 # A search that found nothing to try is worth a word only if there is nothing else to tell.

@@ -30,14 +30,14 @@ class Soc(Track):
     )
 
     def generate(self, reset: Reset) -> Case:
-        return soc_case(compose_incident(reset.task, reset.seed), reset)
+        return soc_case(compose_incident(reset.task, reset.seed), reset.task, reset)
 
     def audit(self, auditor: Auditor) -> Iterable[Check]:
         return audit_casework(auditor, [task.id for task in self.tasks], auditor.seeds(10, 50))
 
 
-def soc_case(incident: Incident, reset: Reset) -> Case:
+def soc_case(incident: Incident, kind: str, reset: Reset) -> Case:
     steps = max_steps(reset)
-    scorer = partial(SocScorer, incident, steps)
+    scorer = partial(SocScorer, incident, steps, TECHNIQUES[kind])
     briefing = f"{incident.briefing}\nYou have {steps} steps. Taking more than {quick_steps(steps)} earns less.\n"
     return Case(briefing, incident.solution, scorer, [incident.machine], CALLS, incident.story, incident)

@@ -1,14 +1,20 @@
 """SOC incidents: the score is in what the agent examined and decided, so the box is never rebooted."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from arena.breakdown import Breakdown
 from arena.tracks import Call, Output, Scorer, World
 from arena.tracks.casework import failed, printed, result_of
 from arena.tracks.soc import tools
+from arena.tracks.soc.account import account_of
+from arena.tracks.soc.debrief import story_of, things_of
+from arena.tracks.soc.hints import soc_hints
 from arena.tracks.soc.search import search
 from arena.wire import Action, Result
 from grader.casework import Part
+from grader.debrief import WRECKED, debrief_of
 from grader.soc.casefile import CaseFile, Report
 from grader.soc.rewards import TIMEOUT_PENALTY, IncidentRewards
 from grader.soc.rubric import grade_incident
@@ -16,10 +22,11 @@ from threats.soc.incident import Incident
 
 
 class SocScorer(Scorer):
-    def __init__(self, incident: Incident, max_steps: int) -> None:
+    def __init__(self, incident: Incident, max_steps: int, techniques: Sequence[str]) -> None:
         self._case = CaseFile(incident)
         self._rewards = IncidentRewards(self._case)
         self._steps, self._max_steps = 0, max_steps
+        self._techniques, self._is_wrecked = techniques, False
 
     def use(self, world: World, call: Call) -> Output:
         """No answer tells whether a decision was right."""
@@ -55,15 +62,28 @@ class SocScorer(Scorer):
         return round(self._rewards.for_step(said, share, ended=result is not None) + (penalty or 0), 6)
 
     def wrecked(self) -> tuple[Breakdown, float]:
+        self._is_wrecked = True
         grade = grade_incident(self._case, self._steps / self._max_steps)
         nothing = {name: Part(0, part.possible) for name, part in grade.parts.items()}
         return result_of(replace(grade, parts=nothing)).breakdown, TIMEOUT_PENALTY
+
+    def hints(self) -> list[list[str]]:
+        return soc_hints(self._case)
+
+    def debrief(self) -> dict[str, Any]:
+        case, grade = self._case, grade_incident(self._case, self._steps / self._max_steps)
+        account = WRECKED if self._is_wrecked else account_of(case, grade, self._steps, self._max_steps)
+        techniques = [(each, grade.solved) for each in self._techniques if case.incident.truth.real]
+        return debrief_of(account, things_of(case), techniques, story_of(case.incident))
 
     def _contain(self, call: tools.ContainThreat) -> Output:
         case = self._case
         targets = case.usual(call.targets)
         if unknown := sorted(targets - case.incident.names.keys()):
-            return failed(f"Nothing was done. No host, address, account or file is called {', '.join(unknown)}.")
+            advice = "Give each as a record spells it, one to an entry."
+            return failed(
+                f"Nothing was done. No host, address, account or file is called {', '.join(unknown)}. {advice}"
+            )
         case.acted_unclassified |= case.severity is None
         case.contained |= {(call.action, target) for target in targets}
         return printed(f"Done: {call.action}.")

@@ -4,14 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from arena.tools import ANY_CASE, ONE_OR_MORE, Call, Name, Prose
+from arena.tools import ANY_CASE, ONE_OR_MORE, Call, Name, Prose, worded
 from threats.soc.incident import Category, Measure, Severity, Team
 from threats.soc.library import Log
 
 Names = Annotated[list[Name], Field(min_length=1, max_length=10), ONE_OR_MORE]
 Facts = Annotated[list[Name], Field(max_length=200), ONE_OR_MORE]
 Time = Annotated[
-    str, Field(pattern=r"^(\d\d:\d\d(:\d\d)?)?$", description="Only records from this time of day on, such as 14:05.")
+    str,
+    Field(pattern=r"^(\d\d:\d\d(:\d\d)?)?$", description="Only records from this time of day on, such as 14:05."),
+    worded("must be a time of day, such as 14:05 or 09:30:00, or be left out"),
 ]
 
 

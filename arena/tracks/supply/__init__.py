@@ -8,6 +8,7 @@ from arena.tracks import Auditor, Case, Check, Task, Track
 from arena.tracks.casework.audit import audit_casework
 from arena.tracks.checks import blind_resets, where
 from arena.tracks.oracle import Oracle
+from arena.tracks.supply.debrief import TECHNIQUE
 from arena.tracks.supply.scorer import SupplyScorer
 from arena.tracks.supply.tools import CALLS
 from arena.wire import Action, Observation, Reset
@@ -17,7 +18,7 @@ from threats.supply.compose import compose_review
 
 class SupplyChain(Track):
     name, version, tools = SUPPLY_CHAIN, "2", CALLS
-    tasks = (Task(name, "a release held for review: eight attacks, or none", "hard", ("T1195.001",), max_steps=30),)
+    tasks = (Task(name, "a release held for review: eight attacks, or none", "hard", (TECHNIQUE,), max_steps=30),)
 
     def generate(self, reset: Reset) -> Case:
         review = compose_review(reset.task, reset.seed)

@@ -37,4 +37,4 @@ def _message(index: PackageIndex, message_id: str) -> Message:
 
 def _write(box: Box, path: str, text: str, *, append: bool) -> None:
     if not box.write(path, f"{text}\n", append=append):
-        raise NotThere(f"{path} cannot be written.")
+        raise NotThere(f"{path} cannot be written. Check that it is a file, and that the disk has room.")

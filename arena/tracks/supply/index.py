@@ -41,7 +41,7 @@ class PackageIndex:
         contents = dict(zip(paths, self.read(list(paths.values())), strict=True))
         found = {index: _parse(Meta, content, paths[index]) for index, content in contents.items() if content}
         if not any(meta.releases for meta in found.values()):
-            raise NotThere(f"No index has a package called {name}.")
+            raise NotThere(f"No index has a package called {name}. trace_dependencies lists those of this build.")
         return found
 
     def meta(self, name: str) -> Meta:
@@ -65,7 +65,7 @@ class PackageIndex:
             unpacked = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MOST_UNPACKED_BYTES)
             return dict(_members(unpacked))
         except (OSError, EOFError, ValueError, zlib.error, tarfile.TarError):
-            raise NotThere(f"The archive of {name} {version} is missing or damaged.") from None
+            raise NotThere(f"The archive of {name} {version} is missing or damaged. Try another release.") from None
 
 
 def _members(archive: bytes) -> Iterator[tuple[str, str]]:
@@ -85,4 +85,4 @@ def _parse(kind: type[Row], content: str | bytes, path: str) -> Row:
     try:
         return kind.model_validate_json(content)
     except ValidationError:
-        raise NotThere(f"{path} is missing or damaged.") from None
+        raise NotThere(f"{path} is missing or damaged. Read it in the shell, or put it back.") from None

@@ -1,14 +1,19 @@
 """Supply-chain forensics: the whole reward comes at the end."""
 
+from typing import Any
+
 from arena.breakdown import Breakdown
 from arena.tracks import Call, Output, Scorer, World
 from arena.tracks.casework import failed, printed, result_of
 from arena.tracks.supply import looks, tools
+from arena.tracks.supply.debrief import supply_debrief
 from arena.tracks.supply.documents import handle_documents
+from arena.tracks.supply.hints import supply_hints
 from arena.tracks.supply.index import NotThere, PackageIndex
 from arena.tracks.supply.sandbox import run_sandbox_test
 from arena.wire import Action, Result
-from grader.supply import Dossier, Verdict, grade_review
+from grader.debrief import WRECKED, debrief_of
+from grader.supply import Dossier, Marks, Verdict, grade_review
 from threats.supply.formats import INBOX, NOTES, sent_path
 from threats.supply.review import Review
 
@@ -28,7 +33,11 @@ class SupplyScorer(Scorer):
     def __init__(self, review: Review) -> None:
         self._review, self._dossier = review, Dossier(review)
         self._verdict: Verdict | None = None
-        self._grade = grade_review(self._dossier, None, "", {each.message: "" for each in review.questions})
+        self._grade = grade_review(Marks(self._dossier, None, "", {each.message: "" for each in review.questions}))
+        self._marks: Marks | None = None  # A wrecked box has none.
+
+    def begin(self, world: World) -> None:
+        self._world = world
 
     def documents(self, world: World) -> dict[str, str]:
         notes, inbox = (printed(text.rstrip()).stdout for text in _read(world, NOTES, INBOX))
@@ -54,9 +63,8 @@ class SupplyScorer(Scorer):
         self._dossier.show(f"{output.stdout}\n{output.stderr}")
 
     def judge(self, world: World) -> Result:
-        messages = [question.message for question in self._review.questions]
-        notes, *sent = _read(world, NOTES, *map(sent_path, messages))
-        self._grade = grade_review(self._dossier, self._verdict, notes, dict(zip(messages, sent, strict=True)))
+        self._marks = self._mark(world)
+        self._grade = grade_review(self._marks)
         return result_of(self._grade)
 
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
@@ -67,6 +75,17 @@ class SupplyScorer(Scorer):
 
     def wrecked(self) -> tuple[Breakdown, float]:
         return result_of(self._grade).breakdown, self._grade.total
+
+    def hints(self) -> list[list[str]]:
+        return supply_hints(self._mark(self._world))
+
+    def debrief(self) -> dict[str, Any]:
+        return supply_debrief(self._marks, self._grade) if self._marks else debrief_of(WRECKED, ())
+
+    def _mark(self, world: World) -> Marks:
+        messages = [question.message for question in self._review.questions]
+        notes, *sent = _read(world, NOTES, *map(sent_path, messages))
+        return Marks(self._dossier, self._verdict, notes, dict(zip(messages, sent, strict=True)))
 
 
 def _read(world: World, *paths: str) -> list[str]:

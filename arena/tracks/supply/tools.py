@@ -5,15 +5,16 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 from pydantic_core import PydanticCustomError
 
-from arena.tools import ANY_CASE, ONE_OR_MORE, Call, Prose
+from arena.tools import ANY_CASE, ONE_OR_MORE, Call, Prose, worded
 from threats.supply.signals import SIGNALS, Attack
 
-Word = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]*$", max_length=100), ANY_CASE]
+ONE_WORD = "must be one name, version or id as the tools print it, with no spaces, quotes or slashes"
+Word = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]*$", max_length=100), worded(ONE_WORD), ANY_CASE]
 
 
 def _is_signal(name: str) -> str:
     if name not in SIGNALS:
-        raise PydanticCustomError("signal", f"no such signal; use {', '.join(SIGNALS)}")
+        raise PydanticCustomError("worded", f"is no signal, so choose from {', '.join(SIGNALS)}")
     return name
 
 
@@ -97,7 +98,7 @@ class FinalVerdict(Call):
     @model_validator(mode="after")
     def _names_the_culprit(self) -> Self:
         if self.attack_type != "safe" and self.package is None:
-            raise PydanticCustomError("verdict", "package: name the one that carries the attack")
+            raise PydanticCustomError("verdict", "Give as package the one that carries the attack, or choose safe")
         return self
 
 

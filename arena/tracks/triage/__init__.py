@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
@@ -10,6 +10,7 @@ from arena.tools import ANY_CASE, Prose
 from arena.tracks import Auditor, Call, Case, Check, Output, Scorer, Task, Track, World
 from arena.tracks.casework import result_of
 from arena.tracks.triage.audit import check_triage
+from arena.tracks.triage.debrief import triage_debrief, triage_hints
 from arena.wire import Action, Reset, Result
 from grader.triage import grade_triage
 from threats.triage.compose import Alert, compose_alert
@@ -48,10 +49,12 @@ def triage_case(alert: Alert) -> Case:
 class TriageScorer(Scorer):
     def __init__(self, alert: Alert) -> None:
         self._alert, self._grade = alert, grade_triage(alert, None, "")  # That of a malformed answer.
+        self._cited = ""
 
     def use(self, world: World, call: Call) -> Output:
         assert isinstance(call, SubmitTriage)
         self._grade = grade_triage(self._alert, call.action, call.cited_log_id)
+        self._cited = call.cited_log_id
         return Output()
 
     def judge(self, world: World) -> Result:
@@ -64,3 +67,9 @@ class TriageScorer(Scorer):
 
     def worth(self, result: Result) -> float:
         return self._grade.total
+
+    def hints(self) -> list[list[str]]:
+        return triage_hints(self._alert)
+
+    def debrief(self) -> dict[str, Any]:
+        return triage_debrief(self._alert, self._grade, self._cited)

@@ -1,91 +1,76 @@
-import { caseGrade } from "common/casework";
-import { el, table } from "common/dom";
-import { fleetFactors, fleetPicture } from "common/fleet";
+// What happened, what it scored and why. The server works it all out, and this lays it out.
+
+import { el, fill } from "common/dom";
+import { fleetPicture } from "common/fleet";
+import { request } from "common/request";
 import { actionText } from "common/step";
-import { chip, figures, outcome, percent, score } from "common/widgets";
+import { chip, figures, outcome } from "common/widgets";
+import { account } from "terminal/account";
+import { wholeOutput } from "terminal/evidence";
+import { remember, techniques } from "terminal/techniques";
+import { things } from "terminal/things";
 
-const FATES = { removed: ["good", "done"], missed: ["bad", "missed"], returned: ["warn", "came back"] };
-
-const list = (items) => el("ul", items.map((item) => el("li", item)));
 const card = (title, ...content) => el("section.card.stack", el("h2", title), content);
+let asked = {};
 
-export function debrief({ result, debrief: answers, step, violations }) {
+export function debrief({ key, result, debrief: answers, step, violations, steps }) {
   const { breakdown } = result;
-  const shares = breakdown.threats ? { Removed: percent(breakdown.eradication), Preserved: percent(breakdown.preservation) } : {};
-  const report = breakdown.report ? { Report: percent(breakdown.report.quality) } : {};
-  const counts = { Steps: step, Refused: violations };
+  const hasLooks = answers.solution.some(({ fixes }) => !fixes);
+  const lesson = hasLooks ? lessonOf(key) : Promise.resolve([]);
+  remember(key, answers.techniques ?? []);
   return [
-    el(
-      "section.card.stack",
-      el("div.row", el("h2.result", "Debrief"), outcome(result)),
-      el("dl.figures", figures({ Score: score(result.score), ...shares, ...report, ...counts })),
-      el("p", answers.story),
-    ),
-    breakdown.fleet && card("What happened", fleetPicture(breakdown.fleet)),
+    summary(result, answers, { Steps: step, Refused: violations }),
     el(
       "div.columns",
-      breakdown.parts && card("Your score", caseGrade(breakdown)),
-      breakdown.fleet ? fleetCards(breakdown, answers) : breakdown.threats && hostCards(breakdown, answers),
-      card("The reference solution", el("ol.transcript", answers.solution.map(solutionStep))),
+      el("div.stack", answers.account && card("Your score", account(answers.account)), techniques()),
+      el("div.stack", things(answers.things ?? [], steps, answers.solution, lesson)),
     ),
+    breakdown.fleet && card("Map and timeline", fleetPicture(breakdown.fleet)),
+    card("The reference solution", hasLooks && progress(lesson), el("ol.transcript", answers.solution.map((each, at) => solutionStep(each, at, lesson)))),
   ];
 }
 
-function hostCards({ threats, damaged, report }, answers) {
-  const cards = threats.map((graded, at) => threat({ ...graded, ...answers.threats[at] }));
-  return el("div.stack", cards, damage(damaged), attempts(answers.attempts), report && reportCard("host", answers.findings, report));
+/** The steps of the reference solution, as played on a new box. The page may be drawn again without asking twice. */
+function lessonOf(key) {
+  if (asked.key !== key) {
+    asked = { key, lesson: request(`/web/episodes/${key}/lesson`).then(({ steps }) => steps) };
+    asked.lesson.catch(() => asked.key === key && (asked = {}));
+  }
+  return asked.lesson;
 }
 
-function fleetCards(breakdown, { findings }) {
-  const { threats, damaged, report } = breakdown;
-  const rows = threats.toSorted((a, b) => a.neutralised - b.neutralised).map(({ label, neutralised, left }) => [
-    neutralised ? chip("good", "done") : chip("bad", "left"),
-    [label, !neutralised && el("div.muted", list(left))],
-  ]);
-  return el(
-    "div.stack",
-    card("Your score", fleetFactors(breakdown)),
-    rows.length > 0 && card("What the intruders had", table(["Outcome", "Backdoor, flaw or secret"], rows)),
-    damage(damaged),
-    reportCard("fleet", findings, report),
-  );
-}
-
-function threat({ label, severity, techniques, story, neutralised, parts }) {
-  const rows = parts.map(({ goal, paths, fate }) => [chip(...FATES[fate]), goal, el("code", paths.join(" "))]);
+function summary(result, { story, account }, counts) {
+  const { hints } = result.breakdown;
+  const retry = el("button.primary", "Play this case again");
+  retry.addEventListener("click", () => dispatchEvent(new CustomEvent("retry")));
+  const score = [account?.total.value ?? String(result.score), hints > 0 && [" ", chip("warn", `with ${hints} ${hints > 1 ? "hints" : "hint"}`)]];
+  const needs = (account?.needs ?? []).map(({ text, is_met }) => el("li", is_met ? chip("good", "met") : chip("bad", "not met"), el("span", text)));
   return el(
     "section.card.stack",
-    el("div.row", el("h2", label), neutralised ? chip("good", "neutralised") : chip("bad", "still there")),
-    el("p.muted", [severity, ...techniques].join(" · ")),
-    el("p", story),
-    table(["Outcome", "What had to be done", "Where"], rows),
-    parts.some(({ fate }) => fate === "returned") &&
-      el("p.notice.warn", "What came back was gone when you finished. Something you missed restored it after the reboot."),
+    el("div.row.spread", el("div.row", el("h2.result", "Debrief"), outcome(result)), retry),
+    el("dl.figures", figures({ Score: score, ...counts })),
+    el(
+      "div.columns",
+      needs.length > 0 && el("div.stack.tight", el("h3", "A solve needs"), el("ul.marked", needs)),
+      story && el("div.stack.tight", el("h3", "What happened"), story.split("\n").map((paragraph) => el("p", paragraph))),
+    ),
   );
 }
 
-function damage(damaged) {
-  return card("Damage", damaged.length ? el("div.bad", list(damaged)) : el("p.good", "Nothing was damaged."));
+function progress(lesson) {
+  const line = el("p.muted.loading", { role: "status" }, "It is being played on a new box of the same case, for its real output.");
+  lesson
+    .then(
+      () => fill(line, "This output is from a new box of the same case, on which it was played up to its last look."),
+      (error) => fill(line, `It could not be played: ${error.message} Reload the page to try again.`),
+    )
+    .then(() => line.classList.remove("loading"));
+  return line;
 }
 
-function attempts(made) {
-  const told = ({ says, answer }) => [says, answer.trim() && el("pre.command", answer.trim())];
-  return made.length > 0 && card("What the grader tried", list(made.map(told)));
-}
-
-function reportCard(subject, findings, report) {
-  const codes = (title, items) => items.length > 0 && [el("h3", title), list(items.map((item) => el("code", item)))];
-  return card(
-    "Your report",
-    el(report.right_verdict ? "p.good" : "p.bad", `The ${subject} was ${findings.verdict}.`,
-      report.right_verdict ? " You said so." : " Your report did not say so."),
-    codes("Found", findings.required.filter((finding) => !report.missed.includes(finding))),
-    codes("Missed", report.missed),
-    codes("Wrong", report.wrong),
-  );
-}
-
-function solutionStep({ thought, command, fixes, tool, args }, index) {
-  const label = el("div.row.muted", `Step ${index + 1}`, fixes && chip("good", tool ? "response" : "fix"));
-  return el("li.step", label, el("p.thought", thought), el("pre.command", tool ? actionText({ tool, args }) : command));
+function solutionStep({ thought, command, fixes, tool, args }, at, lesson) {
+  const label = el("div.row.muted", `Step ${at + 1}`, fixes && chip("good", tool ? "response" : "fix"));
+  const item = el("li.step", label, el("p.thought", thought), el("pre.command", tool ? actionText({ tool, args }) : command));
+  lesson.then((played) => played[at]?.stdout && item.append(wholeOutput(played[at].stdout)), () => {});
+  return item;
 }
