@@ -110,6 +110,7 @@ class Backdoor:
     mentions: tuple[str, ...] = ()
     signs: tuple["Probe", ...] = ()  # Each works for as long as something of it is left that is no file.
     is_ready: bool = True  # Otherwise its doors open only after a boot, a login or a job.
+    files: tuple[tuple[str, FileHas], ...] = ()  # All of them, by which a hint can guess at its doors.
 
 
 class Probe(NamedTuple):

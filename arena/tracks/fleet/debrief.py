@@ -76,7 +76,7 @@ def _loose(loose: Loose, acts: Sequence[Act]) -> Thing:
     tried += [Tried(f"On {host}, {how}.") for host, how in loose.left if how.startswith("it was still")]
     if isinstance(source, Secret):
         group, what, fix, verb = "Stolen secrets", told_of(source), "", "Make the stolen value useless"
-        origin, clues = _thefts(source, acts), [copy.path for copy in source.copies]
+        origin, clues = _thefts(source, acts), _signs_of(source, acts)
         hosts = [host for host, _ in source.opens]
     else:
         opens = ", ".join(dict.fromkeys(f"{door.user} on {door.host}" for door in source.doors))
@@ -105,6 +105,12 @@ def _loose(loose: Loose, acts: Sequence[Act]) -> Thing:
         fix,
         [loose.technique],
     )
+
+
+def _signs_of(secret: Secret, acts: Sequence[Act]) -> list[str]:
+    """One that lay on no host shows only in the logins that used it."""
+    uses = [act.source for act in acts if f"through {secret.name}" in act.text]
+    return [copy.path for copy in secret.copies] or uses[:1]
 
 
 def _thefts(secret: Secret, acts: Sequence[Act]) -> list[str]:
@@ -153,7 +159,7 @@ def _findings(fleet: Fleet, holdings: Sequence[Holdings], ending: Ending) -> Ite
             what, origin, clues = (
                 f"A stolen secret. {told_of(secret)}",
                 _thefts(secret, acts),
-                [each.path for each in secret.copies],
+                _signs_of(secret, acts),
             )
         else:
             what = "A host that an intruder reached."

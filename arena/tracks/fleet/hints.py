@@ -18,8 +18,8 @@ UNTRIED = "The grader tries this only at the end, so pass over it if you have de
 
 def fleet_hints(fleet: Fleet, holdings: Sequence[Holdings], world: World, isolated: Collection[str]) -> list[list[str]]:
     backdoors = [each for held in holdings for each in held.backdoors]
-    ladders = [_for_backdoor(each) for each in backdoors if each.traces and _has_files(each, world)]
-    ladders += [_for_backdoor(each, UNTRIED) for each in backdoors if not each.traces]
+    ladders = [_for_backdoor(each) for each in backdoors if _has_files(each, world)]
+    ladders += [_for_backdoor(each, UNTRIED) for each in backdoors if not each.files]
     ladders += _for_secrets(fleet, holdings, world)
     # A false alarm begins in the same words, so that the first hint does not give the verdict away.
     start = [
@@ -52,7 +52,7 @@ def fleet_hints(fleet: Fleet, holdings: Sequence[Holdings], world: World, isolat
 
 
 def _has_files(backdoor: Backdoor, world: World) -> bool:
-    return any(remains_in(trace, *world.boxes[host].read([trace.path])) for host, trace in backdoor.traces)
+    return any(remains_in(trace, *world.boxes[host].read([trace.path])) for host, trace in backdoor.files)
 
 
 def _for_backdoor(backdoor: Backdoor, *remarks: str) -> list[str]:

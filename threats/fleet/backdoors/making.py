@@ -53,6 +53,7 @@ def backdoor_of(
         {where: "; ".join(piece.removal for own, piece in graded if own == where) for where, _ in graded},
         "\n".join([*map(_planting, pieces), *start]),
         is_ready=any(door.host == host for door in doors),
+        files=tuple((where, piece.trace()) for where, piece in graded if not (piece.folder or piece.binary)),
     )
 
 
