@@ -154,7 +154,7 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
             failing.callback(self.close)
             own, wanted = self._play_again(checkpoint.steps), checkpoint.fingerprint or {}
             if differing := [name for name in own | wanted if own.get(name) != wanted.get(name)]:
-                raise Diverged.because(f"the steps left other {' and other '.join(differing)}")
+                raise Diverged.because(f"the {' and the '.join(differing)} were not the same")
             failing.pop_all()
         # The branch's past is what the agent really saw and wrote.
         self.transcript.steps[:], self.transcript.rejected = checkpoint.steps, checkpoint.rejected[:]

@@ -44,11 +44,11 @@ def test_an_episode_that_has_ended_is_forked_at_an_earlier_step(open_case):
 @pytest.mark.parametrize(
     ("command", "differing"),
     [
-        ("cd /tmp; head -c 16 /dev/urandom > salt", "other files"),
-        ("mktemp > /dev/null", "other files"),
-        ("find /usr/share /usr/lib -type f | shuf -n 1 | xargs -d '\\n' chown nobody", "other files"),
-        ("salt=$SRANDOM$SRANDOM", "other shell variables"),
-        ("sleep 9$SRANDOM &", "other processes"),
+        ("cd /tmp; head -c 16 /dev/urandom > salt", "the files"),
+        ("mktemp > /dev/null", "the files"),
+        ("find /usr/share /usr/lib -type f | shuf -n 1 | xargs -d '\\n' chown nobody", "the files"),
+        ("salt=$SRANDOM$SRANDOM", "the shell variables"),
+        ("sleep 9$SRANDOM &", "the processes"),
     ],
 )
 def test_a_random_effect_that_prints_nothing_is_noticed(open_case, command, differing):
@@ -64,7 +64,7 @@ def test_a_refused_fork_leaves_no_box_in_the_worker():
     with Pool([workers]) as pool, pool.reset(Reset(mode="blind")) as episode:
         for command in ("head -c 16 /dev/urandom > /tmp/salt", "true"):
             episode.step(Action(command=command))
-        with pytest.raises(Diverged, match="other files"):
+        with pytest.raises(Diverged, match="the files"):
             episode.fork(1)
         episode.transcript.steps[0].exit_code = 130  # As after Ctrl-C.
         with pytest.raises(Diverged, match="step 1 ended in another way"):

@@ -34,7 +34,7 @@ def check_conformance(auditor: PoolAuditor, track: Track) -> Iterator[Check]:
     yield check("oracle solves", [f"{where(each)}: {what_went_wrong(each)}" for each in records if not each.solved])
     yield check("idle does not", [where(each) for each in auditor.play(lambda reset: Idle(), resets) if each.solved])
     replays = check_episodes(records, auditor.jobs, local_pool(auditor.backend))
-    yield check("replays agree", [f"{each.task} seed {each.seed}: {each.detail}" for each in replays if each.detail])
+    yield check("replays agree", [f"{each.name}: {each.detail}" for each in replays if each.detail])
 
 
 def _digest(reset: Reset) -> str:

@@ -33,7 +33,7 @@ def check_replays(records: list[EpisodeRecord], jobs: int, backend: BackendChoic
 def _replay(backend: BackendChoice, number: int, record: EpisodeRecord) -> str:
     chance = random.Random(number)
     check = check_episode(record, lambda: time.sleep(number % 2 * chance.choice(PAUSES_S)), local_pool(backend))
-    return "" if check.status == "confirmed" else f"{check.task} seed {check.seed}: {check.detail}"
+    return "" if check.status == "confirmed" else f"{check.name}: {check.detail}"
 
 
 @contextmanager

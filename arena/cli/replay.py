@@ -45,7 +45,7 @@ def replay(
         for check in track(checks, "Replaying", total, console=err, transient=True, disable=not err.is_interactive):
             counts[check.status] += 1
             if check.status != "confirmed":
-                faults.append(one_line(f"{check.task} seed {check.seed} {check.status}: {check.detail}"))
+                faults.append(one_line(f"{check.name} {check.status}: {check.detail}"))
     for fault in faults:
         out.print(fault)
     others = "".join(f", {counts[status]} {status}" for status in ("differs", "failed", "skipped") if counts[status])

@@ -37,7 +37,7 @@ class Match:
             self.reset = self.reset.updated(recent=recent_shapes(self._name, self._agent) if self._notes_attack else [])
 
     def report(self, result: Result | None) -> None:
-        if result is None or result.score is None:
+        if result is None or result.score is None or "hints" in result.breakdown:
             return
         try:
             if self._genome_id is not None:

@@ -23,8 +23,7 @@ Status = Literal["confirmed", "differs", "failed", "skipped"]
 
 @dataclass(frozen=True)
 class Replayed:
-    task: str
-    seed: int
+    name: str
     status: Status
     detail: str = ""
 
@@ -50,7 +49,7 @@ def _start(reset: Reset, pool: Pool) -> Episode:
 
 
 def check_episode(record: EpisodeRecord, before_step: Callable[[], None], pool: Pool) -> Replayed:
-    return Replayed(record.task, record.seed, *_verdict(record, before_step, pool))
+    return Replayed(record.name, *_verdict(record, before_step, pool))
 
 
 def _verdict(record: EpisodeRecord, before_step: Callable[[], None], pool: Pool) -> tuple[Status, str]:

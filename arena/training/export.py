@@ -76,6 +76,8 @@ class Export:
             return "that were not solved (--unsolved keeps them)"
         if any(step.security_violation for step in record.steps) or record.breakdown.get("damaged"):
             return "with a refused command or damage"
+        if "hints" in record.breakdown or any(step.interactive for step in record.steps):
+            return "in which a person took a hint or used the keyboard within a command"
         if record.abridged:
             return TOO_LONG
         # Our scripts act alike in both modes. Anyone else may have taken a verdict or a thought from the status.

@@ -13,6 +13,7 @@ from arena.errors import BadInput
 from arena.pool import local_pool
 from arena.runs.replay import check_episode
 from arena.session import Session
+from arena.tracks.registry import case_for
 from arena.wire import FINISH, Action, Reset
 from tests.waiting import eventually
 
@@ -65,8 +66,9 @@ def test_no_part_of_a_refused_command_runs(play, before):
 
 def test_a_step_that_read_keys_is_marked_and_one_that_was_typed_ahead_of_is_not(play, backend):
     person = play()
-    person.session.type("sleep 0.3\necho one\nread word\nhello\necho $word\n")
-    eventually(lambda: len(person.steps) == 4)
+    person.session.type("sleep 0.3\necho one\nread word\nhello\n")
+    eventually(lambda: len(person.steps) == 3)
+    person.enters("echo $word")
     assert [step.interactive for step in person.steps] == [False, False, True, False]
     assert person.steps[-1].stdout == "hello\n"
     person.enters("finish")
@@ -92,6 +94,19 @@ def test_a_flood_that_ignores_ctrl_c_does_not_keep_a_person_from_finishing(play)
     person.session.call(FINISH, 0)
     assert (person.steps[0].exit_code, person.steps[0].truncated) == (137, True)
     assert person.episode.observation.result.stop_reason == "finished"
+
+
+def test_ssh_leads_to_a_shell_on_another_host_and_the_jump_host_can_be_rebooted(play):
+    person = play("fleet-small", seed=1)
+    company = case_for(person.episode.reset).answers.company
+    [web] = company.with_role("web")
+    person.session.type(f"ssh {web}\r")
+    person.sees(f"@{web}:")
+    step = person.enters("echo on-$(hostname); exit")
+    assert (f"on-{web}" in step.stdout, step.interactive) == (True, True)
+    person.sees("That took 2 min")
+    person.enters(f"fleetctl reboot {company.jump}", *["true"] * 5)
+    assert person.enters("hostname").stdout == f"{company.jump}\n"
 
 
 def test_a_shell_that_ends_is_replaced_and_one_that_cannot_be_wrecks_the_box(play):

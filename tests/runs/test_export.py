@@ -104,6 +104,8 @@ def test_a_coached_episode_is_exported_as_one_that_works_blind(coached):
         ({}, {}, {"command": "rm -rf /", "security_violation": "No."}, "a refused command"),
         ({}, {"solved": False, "score": 0.94}, {}, "not solved"),
         ({}, {"breakdown": {"damaged": ["auth.log"]}}, {}, "or damage"),
+        ({}, {"breakdown": {"hints": 1}}, {}, "took a hint"),
+        ({}, {}, {"interactive": True}, "used the keyboard"),
         ({}, {"stop_reason": "max_steps"}, {}, "did not play to the end"),
         ({}, {"refusal": "No."}, {"forced": True}, "did not play to the end"),
         ({}, {}, {"command": "echo " + "x" * 20_000}, "too long"),

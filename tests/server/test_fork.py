@@ -53,6 +53,6 @@ def test_a_fork_that_diverges_or_is_hung_up_on_frees_its_slot_and_saves_nothing(
     with pytest.raises(httpx.ReadTimeout):
         http.post("/fork", json={"episode_id": original}, timeout=0.8)
     answer = fork(http, original)
-    assert answer.status_code == 409 and "other files" in answer.text and "/tmp" not in answer.text
+    assert answer.status_code == 409 and "the files" in answer.text and "/tmp" not in answer.text
     eventually(lambda: episodes(http) == 1)
     assert not list(Path("runs").glob("*.jsonl"))

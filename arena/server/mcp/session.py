@@ -17,7 +17,7 @@ from arena.server.slots import Slots
 from arena.server.threads import in_thread
 from arena.tools import Call, RunCommand, action_for, parse_arguments, unknown_tool
 from arena.tracks.registry import tracks
-from arena.wire import MAX_COMMAND_CHARS, Mode, Tool
+from arena.wire import MAX_COMMAND_CHARS, Mode, Split, Tool
 
 AGENT = "MCP client"
 INSTRUCTIONS = "A security exercise on a private Linux box. Call start_episode, then do as its briefing says."
@@ -35,6 +35,7 @@ class StartEpisode(Call):
 
     task_id: str | list[str] = Field("T01", description="Such as T04, hunt-hard, soc-phishing or supply-chain.")
     seed: int | None = Field(None, description="Default: a new one.")
+    split: Split | None = Field(None, description="The case must be of this split.")
     mode: Mode | None = Field(None, description="Default: blind for hunts, and otherwise coached.")
     max_steps: int | None = Field(None, description="Default: the task's own.")
     agent: str | None = Field(None, description="The name that the episode is saved under.")
