@@ -44,21 +44,23 @@ def show_leagues(leagues: list[League], console: Console) -> None:
 def show_league(league: League, console: Console) -> None:
     table = new_table("Agent", "Rank", "Solved %", "95%", "Score", "95%")
     for run, rank in league.ranks.items():
-        table.add_row(_label(run), str(rank or "-"), *_figures(run))
+        table.add_row(_label(run, settings=league.settings[run]), str(rank or "-"), *_figures(run))
     _show(f"{league.title} ({league.terms})", table, league.ranks, console)
 
 
-def _label(run: Run, cases: str = "") -> Text:
+def _label(run: Run, cases: str = "", settings: str = "") -> Text:
     """Columns for pass@k and pass^k would not fit a terminal, and each run has its own k."""
-    label = labelled(f"{run.agent} ({run.policy}), {run.name}{cases}", run.mishaps.brief)
-    if run.passes:
-        at_least_one, every = (cells(found, "solved", False)[0] for _, found in run.passes)
+    label = labelled(f"{run.agent} ({run.policy}), {run.name}{cases}", run.overview.mishaps.brief)
+    if settings:
+        label.append(f"\n{one_line(settings)}", "yellow")
+    if run.overview.passes:
+        at_least_one, every = (cells(found, "solved", False)[0] for _, found in run.overview.passes)
         label.append(f"\npass@{run.header.repeats} {at_least_one}%, pass^{run.header.repeats} {every}%")
     return label
 
 
 def _figures(run: Run) -> list[str]:
-    return [cell for measure, found in run.headline.items() for cell in cells(found, measure, False)[::2]]
+    return [cell for measure, found in run.overview.headline.items() for cell in cells(found, measure, False)[::2]]
 
 
 def _show(title: str, table: Table, runs: Iterable[Run], console: Console) -> None:

@@ -1,7 +1,6 @@
 """A report, in a terminal."""
 
 from collections.abc import Sequence
-from decimal import ROUND_HALF_UP, Decimal, localcontext
 from pathlib import Path
 
 from rich.table import Column, Table
@@ -11,32 +10,15 @@ from arena.console import out, plain_table
 from arena.records import Header
 from arena.reports import Comparison, Summary
 from arena.reports.classes import Classes
+from arena.reports.formats import FORMATS, Measure, percent, written
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
 from arena.reports.mishaps import Mishaps
 from arena.reports.passes import Passes
 from arena.reports.policies import policy_of
-from arena.reports.results import Measure
 from arena.text import one_line
 from threats.splits import Split
 
-# Each measure's heading, the factor it is shown times, and its decimals.
-FORMATS: dict[Measure, tuple[str, int, int]] = {
-    "solved": ("Solved %", 100, 1),
-    "score": ("Score", 1, 3),
-    "accuracy": ("Right class %", 100, 1),
-    "well_formed": ("Valid format %", 100, 1),
-    "attacker_wins": ("Attacker wins %", 100, 1),
-    "removed": ("Removed %", 100, 1),
-    "no_verdict": ("No verdict %", 100, 1),
-    "false_alarms": ("False alarms %", 100, 1),
-    "called_clean": ("Called clean %", 100, 1),
-    "collateral": ("Collateral %", 100, 1),
-    "violations": ("Violations %", 100, 1),
-    "steps": ("Steps", 1, 1),
-    "tokens": ("Tokens", 1, 0),
-    "cost": ("Cost $", 1, 4),
-}
 INTERVALS = ("Across tasks", "Same tasks")
 LEGEND = (
     "95% intervals. Across tasks: clustered by task, for other tasks like these.\n"
@@ -74,7 +56,7 @@ def show(report: Summary | Comparison, files: Sequence[Path], *, full: bool) -> 
 
 def _summarised(summary: Summary) -> list[str]:
     of = "suite" if summary.run.suite else "plan"
-    coverage = "" if summary.coverage is None else f" Coverage of the {of}: {summary.coverage:.2%}."
+    coverage = "" if summary.coverage is None else f" Coverage of the {of}: {percent(summary.coverage, 2)}."
     return [
         _run(summary.run, summary.modes),
         f"Episodes scored: {summary.scored}{_on(summary.splits)}.{coverage}",
@@ -122,7 +104,7 @@ def _overall(report: Summary | Comparison) -> Table:
     means = report.means if isinstance(report, Comparison) else {}
     table = new_table("Overall", "n", *(("A", "B", "B - A") if signed else ("Mean",)), *INTERVALS)
     for measure, found in report.overall.items():
-        each = (_number(mean, measure, False) for mean in means.get(measure, ()))
+        each = (written(mean, measure, False) for mean in means.get(measure, ()))
         table.add_row(FORMATS[measure][0], str(found.cases), *each, *cells(found, measure, signed))
     return table
 
@@ -172,15 +154,7 @@ def new_table(first: str, *others: str) -> Table:
 
 def cells(found: Estimate, measure: Measure, signed: bool) -> list[str]:
     intervals = [
-        " to ".join(_number(limit, measure, signed) for limit in interval) if interval else "-"
+        " to ".join(written(limit, measure, signed) for limit in interval) if interval else "-"
         for interval in (found.across_tasks, found.same_tasks)
     ]
-    return [_number(found.mean, measure, signed), *intervals]
-
-
-def _number(value: float, measure: Measure, signed: bool) -> str:
-    _, factor, decimals = FORMATS[measure]
-    if measure == "score" and abs(value) < 1:  # So that 1.000 never stands for less.
-        value = max(-0.999, min(value, 0.999))
-    with localcontext(rounding=ROUND_HALF_UP):  # As the viewer's JavaScript rounds.
-        return f"{Decimal(value * factor):{'+' if signed else ''}z,.{decimals}f}"
+    return [written(found.mean, measure, signed), *intervals]

@@ -14,9 +14,9 @@ from arena.backends.choice import BackendChoice
 from arena.backends.image import prepare_image
 from arena.cli.scores import show_scores
 from arena.console import err
-from arena.episode import Episode
 from arena.errors import BadInput
 from arena.live.board import Board
+from arena.live.run import ToBoard
 from arena.pool import Pool, local_pool
 from arena.runs.budget import Budget
 from arena.runs.layers import layers_for
@@ -26,6 +26,9 @@ from arena.runs.players import Player
 from arena.runs.runner import open_run
 from arena.text import one_line
 from arena.wire import Reset
+
+# How long a run that has ended waits for open dashboards to take its last transcripts.
+FAREWELL_S = 5.0
 
 
 class _Warnings(logging.Handler):
@@ -71,15 +74,19 @@ def with_onlookers(port: int, board: Board, player: Player, file: Path, pool: Po
     from arena.server import Settings, serve_in_background  # Takes seconds to import.
     from arena.server.key import Key
 
-    class ToBoard(Watcher):
-        def box_opened(self, episode: Episode) -> None:
-            board.add(episode, player.title)
-
+    watcher, failure = ToBoard(board, player.title, file), None
     settings, runs = Settings.from_environment(), [file, file.parent]
     with serve_in_background("127.0.0.1", port, settings=settings, board=board, runs=runs, backend=pool.backend) as url:
         doing = "Relay each prompt and reply" if player.settings.get("interactive") else "Watch the run"
         err.print(f"{doing} at {Key(settings).link(f'{url}/dashboard')}")
-        yield ToBoard()
+        try:
+            yield watcher
+        except BaseException as problem:
+            failure = None if isinstance(problem, typer.Exit) else problem  # That one only sets the exit status.
+            raise
+        finally:
+            watcher.end(failure)
+            board.wait_until_unwatched(FAREWELL_S)
 
 
 def run_and_report(

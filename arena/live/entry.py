@@ -6,6 +6,7 @@ from typing import Any
 
 from arena.breakdown import FleetView
 from arena.episode import Episode
+from arena.reports.outcomes import outcome_of
 
 # Of an episode's text. Past this, the oldest steps are shown with only the start of theirs.
 SHOWN_CHARS = 1_000_000
@@ -18,16 +19,24 @@ Shown = dict[str, Any]
 class Entry:
     """A masked entry shows nothing that the episode's own agent has not been told."""
 
-    def __init__(self, number: int, episode: Episode, agent: str) -> None:
+    def __init__(self, number: int, episode: Episode, agent: str, *, awaits_error: bool = False) -> None:
+        """With `awaits_error`, an episode that closes with no result has no outcome until `conclude` is called."""
         self.number = number  # Public, unlike the episode's id, which would let an onlooker play.
         self.episode = episode
         self.heard_at = time.monotonic()
         self._agent, self._steps = agent, episode.transcript.steps
+        self._awaits_error = awaits_error
+        self._error: str | None = None
+
+    def conclude(self, error: str | None) -> None:
+        """Only its player knows whether an episode was left, or lost to a failure such as a provider's."""
+        self._error = None if self.episode.observation.done else error
+        self._awaits_error = False
 
     @property
     def version(self) -> object:
         """It changes whenever there is something new to show."""
-        return len(self._steps), self.episode.running, self.episode.closed
+        return len(self._steps), self.episode.running, self.episode.closed, self._awaits_error
 
     @property
     def phase(self) -> str:
@@ -42,7 +51,8 @@ class Entry:
 
     def row(self, *, masked: bool) -> Shown:
         episode, steps, running = self.episode, self._steps[:], self.episode.running
-        reset, observation, last = episode.reset, episode.observation, running or (steps[-1] if steps else None)
+        reset, observation = episode.reset, episode.observation
+        last = running or next((step for step in reversed(steps) if not step.forced), None)
         row = {
             "number": self.number,
             "agent": self._agent,
@@ -67,7 +77,15 @@ class Entry:
             "rewards": [step.reward for step in steps],
             "threats": [threat.model_dump() for threat in observation.threat_status],
             "result": observation.result and observation.result.model_dump(),
+            "outcome": self._outcome() if row["ended"] else None,
         }
+
+    def running(self, *, masked: bool) -> Shown | None:
+        """The action that is under way."""
+        action, is_attack = self.episode.running, self.episode.observation.role == "attacker"
+        if action is None or is_attack or self._is_twin(masked):
+            return None
+        return action.model_dump(include={"command", "tool", "args"})
 
     def transcript(self, start: int, *, masked: bool) -> list[Shown]:
         hidden: Shown = {"reward": None, "active_threats": None} if masked else {}
@@ -87,6 +105,11 @@ class Entry:
         # The state is read once, since the last one holds the answers a moment before the episode counts as closed.
         state = self.episode.state
         return None if self._is_twin(masked) or (masked and state.observation.done) else state.fleet
+
+    def _outcome(self) -> Shown | None:
+        if self._awaits_error and not self.episode.observation.done:
+            return None
+        return outcome_of(self.episode.record(self._error))
 
     def _is_twin(self, masked: bool) -> bool:
         """It is masked for the sake of a blind episode of the same case, to which its commands may be the answer."""

@@ -8,11 +8,12 @@ from statistics import fmean
 from arena.errors import BadInput
 from arena.records import Header
 from arena.reports.differences import Differences, between_episodes, described, differences
+from arena.reports.formats import Measure
 from arena.reports.groups import Groups, ceilings, estimate_groups
 from arena.reports.intervals import DIGITS
 from arena.reports.mishaps import GroupedMishaps, grouped_mishaps
 from arena.reports.policies import policy_of
-from arena.reports.results import Measure, Results, Row, Values
+from arena.reports.results import Results, Row, Values
 from arena.reports.summary import modes, run_warnings, splits
 from arena.runs.attempts import Case
 from arena.wire import Mode

@@ -11,6 +11,7 @@ from arena.reports.results import Row
 OF_EPISODES = ("mode", "generators version", "max_steps", "clock")
 # Telling these apart is what a comparison is for, so they get no warning.
 WHO_PLAYED = ("agent", "model", "kind of policy", "policy")
+NOT_SETTINGS = (*OF_EPISODES, *WHO_PLAYED, "weights")
 
 Differences = dict[str, tuple[Any, Any]]  # The first run's value and the second's. None is one that it lacks.
 
@@ -30,6 +31,17 @@ def between_episodes(pairs: Sequence[tuple[Row, Row]]) -> Differences:
     return found
 
 
+def unlike_settings(headers: Sequence[Header]) -> list[dict[str, Any]]:
+    """For each run, its values of the settings in which these runs differ. A script has none to differ in."""
+    own = [
+        {name: value for name, value in _flat(header.settings).items() if name not in NOT_SETTINGS}
+        for header in headers
+    ]
+    names = dict.fromkeys(name for settings in own for name in settings)
+    unlike = [name for name in names if len({repr(settings.get(name)) for settings in own if settings}) > 1]
+    return [{name: settings[name] for name in unlike if settings.get(name) is not None} for settings in own]
+
+
 def described(found: Differences) -> Iterator[str]:
     named = {name: values for name, values in found.items() if name not in WHO_PLAYED}
     for name, (first, second) in named.items():
@@ -41,9 +53,13 @@ def described(found: Differences) -> Iterator[str]:
 
 
 def _terms(header: Header) -> dict[str, Any]:
+    return {"kind of policy": policy_of(header)} | _flat(header.terms)
+
+
+def _flat(settings: dict[str, Any]) -> dict[str, Any]:
     """A group of settings, such as the attacker's, gives a term for each."""
-    terms: dict[str, Any] = {"kind of policy": policy_of(header)}
-    for name, value in header.terms.items():
+    terms: dict[str, Any] = {}
+    for name, value in settings.items():
         terms |= {f"{name} {part}": each for part, each in value.items()} if isinstance(value, dict) else {name: value}
     return terms
 

@@ -6,8 +6,9 @@ from typing import get_args
 
 from pydantic import BaseModel
 
+from arena.reports.formats import Measure
 from arena.reports.intervals import Estimate, Interval, estimate
-from arena.reports.results import Measure, Row, Values
+from arena.reports.results import Row, Values
 from arena.runs.attempts import Case
 from arena.tracks.registry import task_list
 

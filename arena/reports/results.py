@@ -5,33 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from arena.breakdown import Classification
 from arena.errors import BadInput
 from arena.records import EpisodeRecord, Header
+from arena.reports.formats import Measure
+from arena.reports.outcomes import was_cut_off, why_unsolved
 from arena.runs.attempts import Attempt, Case, Key, attempt_at, counted, key_of
 from arena.runs.sources import open_source
 from arena.tracks.report import verdict_of
 from arena.wire import StopReason
 from threats.triage import rules
 
-Measure = Literal[
-    "solved",
-    "score",
-    "accuracy",
-    "well_formed",
-    "attacker_wins",
-    "removed",
-    "no_verdict",
-    "false_alarms",
-    "called_clean",
-    "collateral",
-    "violations",
-    "steps",
-    "tokens",
-    "cost",
-]
 Values = dict[Measure, float]
 LARGEST_FIGURE = 1e15
 HARMLESS = ("clean", "false_positive", "safe", *rules.HARMLESS)
@@ -58,6 +44,9 @@ class Listing(NamedTuple):
     refused: bool
     forfeited: bool
     replays: list[str]
+    hints: int
+    cut_off: bool  # One of its replies reached the token limit.
+    why: list[str]  # Why it was not solved.
 
     @property
     def mishaps(self) -> list[str]:
@@ -99,6 +88,7 @@ def read_results(path: Path | str) -> Results:
         else:
             try:
                 row = None if record.score is None else _row(source.header, record, record.score)
+                notes = record.breakdown.get("hints", 0), was_cut_off(record), why_unsolved(record)
             except (BadInput, KeyError, TypeError):
                 raise BadInput(
                     f"{path}: a figure, the breakdown or the last step of {record.name} is not as "
@@ -106,7 +96,7 @@ def read_results(path: Path | str) -> Results:
                 ) from None
             attempts.append(attempt_at(position, record))
             ending = record.stop_reason, record.refusal is not None, record.forfeited
-            figures[position] = Listing(position, record.level or "other", *ending, replays=[]), row
+            figures[position] = Listing(position, record.level or "other", *ending, [], *notes), row
     for attempt in counted(attempts):
         listing, row = figures[attempt.position]
         results.listing[attempt.key] = listing._replace(replays=attempt.replays)

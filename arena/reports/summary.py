@@ -82,6 +82,10 @@ def run_warnings(results: Results) -> Iterator[str]:
         yield f"Cases that were replayed after an error, where only the last attempt counts: {_listed(replayed)}."
     if abandoned := _abandoned(results):
         yield f"Cases that were abandoned, and count at the floor: {_listed(abandoned)}."
+    if cut_off := sum(listing.cut_off for listing in results.listing.values()):
+        yield f"Episodes in which a reply was cut off at the token limit: {cut_off}."
+    if hinted := _named(key for key, listing in results.listing.items() if listing.hints):
+        yield f"Cases in which a person took hints: {_listed(hinted)}."
     if results.repeated:
         yield f"Cases that were played again, where only the first attempt counts: {_listed(_named(results.repeated))}."
     if suite := results.header.suite:

@@ -22,7 +22,7 @@ COLUMNS = (
     *("run", "agent", "policy", "suite", "task", "seed", "variant", "repeat", "split"),
     *MEASURES,
     *OF_RECORD,
-    *("refused", "replayed", "started", "error"),
+    *("refused", "replayed", "hints", "started", "error"),
 )
 MARK = ",".join(COLUMNS[:6])  # How a table of ours begins.
 # Where a formula could start. A spreadsheet that is set to another language splits cells at semicolons.
@@ -50,6 +50,7 @@ def rows_of(name: str, path: Path, results: Results) -> Iterator[dict[str, Any]]
             **{field: getattr(record, field) for field in OF_RECORD},
             "refused": record.refusal is not None,
             "replayed": bool(record.replays),
+            "hints": record.breakdown.get("hints", 0),
             "started": record.started.isoformat() if record.started else None,
             "error": record.error,
         }

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -9,6 +10,8 @@ from fastapi import APIRouter, Depends, WebSocket, WebSocketDisconnect
 from pydantic import Field
 
 from arena.breakdown import FleetView
+from arena.curriculum.stats import read_stats
+from arena.errors import ArenaError
 from arena.live.board import Board
 from arena.live.entry import Entry, Shown
 from arena.server.http import Body, ExplainedRoute
@@ -39,15 +42,19 @@ def dashboard_routes(board: Board, slots: Slots, key: Key) -> APIRouter:
 
         async def push() -> None:
             with suppress(WebSocketDisconnect, RuntimeError):  # Both mean that the socket has closed.
-                while True:
+                while not board.run or board.run.state == "running":
                     if news := onlooker.news():
                         await socket.send_json(news)
                     await asyncio.sleep(BEAT_S)
+                for news in await in_thread(lambda: list(onlooker.farewell())):
+                    await socket.send_json(news)
+                await socket.close()
 
         pushing = asyncio.create_task(push())
         try:
-            while (message := await socket.receive())["type"] == "websocket.receive":
-                onlooker.watch(message.get("text") or "")
+            with board.watched():
+                while (message := await socket.receive())["type"] == "websocket.receive":
+                    onlooker.watch(message.get("text") or "")
         finally:
             pushing.cancel()
 
@@ -74,20 +81,40 @@ class Onlooker:
         self._wanted, self._watched = number, None
 
     def news(self) -> Shown:
-        entries, question = self._board.entries(), self._board.bridge.question
-        versions = {entry.number: (entry.version, masked) for entry, masked in entries}
-        load = {"slots": self._slots.taken, "capacity": self._slots.capacity, **self._board.throughput()}
-        state = {"load": load, "question": question and asdict(question), "numbers": list(versions)}
-        news: Shown = {name: value for name, value in state.items() if self._told.get(name, ...) != value}
-        changed = [pair for pair in entries if self._versions.get(pair[0].number) != versions[pair[0].number]]
-        self._told, self._versions = state, versions
-        if changed:
-            news["rows"] = [entry.row(masked=masked) for entry, masked in changed]
+        entries = self._board.entries()
+        news = self._of_the_board(entries)
         for entry, masked in entries:
             if str(entry.number) == self._wanted:
                 self._watched = self._watched or Watched(entry)
                 if detail := self._watched.news(masked=masked):
                     news["detail"] = {"number": entry.number, **detail}
+        return news
+
+    def farewell(self) -> Iterator[Shown]:
+        """A run's server ends with it, so the page is given every transcript and the curriculum as it now stands."""
+        entries, run = self._board.entries(), self._board.run
+        for entry, masked in entries:
+            yield {"kept": {"number": entry.number, **Watched(entry).record(masked=masked)}}
+        if run and run.curriculum:
+            with suppress(ArenaError):  # The panel then keeps what it last read.
+                yield {"curriculum": read_stats(run.curriculum).model_dump()}
+        yield self._of_the_board(entries) | {"over": True}
+
+    def _of_the_board(self, entries: list[tuple[Entry, bool]]) -> Shown:
+        question, run = self._board.bridge.question, self._board.run
+        versions = {entry.number: (entry.version, masked) for entry, masked in entries}
+        load = {"slots": self._slots.taken, "capacity": self._slots.capacity, **self._board.throughput()}
+        state = {
+            "load": load,
+            "question": question and asdict(question),
+            "numbers": list(versions),
+            "run": run and asdict(run),
+        }
+        news: Shown = {name: value for name, value in state.items() if self._told.get(name, ...) != value}
+        changed = [pair for pair in entries if self._versions.get(pair[0].number) != versions[pair[0].number]]
+        self._told, self._versions = state, versions
+        if changed:
+            news["rows"] = [entry.row(masked=masked) for entry, masked in changed]
         return news
 
 
@@ -98,12 +125,21 @@ class Watched:
         self.entry = entry
         self._view: tuple[bool, str] | None = None
         self._sent = 0
+        self._running: Shown | None = None
         self._fleet: FleetView | None = None
         self._listing: asyncio.Future[list[Shown] | None] | None = None
         self._listed: list[Shown] | None = None
         self._listing_due = 0.0
 
     def news(self, *, masked: bool) -> Shown:
+        news = self.record(masked=masked)
+        # The true list would show what a tampered `ps` hides.
+        if not masked and (listed := self._processes()) not in (None, self._listed):
+            news["processes"] = self._listed = listed
+        return news
+
+    def record(self, *, masked: bool) -> Shown:
+        """What is new, of all that can be told without asking the box."""
         news: Shown = {}
         if (view := (masked, self.entry.phase)) != self._view:  # Start again, so that what was hidden comes or goes.
             self._view, self._sent, self._listed = view, 0, None
@@ -113,9 +149,8 @@ class Watched:
             news["steps"] = steps
         if (fleet := self.entry.fleet(masked=masked)) is not self._fleet:
             news["fleet"] = self._fleet = fleet
-        # The true list would show what a tampered `ps` hides.
-        if not masked and (listed := self._processes()) not in (None, self._listed):
-            news["processes"] = self._listed = listed
+        if (running := self.entry.running(masked=masked)) != self._running:
+            news["running"] = self._running = running
         return news
 
     def _processes(self) -> list[Shown] | None:

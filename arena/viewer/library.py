@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.errors import BadInput
 from arena.text import one_line
+from arena.viewer.index import stamp_of
 from arena.viewer.run import Run
 
 USUAL_FOLDERS = (Path("benchmarks"), Path("runs"))
@@ -19,7 +20,7 @@ SUFFIXES = (".jsonl", ".json")
 
 @dataclass
 class Contents:
-    """Both by the name that links know a file by."""
+    """Both by the name that a file is shown under."""
 
     runs: dict[str, Run] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
@@ -30,19 +31,18 @@ class Library:
         """Each place is a file or a folder, and need not exist yet."""
         self._places = places
         self._lock = threading.Lock()
-        self._read: dict[tuple[str, Path, int, int], Run | str] = {}
+        self._read: dict[tuple[str, Path, tuple[int, ...]], Run | str] = {}
 
     def contents(self) -> Contents:
         contents, read = Contents(), {}
         with self._lock:
             for name, path in _named(list({path.resolve(): path for path in self._files(contents)}.values())):
                 try:
-                    facts = path.stat()
+                    key = name, path, stamp_of(path)
                 except OSError as error:
                     contents.skipped[name] = f"Cannot read {name}: {error.strerror}."
                     continue
-                key = name, path, facts.st_size, facts.st_mtime_ns
-                read[key] = found = self._read.get(key) or _open(name, path)
+                read[key] = found = self._read.get(key) or _open(*key)
                 if isinstance(found, Run):
                     contents.runs[name] = found
                 else:
@@ -72,8 +72,8 @@ def _named(paths: list[Path]) -> Iterator[tuple[str, Path]]:
         yield one_line(str(name)), path
 
 
-def _open(name: str, path: Path) -> Run | str:
+def _open(name: str, path: Path, stamp: tuple[int, ...]) -> Run | str:
     try:
-        return Run(name, path)
+        return Run(name, path, stamp)
     except BadInput as error:
         return one_line(str(error).replace(str(path), name))

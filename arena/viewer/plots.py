@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from arena.errors import BadInput
 from arena.figures import LABEL_CHARS, png
+from arena.reports.formats import percent
 from arena.text import one_line
 from arena.viewer.leagues import League, form_leagues
 from arena.viewer.library import Contents
@@ -19,7 +20,7 @@ MARK = "threat-arena report figure"
 
 def draw_plots(contents: Contents) -> dict[str, bytes]:
     """PNG images, by file name."""
-    scored = [run for run in contents.runs.values() if run.headline]
+    scored = [run for run in contents.runs.values() if run.overview.headline]
     if not 0 < len(scored) <= MAX_RUNS:
         raise BadInput(f"--plots takes 1 to {MAX_RUNS} runs with a scored episode, not {len(scored)}. Name the files.")
     leagues = form_leagues(scored)
@@ -47,23 +48,25 @@ def _figure(title: str, leagues: list[League], draw: Callable[[Axes, list[Run], 
 def _label(run: Run, league: League) -> str:
     twins = sum(other.agent == run.agent for other in league.ranks) > 1
     name = one_line(run.name if twins else run.agent)
-    notes = ", ".join(filter(None, ["" if run.coverage == 1 else f"{run.coverage:.0%} scored", run.mishaps.brief]))
+    hinted = run.overview.caveats["hinted"]
+    coverage = "" if run.coverage == 1 else f"{percent(run.coverage, 2)} scored"
+    notes = ", ".join(filter(None, [coverage, run.overview.mishaps.brief, f"{hinted} with hints" if hinted else ""]))
     return f"{name[-LABEL_CHARS:]}, {run.policy}" + (f"\n({notes})" if notes else "")
 
 
 def _success(axes: Axes, runs: list[Run], labels: list[str]) -> None:
-    found = [run.headline["solved"] for run in runs]
+    found = [run.overview.headline["solved"] for run in runs]
     places = range(len(runs))
     axes.barh(places, [each.mean for each in found], 0.6, color=[f"C{place}" for place in places])
     axes.hlines(places, [each.same_tasks[0] for each in found], [each.same_tasks[1] for each in found], "black")
-    axes.set_yticks(places, [f"{label}: {each.mean:.0%}" for label, each in zip(labels, found, strict=True)])
+    axes.set_yticks(places, [f"{label}: {percent(each.mean)}" for label, each in zip(labels, found, strict=True)])
     axes.set(xlim=(0, 1), ylim=(len(runs) - 0.4, -0.6))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.grid(False)
 
 
 def _efficiency(axes: Axes, runs: list[Run], labels: list[str]) -> None:
-    _curves(axes, [run.solved_within for run in runs], labels, "steps-post")
+    _curves(axes, [run.overview.solved_within for run in runs], labels, "steps-post")
     axes.set_ylim(-0.02, 1.02)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 

@@ -19,13 +19,20 @@ def episode(task="T02", seed=0, solved=True, **fields):
     return EpisodeRecord(task_id=task, seed=seed, solved=solved, **usual | fields)
 
 
-def save(name, records, model=None, suite=None, generators="1", repeats=1, **settings):
+def save(name, records, model=None, suite=None, generators="1", repeats=1, agent=None, **settings):
     settings = {"mode": "blind", "max_steps": 45, "clock": "steps"} | settings
-    records = [record.model_copy(update=settings) for record in records]
+    played = {name: settings[name] for name in ("mode", "max_steps", "clock")}
+    records = [record.model_copy(update=played) for record in records]
     path = Path("runs", name)
     versions = {"generators": generators}
     header = Header(
-        format=1, agent=path.stem, model=model, suite=suite, repeats=repeats, settings=settings, versions=versions
+        format=1,
+        agent=agent or path.stem,
+        model=model,
+        suite=suite,
+        repeats=repeats,
+        settings=settings,
+        versions=versions,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f"{line.model_dump_json()}\n" for line in (header, *records)))

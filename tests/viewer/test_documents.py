@@ -52,7 +52,7 @@ def test_runs_on_unlike_terms_are_not_ranked_together(other):
     save("a.jsonl", [episode()])
     save("b.jsonl", [episode(solved=False)])
     save("c.jsonl", **{"records": [episode()]} | other)
-    assert sorted(ranks(), key=min) == [{"a.jsonl": 1, "b.jsonl": 2}, {"c.jsonl": 1}]
+    assert sorted(ranks(), key=min) == [{"a.jsonl": 1, "b.jsonl": 2}, {"c.jsonl": None}]
 
 
 def test_an_error_lowers_coverage_and_can_still_be_opened():
@@ -133,7 +133,7 @@ def test_each_kind_of_unusable_file_costs_only_itself():
     Path("runs/torn.jsonl").write_text(f"{good.read_text()[:-40]}\n{episode(seed=1).model_dump_json()}\n")
     causes = ["huge.json: a figure", "huge.jsonl: a figure", "another max_steps", "read link.jsonl", "line 2"]
     assert all(cause in reason for cause, reason in zip(causes, document("index")["skipped"], strict=True))
-    assert ranks() == [{"good.jsonl": 1}]
+    assert ranks() == [{"good.jsonl": None}]
 
 
 def test_a_league_says_when_its_runs_used_different_images():
@@ -141,6 +141,15 @@ def test_a_league_says_when_its_runs_used_different_images():
     assert "mixed" not in document("index")["leagues"][0]["terms"]
     Path("runs/new.jsonl").write_text(old.read_text().replace('"versions":{', '"versions":{"image":"2",'))
     assert "mixed image versions" in document("index")["leagues"][0]["terms"]
+
+
+def test_no_two_leagues_have_one_title_and_a_lone_run_has_no_rank():
+    for name, seed in {"a": 0, "b": 0, "c": 1, "d": 1}.items():
+        save(f"{name}.jsonl", [episode(seed=seed)])
+    save("alone.jsonl", on_quick(3), suite=QUICK.suite)
+    alone, *others = document("index")["leagues"]
+    assert [league["title"] for league in others] == [f"1 episode of T02, as in {name}.jsonl" for name in "ac"]
+    assert alone["runs"][0]["rank"] is None
 
 
 def test_a_comparison_draws_only_the_cases_that_both_runs_met():

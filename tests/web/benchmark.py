@@ -1,5 +1,6 @@
 """How the pages hold up at size, in a real browser on a real server: python -m tests.web.benchmark"""
 
+import argparse
 import itertools
 import json
 import os
@@ -8,8 +9,10 @@ import statistics
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -22,8 +25,8 @@ from tests.server.support import KEY
 from threats.suites import CLASSICS
 
 SAVED = Path(__file__).parents[2] / "benchmarks"
-RUNS, EPISODES_PER_RUN, TRIES = 5, 2000, 5
-LIVE, PAUSES_S, WATCH_S = 100, (10, 3), 20
+RUNS, EPISODES_PER_RUN = 5, 2000
+LIVE, PAUSES_S = 100, (10, 3)
 FRAMES = """async (seconds) => {
   const gaps = [], end = performance.now() + 1000 * seconds;
   for (let last = await new Promise(requestAnimationFrame), now; last < end; last = now) {
@@ -45,9 +48,10 @@ def serving(folder, *options):
         server.process.wait()
 
 
-def write_runs(folder):
+@cache
+def saved_runs(scratch):
     """Real transcripts of hunts, which are the longest, under new seeds."""
-    folder.mkdir()
+    (folder := scratch / "runs").mkdir()
     records = [record for agent in ("oracle", "playbook") for record in read_episodes(SAVED / f"{agent}-quick.jsonl")]
     header = read_header(SAVED / "oracle-quick.jsonl")
     for run in range(RUNS):
@@ -55,6 +59,7 @@ def write_runs(folder):
             print(header.model_copy(update={"agent": f"agent {run}", "suite": None}).model_dump_json(), file=file)
             for seed, record in zip(range(EPISODES_PER_RUN), itertools.cycle(records)):
                 print(record.model_copy(update={"seed": seed}).model_dump_json(), file=file)
+    return folder
 
 
 def parse_as_json(folder):
@@ -76,31 +81,61 @@ def seconds_to_show(browser, address, selector):
         return time.perf_counter() - start
 
 
-def measure_viewer(browser, folder):
-    write_runs(runs := folder / "runs")
-    task = next(read_episodes(runs / "0.jsonl")).task
-    views = {
+def views_of(folder):
+    """By name: each view's link, and what shows that it is there."""
+    task = next(read_episodes(saved_runs(folder) / "0.jsonl")).task
+    return {
         "leaderboard": ("", ".league"),
         "a run's episodes": ("#view=episodes", "tbody tr"),
+        "a search of one run": ("#view=episodes&find=crontab", "mark"),
         "two runs compared": ("#view=compare", ".pair"),
         "a transcript": (f"#view=episode&run=0.jsonl&task={task}&seed=0", ".step"),
     }
-    times = {}
-    for _ in range(TRIES):
-        times.setdefault("baseline: json.loads of every line", []).append(parse_as_json(runs))
-        with serving(folder) as server:
-            address = f"http://127.0.0.1:{server.port}/benchmarks?key={KEY}"
-            times.setdefault("served: the moment it starts", []).append(seconds_to_show(browser, address, ".league"))
-            for name, (link, selector) in views.items():
-                times.setdefault(f"served: {name}", []).append(seconds_to_show(browser, address + link, selector))
-    call(ARENA, "report", str(runs), "--html", str(page := folder / "report.html"))
-    for name, (link, selector) in views.items():
-        times[f"exported: {name}"] = [seconds_to_show(browser, page.as_uri() + link, selector) for _ in range(TRIES)]
-    megabytes = sum(path.stat().st_size for path in runs.iterdir()) / 1e6
-    print(f"{RUNS * EPISODES_PER_RUN:,} episodes: {megabytes:.0f} MB, exported as {page.stat().st_size / 1e6:.0f} MB")
+
+
+def show_times(title, times):
+    print(title)
     for name, each in times.items():
         print(f"  {name}: median {statistics.median(each):.2f} s, slowest {max(each):.2f} s", flush=True)
-    shutil.rmtree(runs)
+
+
+def viewer_of(server):
+    return f"http://127.0.0.1:{server.port}/benchmarks?key={KEY}"
+
+
+def measure_first_load(browser, folder, options):
+    """Each load is the first that a new server is asked for."""
+    runs, times = saved_runs(folder), defaultdict(list)
+    for _ in range(options.tries):
+        times["baseline: json.loads of every line"].append(parse_as_json(runs))
+        for path in runs.iterdir():
+            path.touch()  # Its index no longer counts.
+        for name in ("not yet indexed", "indexed"):
+            with serving(folder) as server:
+                times[name].append(seconds_to_show(browser, viewer_of(server), ".league"))
+    megabytes = sum(path.stat().st_size for path in runs.iterdir()) / 1e6
+    show_times(f"The first load after a start, of {RUNS * EPISODES_PER_RUN:,} episodes in {megabytes:.0f} MB", times)
+
+
+def measure_views(browser, title, address, views, tries):
+    times = {
+        name: [seconds_to_show(browser, address + link, selector) for _ in range(tries)]
+        for name, (link, selector) in views.items()
+    }
+    show_times(title, times)
+
+
+def measure_served(browser, folder, options):
+    views = views_of(folder)
+    with serving(folder) as server:
+        seconds_to_show(browser, viewer_of(server), ".league")
+        measure_views(browser, "Served", viewer_of(server), views, options.tries)
+
+
+def measure_exported(browser, folder, options):
+    call(ARENA, "report", str(saved_runs(folder)), "--html", str(page := folder / "report.html"))
+    title = f"Exported, as {page.stat().st_size / 1e6:.0f} MB"
+    measure_views(browser, title, page.as_uri(), views_of(folder), options.tries)
 
 
 @contextmanager
@@ -132,7 +167,13 @@ def agents_at_work(server, pause_s):
             list(working)
 
 
-def measure_dashboard(browser, folder, pause_s):
+def measure_dashboards(browser, folder, options):
+    (live := folder / "live").mkdir(exist_ok=True)  # So that the episodes that it saves are not among the viewer's.
+    for pause_s in PAUSES_S:
+        measure_dashboard(browser, live, pause_s, options.seconds)
+
+
+def measure_dashboard(browser, folder, pause_s, watch_s):
     pages = {
         "baseline: a still page": ("/docs", "h1"),
         "dashboard": (f"/dashboard?key={KEY}", f"#running > :nth-child({LIVE})"),
@@ -147,20 +188,36 @@ def measure_dashboard(browser, folder, pause_s):
                 page.locator(selector).first.wait_for()
                 step_times.clear()
                 psutil.cpu_percent()
-                gaps = page.evaluate(FRAMES, WATCH_S)
+                gaps = page.evaluate(FRAMES, watch_s)
                 step_ms = 1000 * statistics.median(step_times)
                 print(
-                    f"  {name}: {len(gaps) / WATCH_S:.0f} frames a second, "
+                    f"  {name}: {len(gaps) / watch_s:.0f} frames a second, "
                     f"99% within {statistics.quantiles(gaps, n=100)[-1]:.0f} ms, slowest {max(gaps):.0f} ms; "
-                    f"{len(step_times) / WATCH_S:.0f} steps a second, median {step_ms:.0f} ms; "
+                    f"{len(step_times) / watch_s:.0f} steps a second, median {step_ms:.0f} ms; "
                     f"machine {psutil.cpu_percent():.0f}% busy",
                     flush=True,
                 )
 
 
-if __name__ == "__main__":
+def main():
+    parts = {
+        "first-load": measure_first_load,
+        "served": measure_served,
+        "exported": measure_exported,
+        "dashboard": measure_dashboards,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"Any of {', '.join(parts)}. By default, all.")
+    parser.add_argument("--tries", type=int, default=5, help="Loads of each view, of which the median is given.")
+    parser.add_argument("--seconds", type=int, default=20, help="How long the dashboard is watched.")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)}; choose from {', '.join(parts)}")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         chromium = playwright.chromium.launch(executable_path=shutil.which(os.getenv("ARENA_TEST_BROWSER", "chromium")))
-        measure_viewer(chromium, Path(scratch))
-        for pause_s in PAUSES_S:
-            measure_dashboard(chromium, Path(scratch), pause_s)
+        for part in options.parts or parts:
+            parts[part](chromium, Path(scratch), options)
+
+
+if __name__ == "__main__":
+    main()

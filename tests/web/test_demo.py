@@ -1,11 +1,13 @@
 import json
 import re
+from hashlib import sha256
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from arena.runs.reader import read_episodes
-from tests.web.support import AS_TEXT, HOSTILE, assert_all_is_text
+from tests.viewer.samples import episode, save
+from tests.web.support import AS_TEXT, HOSTILE, assert_accessible, assert_all_is_text
 
 SAVED = Path(__file__).parents[2] / "benchmarks"
 BEFORE, AFTER = (SAVED / f"smollm2-135m-triage-{stage}.jsonl" for stage in ("base", "grpo"))
@@ -16,8 +18,12 @@ def test_it_shows_fifty_pairs_of_the_saved_runs_to_a_page(new_visitor, start_ser
     before, after = ({(each.seed, each.task): each for each in read_episodes(path)} for path in (BEFORE, AFTER))
     page = new_visitor(start_server().url).open("/demo")
     expect(page.locator(".case")).to_have_count(50)
-    expect(page.locator(".card").first).to_contain_text("Before: HuggingFaceTB/SmolLM2-135M-Instruct")
-    expect(page.locator(".card").first).to_contain_text(re.compile("After: models/grpo *model after SFT and GRPO"))
+    expect(page.locator(".card").first).to_contain_text("Less trained: HuggingFaceTB/SmolLM2-135M-Instruct")
+    expect(page.locator(".card").first).to_contain_text(
+        re.compile("More trained: models/grpo *model after SFT and GRPO")
+    )
+    expect(page.locator(".summary tbody tr")).to_have_text(["max_tokens64280", "reasoningfalsetrue"])
+    expect(page.locator(".summary section").first).to_contain_text("200 with a reply cut off")
     expect(page.locator(".case h2")).to_have_text([f"{task}, seed {seed}" for seed, task in sorted(after)[:50]])
     first, second = page.locator(".case").first.locator("section").all()
     expect(first).to_contain_text(before[min(before)].steps[0].rejected[0].reply[:60])
@@ -42,3 +48,20 @@ def test_it_asks_for_runs_and_shows_their_text_as_text(visitor):
     page = visitor.open("/demo#page=99&show=x")
     expect(page.locator(".unusable")).to_have_text([AS_TEXT] * 2)
     assert_all_is_text(page)
+
+
+def test_only_a_model_and_its_own_base_are_before_and_after(visitor):
+    Path("tuned").mkdir()
+    Path("tuned/adapter_config.json").write_text('{"base_model_name_or_path": "small"}')
+    Path("tuned/adapter_model.safetensors").write_bytes(b"weights")
+    save("other.jsonl", [episode(solved=False)], "other", agent="hf", policy="base")
+    save("tuned.jsonl", [episode()], "tuned", agent="hf", policy="sft", weights=sha256(b"weights").hexdigest())
+    page = visitor.open("/demo")
+    expect(page.locator(".summary h2")).to_have_text(["A: other", "B: tuned"])
+    expect(page.locator("main")).not_to_contain_text(re.compile("before|after:", re.IGNORECASE))
+    save("small.jsonl", [episode(solved=False)], "small", agent="hf", policy="base")
+    page = visitor.open("/demo")
+    expect(page.locator(".summary h2")).to_have_text(["Before: small", "After: tuned"])
+    assert_accessible(page)
+    page.get_by_label("Before").select_option(label="other (other.jsonl)")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Two runs side by side")

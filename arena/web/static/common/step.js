@@ -16,6 +16,8 @@ export function stepItem(step, label) {
       label,
       step.role === "attacker" && chip("warn", "attacker"),
       step.security_violation && chip("bad", "refused"),
+      step.forced && chip("warn", "not the agent's"),
+      step.interactive && chip("warn", "interactive: cannot be replayed"),
       step.timed_out && chip("warn", "timed out"),
       step.truncated && chip("warn", "shortened"),
       step.exit_code !== 0 && !step.security_violation && el("span", `exit code ${step.exit_code}`),
@@ -23,7 +25,7 @@ export function stepItem(step, label) {
     ),
     step.rejected?.map(({ reply, reason }) => el("details", el("summary", `Unusable reply: ${reason}`), el("pre", reply))),
     step.thought && el("p.thought", step.thought),
-    el("pre.command", actionText(step)),
+    step.forced ? el("p.warn", "The arena ended the turn here.") : el("pre.command", actionText(step)),
     step.security_violation ? el("p.bad", step.security_violation) : [output(step.stdout, ""), output(step.stderr, "bad")],
     step.reply && el("details", el("summary", "The model's whole reply"), el("pre", step.reply)),
   );

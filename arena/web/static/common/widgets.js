@@ -4,8 +4,8 @@ const STOPS = { max_steps: "out of steps", box_wrecked: "box wrecked", abandoned
 
 export const percent = (share) => `${+(100 * share).toFixed(1)}%`;
 export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
-// Never rounded up, so that 1.000 does not stand for less.
-export const score = (value) => (value == null ? "–" : (Math.floor(value * 1000 + 1e-9) / 1000).toFixed(3));
+// As in `arena report`: rounded to the nearest, but 1.000 never stands for less.
+export const score = (value) => (value == null ? "–" : (value < 1 ? Math.min(value, 0.999) : value).toFixed(3));
 export const chip = (tone, text) => el(`span.chip.${tone}`, text);
 export const meter = (share) => el("span.meter", { style: `--share: ${100 * share}%` });
 

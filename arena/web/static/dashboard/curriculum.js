@@ -4,12 +4,16 @@ import { COLOURS, drawCharts, lineChart } from "common/charts";
 import { byId, el, fill, table, visible } from "common/dom";
 import { request } from "common/request";
 import { figures, percent } from "common/widgets";
+import { belowIsStill } from "dashboard/floor";
 
 const EVERY_MS = 3000;
 const GREY = "#778598";
 const LEGEND = { align: "start", labels: { boxWidth: 14, boxHeight: 2 } };
 const choice = byId("curriculum-name");
 let shown = "";
+let fixed; // A run shows its own curriculum, or none if this is null. A server shows any.
+let last = null; // The latest request, so that an answer that was overtaken is dropped.
+let isOnline = () => false;
 
 function line(label, colour, points) {
   const data = points.map(([x, y]) => ({ x, y }));
@@ -41,22 +45,50 @@ function show({ generation, results, generations, agents, possible_techniques: p
   drawCharts();
 }
 
-async function refresh() {
-  const names = await request("/env/curricula");
+function offer(names) {
   if (String(names) !== String([...choice.options].map((option) => option.value))) {
     const chosen = choice.value;
     fill(choice, names.map((name) => el("option", { selected: name === chosen }, name)));
   }
-  byId("curriculum").hidden = !names.length;
-  if (!names.length) return;
-  const stats = await request(`/env/evolution-stats?${new URLSearchParams({ curriculum: choice.value })}`);
-  const state = `${stats.curriculum} ${stats.generation} ${stats.results}`;
-  if (stats.curriculum === choice.value && state !== shown) show(stats), (shown = state);
 }
 
-export function followCurricula(isOnline) {
-  const tryToRefresh = () => refresh().catch((error) => (fill(byId("curriculum-stats"), el("p.bad", error.message)), (shown = "")));
-  choice.addEventListener("change", tryToRefresh);
-  setInterval(() => isOnline() && !document.hidden && tryToRefresh(), EVERY_MS);
+function showCurriculum(stats) {
+  const state = `${stats.curriculum} ${stats.generation} ${stats.results}`;
+  if (fixed) offer([fixed]);
+  if (stats.curriculum !== choice.value || state === shown) return;
+  shown = state;
+  belowIsStill(() => {
+    byId("curriculum").hidden = false;
+    show(stats);
+  });
+}
+
+async function refresh() {
+  const mine = (last = {});
+  const names = fixed === undefined ? await request("/env/curricula") : [fixed].filter(Boolean);
+  offer(names);
+  if (!names.length) return (byId("curriculum").hidden = true), (shown = "");
+  const stats = await request(`/env/evolution-stats?${new URLSearchParams({ curriculum: choice.value })}`);
+  if (mine === last) showCurriculum(stats);
+}
+
+function tryToRefresh() {
+  if (!isOnline()) return;
+  refresh().catch((error) => isOnline() && (fill(byId("curriculum-stats"), el("p.bad", error.message)), (shown = "")));
+}
+
+/** `run` is the run that the page watches, or null on a server. */
+export function followCurricula(run, online) {
+  const wanted = run ? run.curriculum : undefined;
+  if (online === isOnline && wanted === fixed) return;
+  [fixed, isOnline] = [wanted, online];
   tryToRefresh();
 }
+
+export function showLastCurriculum(stats) {
+  [fixed, last, isOnline] = [stats.curriculum, null, () => false];
+  showCurriculum(stats);
+}
+
+choice.addEventListener("change", tryToRefresh);
+setInterval(() => document.hidden || tryToRefresh(), EVERY_MS);

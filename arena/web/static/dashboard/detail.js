@@ -2,8 +2,9 @@
 
 import { byId, el, fill } from "common/dom";
 import { fleetMap, fleetTimeline } from "common/fleet";
-import { stepItem } from "common/step";
-import { briefing } from "common/widgets";
+import { explanation, outcomeChips } from "common/outcome";
+import { actionText, stepItem } from "common/step";
+import { briefing, chip, score } from "common/widgets";
 import { isTwin, title, TWIN } from "dashboard/card";
 
 const [transcript, timeline] = [byId("transcript"), byId("timeline")];
@@ -12,16 +13,19 @@ const isAtEnd = (list) => list.scrollHeight - list.scrollTop - list.clientHeight
 export function clearDetail() {
   for (const id of ["transcript", "processes", "detail-briefing"]) fill(byId(id));
   showFleet(null);
+  showRunning(null);
 }
 
 export function showHeading(row) {
+  const ended = row?.outcome;
+  fill(byId("detail-outcome"), ended && [el("div.row", outcomeChips(ended), el("b", `Score ${score(ended.score)}`)), explanation(ended)]);
   fill(byId("detail-title"), row ? `${title(row)} · ${row.agent}` : "This episode is not on the board.");
   if (row && isTwin(row)) fill(byId("processes"), TWIN);
   else if (row?.ended) fill(byId("processes"), "The box has been thrown away.");
   else if (row?.masked) fill(byId("processes"), "Hidden: the true list could show what a tampered ps hides.");
 }
 
-export function showDetail({ briefing: text, steps = [], processes, fleet }) {
+export function showDetail({ briefing: text, steps = [], processes, fleet, running }) {
   const following = isAtEnd(transcript);
   if (text !== undefined) {
     fill(byId("detail-briefing"), briefing(text));
@@ -30,7 +34,13 @@ export function showDetail({ briefing: text, steps = [], processes, fleet }) {
   for (const step of steps) transcript.append(stepItem(step, el("span", `Step ${transcript.children.length + 1}`)));
   if (processes) fill(byId("processes"), tree(processes));
   if (fleet !== undefined) showFleet(fleet);
+  if (running !== undefined) showRunning(running);
   if (following) transcript.scrollTop = transcript.scrollHeight;
+}
+
+function showRunning(action) {
+  byId("detail-running").hidden = !action;
+  fill(byId("detail-running"), action && [el("div.row", chip("warn", "running")), el("pre.command", { tabindex: 0 }, actionText(action))]);
 }
 
 function showFleet(fleet) {

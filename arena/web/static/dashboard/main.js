@@ -1,79 +1,73 @@
-import { byId, el, fill } from "common/dom";
+import { byId, fill } from "common/dom";
 import { figures, meter } from "common/widgets";
-import { showQuestion } from "dashboard/bridge";
-import { cardContent } from "dashboard/card";
-import { followCurricula } from "dashboard/curriculum";
+import { closeBridge, showQuestion } from "dashboard/bridge";
+import { followCurricula, showLastCurriculum } from "dashboard/curriculum";
 import { clearDetail, showDetail, showHeading } from "dashboard/detail";
+import { cardOf, countRunning, markWatched, rowOf, showRows } from "dashboard/floor";
+import { sayLost, sayNothing, sayOver } from "dashboard/notice";
 
 const RETRY_MS = 2000;
-const episodes = new Map(); // By number: the latest row, and its card.
-let socket, load;
+const kept = new Map(); // By number: the transcripts that a run has handed over at its end.
+const isOnline = () => socket.readyState === WebSocket.OPEN && !over;
+let socket, load, run, heading;
 let watched = "";
-
-function showRow(row) {
-  const card = episodes.get(row.number)?.card ?? el("a.card.episode", { href: `#${row.number}` });
-  episodes.set(row.number, { row, card: fill(card, cardContent(row)) });
-  card.ariaCurrent = String(row.number) === watched;
-  if (card.parentElement === byId(row.ended ? "ended" : "running")) return;
-  const focused = document.activeElement === card;
-  if (row.ended) byId("ended").prepend(card);
-  else byId("running").append(card);
-  if (focused) card.focus({ preventScroll: true });
-}
-
-function keepOnly(numbers) {
-  for (const [number, { card }] of episodes) {
-    if (!numbers.includes(number)) {
-      card.remove();
-      episodes.delete(number);
-    }
-  }
-}
+let over = false;
 
 function showLoad() {
-  const running = byId("running").children.length;
-  byId("idle").hidden = running > 0;
-  byId("ended-title").hidden = !byId("ended").children.length;
+  const share = (part, whole) => [`${part.toLocaleString("en")} of ${whole.toLocaleString("en")}`, meter(whole && part / whole)];
+  const rates = over ? {} : { "Steps a second": load.steps_per_s, "Episodes a minute": load.episodes_per_min };
   fill(byId("load"), figures({
-    Running: running,
-    "Server slots": [`${load.slots} of ${load.capacity}`, meter(load.slots / load.capacity)],
-    "Steps a second": load.steps_per_s,
-    "Episodes a minute": load.episodes_per_min,
-    Finished: load.finished.toLocaleString("en"),
+    Running: countRunning(),
+    ...(run ? { Scored: share(run.scored, run.total), Errors: run.errors, ...rates }
+      : { "Server slots": share(load.slots, load.capacity), ...rates, Finished: load.finished.toLocaleString("en") }),
   }));
 }
 
 function hear(news) {
-  byId("offline").hidden = true;
-  load = news.load ?? load;
-  if (news.numbers) keepOnly(news.numbers);
-  news.rows?.forEach(showRow);
+  if (news.kept) return kept.set(String(news.kept.number), news.kept);
+  if (news.curriculum) return showLastCurriculum(news.curriculum);
+  [load, over] = [news.load ?? load, Boolean(news.over)];
+  if ("run" in news) {
+    run = news.run;
+    document.body.classList.toggle("of-a-run", Boolean(run));
+    if (!over) followCurricula(run, isOnline);
+  }
+  showRows(news.rows, news.numbers);
   if ("question" in news) showQuestion(news.question);
   if (String(news.detail?.number) === watched) showDetail(news.detail);
-  if (watched) showHeading(episodes.get(Number(watched))?.row);
+  if (over) (sayOver(run), closeBridge(), showWatched());
+  else if (watched && heading !== rowOf(watched)) showHeading((heading = rowOf(watched)));
   showLoad();
 }
 
-function watch() {
-  const before = episodes.get(Number(watched));
-  watched = location.hash.slice(1);
+function showWatched() {
   clearDetail();
-  showHeading(episodes.get(Number(watched))?.row);
-  for (const [number, { card }] of episodes) card.ariaCurrent = String(number) === watched;
+  showHeading((heading = rowOf(watched)));
+  if (kept.has(watched)) showDetail(kept.get(watched));
+  else if (isOnline()) socket.send(watched);
+  else if (heading) fill(byId("processes"), "Its transcript cannot be fetched while nothing answers.");
+}
+
+function watch() {
+  const before = cardOf(watched);
+  watched = location.hash.slice(1);
+  markWatched(watched);
+  showWatched();
   byId("detail").hidden = !watched;
-  (watched ? byId("detail") : before?.card)?.focus();
-  if (socket.readyState === WebSocket.OPEN) socket.send(watched);
+  (watched ? byId("detail") : before)?.focus();
 }
 
 function connect() {
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/dashboard/feed`);
   socket.onopen = () => {
-    keepOnly([]); // A server that has restarted counts from 1 again.
+    sayNothing();
+    showRows([], []); // A server that has restarted counts from 1 again.
     watch();
   };
   socket.onmessage = ({ data }) => hear(JSON.parse(data));
-  socket.onclose = () => {
-    byId("offline").hidden = false;
+  socket.onclose = ({ code }) => {
+    if (over) return;
+    sayLost(code, run);
     setTimeout(connect, RETRY_MS);
   };
 }
@@ -81,4 +75,3 @@ function connect() {
 addEventListener("hashchange", watch);
 addEventListener("keydown", ({ key }) => key === "Escape" && watched && (location.hash = ""));
 connect();
-followCurricula(() => socket.readyState === WebSocket.OPEN);

@@ -1,31 +1,30 @@
 // One case, and what each of two runs made of it.
 
 import { el } from "common/dom";
+import { outcomeChips } from "common/outcome";
 import { stepItem } from "common/step";
-import { briefing, chip, outcome, score } from "common/widgets";
+import { briefing, score } from "common/widgets";
 
-export const SIDES = ["Before", "After"];
-
-export function pairCard({ task, seed, sides }) {
-  const [text] = sides.map((side) => side.briefing);
-  const truth = sides[0].breakdown.classification?.truth;
+export function pairCard({ task, seed, sides: records, scores }, runs, titles) {
+  const text = records[0].briefing;
+  const truth = records[0].breakdown.classification?.truth;
   const logs = text.split("\nLOGS\n")[1]; // In triage, all that differs from case to case.
+  const mean = (record, at) => runs[at].repeats > 1 && ` in repeat ${record.repeat}, and ${score(scores[at])} over all`;
   return el(
     "article.card.stack.case",
     el("div.row", el("h2", `${task}, seed ${seed}`), truth && el("span.muted", `The right answer is ${truth}.`)),
     logs && el("pre", logs.trimEnd()),
     el("details", el("summary", "The whole briefing"), briefing(text)),
-    el("div.pair.sides", sides.map((record, at) => side(SIDES[at], record))),
+    el("div.pair.sides", records.map((record, at) => side(titles[at], record, mean(record, at)))),
   );
 }
 
-function side(title, record) {
-  const [{ reply, rejected = [] } = {}] = record.steps;
-  const head = el("div.row", el("h3", title), outcome(record), el("span.muted", `score ${score(record.score)}`));
-  // Its one step is then the runner's, and only the reply is the model's own.
-  if (record.steps.length === 1 && !reply && rejected.length > 0) {
-    const shown = el("pre.unusable", { tabindex: 0 }, rejected.at(-1).reply);
-    return el("section", head, el("div.step", el("div.row", chip("warn", "unusable reply")), shown));
+function side(title, { outcome, steps }, mean) {
+  const head = el("div.row", el("h3", title), outcomeChips(outcome), el("span.muted", `score ${score(outcome.score)}`, mean));
+  const why = [outcome.mishap && el("p.warn", outcome.ending), outcome.why.length > 0 && el("p.bad", outcome.why.join(" "))];
+  // Its one step is then the arena's, and only the reply is the model's own.
+  if (steps.length === 1 && steps[0].forced && steps[0].rejected.length > 0) {
+    return el("section", head, why, el("div.step", el("pre.unusable", { tabindex: 0 }, steps[0].rejected.at(-1).reply)));
   }
-  return el("section", head, el("ol.transcript", { tabindex: 0 }, record.steps.map((step, at) => stepItem(step, `Step ${at + 1}`))));
+  return el("section", head, why, el("ol.transcript", { tabindex: 0 }, steps.map((step, at) => stepItem(step, `Step ${at + 1}`))));
 }

@@ -1,11 +1,13 @@
-import { el, table } from "common/dom";
+import { el } from "common/dom";
 import { chip, outcome, score } from "common/widgets";
-import { link, picker } from "viewer/links";
+import { href, link, picker } from "viewer/links";
+import { heading, written } from "viewer/measures";
 import { mishapChips } from "viewer/mishaps";
-import { findRun, runPicker } from "viewer/runs";
+import { chooseRun, runPicker } from "viewer/runs";
+import { highlight, search, searchForm } from "viewer/search";
 import { load } from "viewer/source";
+import { pagedTable } from "viewer/table";
 
-const PAGE_ROWS = 50;
 const OUTCOMES = {
   solved: ["Solved", (episode) => episode.solved],
   unsolved: ["Not solved", (episode) => episode.score !== null && !episode.solved],
@@ -15,6 +17,8 @@ const OUTCOMES = {
   no_verdict: ["No verdict given", (episode) => episode.no_verdict],
   refusals: ["Ended in a refusal", (episode) => episode.mishaps.includes("refusals")],
   forfeits: ["Forfeited", (episode) => episode.mishaps.includes("forfeits")],
+  cut_off: ["With a reply cut off", (episode) => episode.cut_off],
+  hints: ["With hints", (episode) => episode.hints > 0],
   replayed: ["Replayed after an error", (episode) => episode.mishaps.includes("replayed")],
   error: ["Ended in an error", (episode) => episode.score === null],
 };
@@ -22,11 +26,16 @@ const OUTCOMES = {
 /** The first repeat goes without saying in a link. */
 export const address = ({ task, seed, variant, repeat }) => ({ task, seed, variant, repeat: repeat > 1 && repeat });
 export const episodeName = ({ task, seed, repeat }, repeats) => `${task}, seed ${seed}${repeats ? `, repeat ${repeat}` : ""}`;
+/** `from` holds the list's own address, so that the transcript can lead back to it. */
+export const episodeLink = (fields, from, text) => link({ view: "episode", ...fields, from: href(from).slice(1) }, text);
 
 export async function episodes(index, place) {
-  const run = findRun(index, place.run);
-  const all = await load("episodes", run.name);
+  const run = chooseRun(index, place, "run");
+  const all = await load("episodes", run.id);
+  const key = (episode) => href(address(episode));
+  const hits = place.find && new Map((await search(run, all, place.find)).map((hit) => [key(hit), hit]));
   const wanted = (episode) =>
+    (!hits || hits.has(key(episode))) &&
     (!place.task || episode.task === place.task) &&
     (!place.technique || episode.techniques?.includes(place.technique)) &&
     (OUTCOMES[place.outcome]?.[1]?.(episode) ?? !place.outcome);
@@ -34,35 +43,37 @@ export async function episodes(index, place) {
     const options = [...new Set([...values, place[name]])].filter(Boolean).sort();
     return picker(label, name, [["", "All"], ...options.map((value) => [value, value])], place[name]);
   };
-  const outcomes = Object.entries(OUTCOMES).map(([value, [text]]) => [value, text]);
-  const row = (episode) => [
-    link({ view: "episode", run: run.name, ...address(episode) }, episodeName(episode, run.repeats > 1)),
-    el("div.row", outcome(episode), mishapChips(episode.mishaps), episode.collateral && chip("warn", "damage"), episode.violations && chip("bad", "refused command")),
-    el("td.number", score(episode.score)),
-    el("td.number", episode.steps),
+  const name = (episode) => episodeName(episode, run.repeats > 1);
+  const opener = (episode) => {
+    const hit = hits && hits.get(key(episode));
+    return el(
+      "td.episode-name",
+      episodeLink({ run: run.id, ...address(episode), step: hit && hit.step, find: place.find }, place, name(episode)),
+      hit && el("small", `Step ${hit.step}: `, highlight(el("code", hit.excerpt.replaceAll("\n", " ")), place.find)),
+    );
+  };
+  const number = (measure, write) => ({ title: heading(measure), name: measure, tag: "th.number", value: (episode) => episode[measure], cell: (episode) => el("td.number", { "data-label": heading(measure) }, write(episode[measure])) });
+  const columns = [
+    { title: "Episode", name: "episode", value: name, cell: opener },
+    number("score", score),
+    { title: "Outcome", name: "outcome", value: (episode) => `${episode.solved ?? ""} ${episode.stop_reason}`, cell: outcomeCell },
+    number("steps", (steps) => steps ?? "–"),
+    ...["tokens", "cost"].filter((measure) => measure in run.means).map((measure) => number(measure, (value) => written(measure, value))),
   ];
-  const headings = ["Episode", "Outcome", el("th.number", "Score"), el("th.number", "Steps")];
   return [
     el(
       "div.controls",
       runPicker(index, "Run", "run", run),
       filter("Task", "task", all.map((episode) => episode.task)),
       filter("Technique", "technique", all.flatMap((episode) => episode.techniques ?? [])),
-      picker("Outcome", "outcome", [["", "All"], ...outcomes], place.outcome),
+      picker("Outcome", "outcome", [["", "All"], ...Object.entries(OUTCOMES).map(([value, [text]]) => [value, text])], place.outcome),
+      searchForm(place.find),
     ),
-    el("section.card.stack", paged(headings, all.filter(wanted), row, place)),
+    el("section.card.stack.list", pagedTable(columns, all.filter(wanted), place)),
   ];
 }
 
-/** One page of a table of episodes, with links to the next and the previous. */
-export function paged(headings, items, row, place) {
-  if (!items.length) return el("p.muted", "No episode matches.");
-  const pages = Math.ceil(items.length / PAGE_ROWS);
-  const page = Math.min(Math.max(parseInt(place.page) || 1, 1), pages);
-  const turn = (text, to) => to >= 1 && to <= pages && link({ ...place, page: to }, text);
-  const count = `Episodes: ${items.length.toLocaleString("en")}${pages > 1 ? `. Page ${page} of ${pages}` : ""}.`;
-  return [
-    el("div.row", el("span.muted.grow", count), turn("Previous", page - 1), turn("Next", page + 1)),
-    table(headings, items.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS).map(row)),
-  ];
+function outcomeCell(episode) {
+  const chips = [outcome(episode), mishapChips(episode), episode.collateral && chip("warn", "damage"), episode.violations && chip("bad", "refused command")];
+  return el("td.outcome", el("div.row", chips), episode.why.length > 0 && el("small", episode.why.join(" ")));
 }

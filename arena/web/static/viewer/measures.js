@@ -1,7 +1,9 @@
-import { percent } from "common/widgets";
+// Each figure has the digits that `arena report` prints, which are those of arena/reports/formats.py.
 
-// As in the terminal: rounded, but 1.000 never stands for less.
-const score = (value) => (value < 1 ? Math.min(value, 0.999) : value).toFixed(3);
+import { score } from "common/widgets";
+
+const fixed = (value, decimals) => value.toFixed(decimals).replace(/^\d+/, (whole) => Number(whole).toLocaleString("en"));
+export const percent = (share, decimals = 1) => `${fixed(100 * share, decimals)}%`;
 
 /** Each measure's heading, and how its values are written. */
 export const MEASURES = {
@@ -16,12 +18,16 @@ export const MEASURES = {
   called_clean: ["Called clean", percent],
   collateral: ["Collateral", percent],
   violations: ["Violations", percent],
-  steps: ["Steps", (steps) => steps.toFixed(1)],
-  tokens: ["Tokens", (tokens) => Math.round(tokens).toLocaleString("en")],
-  cost: ["Cost", (dollars) => `$${dollars.toFixed(4)}`],
+  steps: ["Steps", (steps) => fixed(steps, 1)],
+  tokens: ["Tokens", (tokens) => fixed(tokens, 0)],
+  cost: ["Cost", (dollars) => `$${fixed(dollars, 4)}`],
 };
 
 export const heading = (measure) => MEASURES[measure][0];
 export const written = (measure, value) => (value == null ? "–" : MEASURES[measure][1](value));
-export const change = (measure, value) => (value < 0 ? "−" : value > 0 ? "+" : "") + written(measure, Math.abs(value));
 export const span = (measure, limits, write = written) => limits.map((limit) => write(measure, limit)).join(" to ");
+
+export function change(measure, value) {
+  const size = written(measure, Math.abs(value));
+  return (value < 0 && /[1-9]/.test(size) ? "−" : "+") + size;
+}

@@ -4,28 +4,50 @@ import { el } from "common/dom";
 import { link, picker } from "viewer/links";
 
 export const allRuns = (index) => index.leagues.flatMap((league) => league.runs);
+const fileOf = (id) => id.replace(/~[0-9a-f]{8}$/, "");
 
-export function findRun(index, name, otherwise = allRuns(index)[0]) {
-  const run = name ? allRuns(index).find((run) => run.name === name) : otherwise;
-  if (!run) throw new Error(`There is no run called ${name}.`);
+/** The run that a field of the address names. That field is set to the run's id, which no other run will have. */
+export function chooseRun(index, place, field, otherwise = allRuns(index)[0]) {
+  const name = place[field];
+  const namesakes = name ? allRuns(index).filter((run) => run.name === name || fileOf(run.id) === fileOf(name).split("/").at(-1)) : [];
+  // A file's name alone means the run that had it first.
+  const byName = (name && name === fileOf(name) ? namesakes : []).toSorted((a, b) => new Date(a.started) - new Date(b.started));
+  const run = name ? allRuns(index).find((run) => [run.id, run.name].includes(name)) ?? byName[0] : otherwise;
+  if (!run) {
+    const offer = namesakes.map((run) => el("p", link({ ...place, [field]: run.id }, `Open ${run.name} as it is now`)));
+    const problem = offer.length ? `The run that this link names has been replaced or moved: ${fileOf(name)}.` : `There is no run called ${fileOf(name)}.`;
+    throw Object.assign(new Error(problem), { offer });
+  }
+  place[field] = run.id;
   return run;
 }
 
 export const leagueOf = (index, run) => index.leagues.find((league) => league.runs.includes(run));
 
-export function runCell(run, ...more) {
-  return el("td.run", link({ view: "episodes", run: run.name }, run.agent), el("small", `${run.policy} · ${run.name}`), more);
-}
+/** The column that names each run, with the settings in which it differs from the others. */
+export const RUN_COLUMN = {
+  title: "Agent",
+  name: "agent",
+  value: (run) => run.agent,
+  cell: (run) =>
+    el(
+      "td.run",
+      link({ view: "episodes", run: run.id }, run.agent),
+      el("small", `${run.policy} · ${run.name}`),
+      run.cases && el("small", run.cases),
+      run.settings && el("small.warn", run.settings),
+    ),
+};
 
 export function runPicker(index, label, name, run) {
-  return picker(label, name, allRuns(index).map((each) => [each.name, `${each.agent} (${each.name})`]), run.name);
+  return picker(label, name, allRuns(index).map((each) => [each.id, `${each.agent} (${each.name})`]), run.id);
 }
 
 /** A link names a league by one of its runs, which outlasts the arrival of others. */
 export function leaguePicker(index, run) {
-  const named = (league) => (league.runs.includes(run) ? run : league.runs[0]).name;
+  const named = (league) => (league.runs.includes(run) ? run : league.runs[0]).id;
   const options = index.leagues.map((league) => [named(league), `${league.title} (${league.terms})`]);
-  return el("div.controls", picker("Runs on", "run", options, run.name));
+  return el("div.controls", picker("Runs on", "run", options, run.id));
 }
 
 /** In a legend, the file's name is added only where the agent's is not enough. */

@@ -2,9 +2,10 @@
 
 import { request } from "common/request";
 
-const exported = document.querySelector("main[data-exported]");
+export const exported = document.querySelector("main[data-exported]");
 const parcels = new Map(); // By a document's name: the element that holds it, and its line there.
 const seen = new WeakSet();
+let opened = {}; // The last parcel, since a search reads each of its documents in turn.
 
 export function load(...name) {
   if (exported) return unpack(JSON.stringify(name));
@@ -17,9 +18,13 @@ async function unpack(name) {
     await new Promise((later) => setTimeout(later, 20));
   }
   const [element, line] = parcels.get(name);
+  if (opened.element !== element) opened = { element, lines: linesOf(element) };
+  return JSON.parse((await opened.lines)[line]);
+}
+
+async function linesOf(element) {
   const packed = await fetch(`data:application/gzip;base64,${element.textContent}`);
-  const text = await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).text();
-  return JSON.parse(text.split("\n")[line]);
+  return (await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).text()).split("\n");
 }
 
 function noteParcels() {
