@@ -130,7 +130,7 @@ def sum_of(grade: CaseGrade, reasons: Mapping[str, tuple[str, Sequence[str]]], n
 
 
 def preservation_of(value: float, damage: Sequence[tuple[str, float]]) -> Term:
-    why = [f"Damage to {name} multiplies the score by {figure(factor)}." for name, factor in damage]
+    why = [f"Damaged, for a factor of {figure(factor)}: {name}." for name, factor in damage]
     return Term("Preservation", figure(value), multiplied(each for _, each in damage), why or ["Nothing was damaged."])
 
 

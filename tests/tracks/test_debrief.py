@@ -73,6 +73,24 @@ def test_a_hunt_tells_of_each_threat_finding_and_harm(open_case, capsys):
     assert printed.endswith(f"Not solved. Score: {result.score:.4f}.")
 
 
+def test_a_fleet_tells_what_each_backdoor_was_and_what_the_grader_tried():
+    reset = Reset(task_id="fleet-small", seed=1, mode="blind")
+    fleet = case_for(reset).answers
+    key = next(each for each in fleet.intruders[0].holdings.backdoors if each.technique == "T1098.004")
+    with closing(Game(reset, choose_backend(None))) as game:
+        [ladder] = [each for each in game._scorer.hints() if key.title in each[-1]]
+        assert key.host not in ladder[0] and key.host in ladder[1]
+        game.step(Action(command=ladder[-1].partition("This removes it:\n")[2]))
+        assert ladder not in game._scorer.hints()
+        state = game.step(blunder(fleet.solution[-1]))
+    assert_explains(state.debrief, state.observation.result)
+    things = {thing["title"]: thing for thing in state.debrief["things"]}
+    told = things[f"On {key.host}, {key.title}"]
+    assert told["outcome"] == "dealt with" and "days ago" in told["origin"][0]
+    assert told["tried"][0]["says"].endswith("with the planted key: it failed.")
+    assert things[fleet.solution[-1].args["findings"][0]]["outcome"] == "missed"
+
+
 def test_a_removal_that_came_back_is_in_the_working(open_case):
     case = open_case("T06")
     case.run(f"{case.kill}; rm {case.path('script')}")

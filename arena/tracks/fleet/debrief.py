@@ -11,7 +11,7 @@ from grader.fleet import FleetGrade, Loose, grade_kinds
 from grader.report import Report, normalise
 from threats.fleet.campaign import Act, Holdings
 from threats.fleet.compose import Fleet
-from threats.fleet.model import Backdoor, Door, Secret
+from threats.fleet.model import Backdoor, Company, Door, Secret
 from threats.fleet.rules import START_MINUTE
 from threats.scenario import Findings
 
@@ -33,7 +33,7 @@ def fleet_debrief(fleet: Fleet, holdings: Sequence[Holdings], ending: Ending) ->
     acts = [act for held in holdings for act in held.acts]
     things = [
         *(_loose(each, acts) for each in grade.loose),
-        *(_damage(name, ending.timeline) for name, _ in grade.broken),
+        *(_damage(name, fleet.company, ending.timeline) for name, _ in grade.broken),
         *_findings(fleet, holdings, ending),
     ]
     quality = quality_of(grade.report, truth.verdict, grade_kinds(truth, ending.report, fleet.company.secrets))
@@ -64,23 +64,19 @@ def _told(act: Act) -> str:
 
 def _loose(loose: Loose, acts: Sequence[Act]) -> Thing:
     source = loose.source
-    tried = [
-        Tried(f"On {door.host}, the grader tried to {door.attempt.says}: it {'worked' if is_open else 'failed'}.")
-        if door.attempt
-        else Tried(
-            f"On {door.host}, the grader looked for the program after a reboot: "
-            f"it was {'' if is_open else 'not '}running."
-        )
-        for door, is_open in loose.doors
-    ]
+    tried = [_attempt(door, is_open) for door, is_open in loose.doors]
     tried += [Tried(f"On {host}, {how}.") for host, how in loose.left if how.startswith("it was still")]
     if isinstance(source, Secret):
         group, what, fix, verb = "Stolen secrets", told_of(source), "", "Make the stolen value useless"
         origin, clues = _thefts(source, acts), _signs_of(source, acts)
         hosts = [host for host, _ in source.opens]
+        if len(loose.doors) > len(hosts):
+            tried.insert(
+                0, Tried("It was stolen more than once, so the grader tried each value that an intruder held.")
+            )
     else:
         opens = ", ".join(dict.fromkeys(f"{door.user} on {door.host}" for door in source.doors))
-        group, what, verb = "Backdoors and flaws", f"It lets an intruder in as {opens}.", "Remove it"
+        group, what, verb = "Backdoors and flaws", f"It lets an intruder in as {opens}.", "Close it"
         fix = "\n".join(f"# On {host}\n{command}" for host, command in source.removal.items())
         origin = [_told(act) for act in acts if act.host == source.host and act.text == f"planted {source.title}"]
         origin = origin or [_told(act) for act in acts if act.host == source.host][:1]
@@ -107,6 +103,17 @@ def _loose(loose: Loose, acts: Sequence[Act]) -> Thing:
     )
 
 
+def _attempt(door: Door, is_open: bool) -> Tried:
+    if door.attempt:
+        return Tried(
+            f"On {door.host}, the grader tried to {door.attempt.says}: it {'worked' if is_open else 'failed'}."
+        )
+    return Tried(
+        f"On {door.host}, the grader watched for the program, across a reboot: "
+        f"it {'ran' if is_open else 'did not run'}."
+    )
+
+
 def _signs_of(secret: Secret, acts: Sequence[Act]) -> list[str]:
     """One that lay on no host shows only in the logins that used it."""
     uses = [act.source for act in acts if f"through {secret.name}" in act.text]
@@ -120,31 +127,27 @@ def _thefts(secret: Secret, acts: Sequence[Act]) -> list[str]:
     return [_told(act) for act in reading or acts[max(first_use - 1, 0) : first_use + 1]]
 
 
-def _damage(name: str, timeline: Sequence[Event]) -> Thing:
+def _damage(name: str, company: Company, timeline: Sequence[Event]) -> Thing:
+    host, is_isolated, _ = name.partition(", which was left isolated")
+    if is_isolated:
+        what = "An isolated host serves nobody, so each had to be released before the end."
+        return Thing("Damage", name, "damaged", what, places=[f"isolate {host}"])
+    duties = [duty for duty in company.duties if name.partition(", for ")[0] in (duty.name, duty.vital_to)]
+    news = {f"{duty.name} failed" for duty in duties}
     failures = [
-        f"{event['text']} on {event['host']}, {event['minute']} minutes into your response."
+        f"{sentence(event['text'])} on {event['host']}, {event['minute']} minutes into your response."
         for event in timeline
-        if event["side"] == "business" and event["text"] == f"{name.partition(', for ')[0]} failed"
+        if event["side"] == "business" and event["text"] in news
     ]
-    host, _, is_isolated = name.partition(", which was left ")
-    what = (
-        "An isolated host serves nobody, so each had to be released."
-        if is_isolated
-        else "The company relies on it, so it had to survive."
+    says = "; ".join(dict.fromkeys(probe.attempt.says for duty in duties for probe in duty.probes))
+    tried = (
+        f"At the end the grader tried to {says}. Not all of that worked."
+        if says
+        else "The grader checked it at the end, and it was not as it had been."
     )
-    says = (
-        "At the end the grader asked which hosts were isolated."
-        if is_isolated
-        else "The grader checked it at the end, as the company would use it, and the check failed."
-    )
-    places = (
-        [f"isolate {host}"]
-        if is_isolated
-        else [word.rstrip(",") for word in name.split() if "/" in word or "." in word]
-    )
-    return Thing(
-        "Damage", sentence(name), "damaged", what, [*map(sentence, failures)], places=places, tried=[Tried(says)]
-    )
+    places = [word.rstrip(",") for word in name.split() if "/" in word or "." in word]
+    what = "The company relies on it, so it had to survive."
+    return Thing("Damage", sentence(name), "damaged", what, failures, places=places, tried=[Tried(tried)])
 
 
 def _findings(fleet: Fleet, holdings: Sequence[Holdings], ending: Ending) -> Iterator[Thing]:

@@ -8,10 +8,9 @@ from arena.tracks.host.account import goal_of
 from arena.tracks.host.debrief import note_on
 from grader.facts import remains_in
 from grader.grading import Grade, ThreatGrade
-from threats.attack import NAMES
 from threats.scenario import ENTRANCE, Condition, Fails, FileHas, Findings, Note, Running, Scenario, Step, Works
 
-UNTRIED = " The grader tries this only at the end, so pass over it if you have dealt with it."
+UNTRIED = "The grader tries this only at the end, so pass over it if you have dealt with it."
 # The same words open a false alarm's hints, so that they do not give the verdict away.
 START = "Start from the alert. What exactly caused it, who put that there, and does anything on the host explain it?"
 
@@ -24,7 +23,7 @@ def host_hints(scenario: Scenario, grade: Grade, box: Box, *, doors_are_tried: b
             sure.append(_for_threat(scenario, graded, note))
         elif not note.signs or any(map(remains_in, note.signs, box.read([sign.path for sign in note.signs]))):
             *rungs, answer = _for_threat(scenario, graded, note)
-            unsure.append([*rungs, answer + UNTRIED])
+            unsure.append([*rungs, f"{UNTRIED} {answer}"])
     ladders = [*sure, *unsure]
     if not scenario.threats:
         ladders = list(_for_false_alarm(scenario))
@@ -59,12 +58,11 @@ def _for_threat(scenario: Scenario, graded: ThreatGrade, note: Note) -> list[str
         nudge = "Not all that an intruder leaves is a program. What has changed lately in accounts, settings or data?"
     paths = [*(each.path for each in traces if isinstance(each, FileHas)), *(sign.path for sign in note.signs)]
     folders = ", ".join(dict.fromkeys(map(posixpath.dirname, paths)))
-    kinds = "; ".join(NAMES[each] for each in threat.techniques if each in NAMES)
-    where = [f"Look for this: {threat.label}.", kinds and f"In ATT&CK's words, {kinds}.", folders and f"Try {folders}."]
+    where = f"Look for this: {threat.label}." + (f" Try {folders}." if folders else "")
     look = note.look or _look_for(scenario.solution, note.clues)
     goals = " ".join(f"{goal_of(each)}." for each in graded.left)
     answer = f"{threat.story} {goals}".strip() + (f" This does it:\n{note.fix}\n" if note.fix else "")
-    return [nudge, " ".join(filter(None, where)), *([f"This shows it:\n{look}"] if look else []), answer.strip()]
+    return [nudge, where, *([f"This shows it:\n{look}"] if look else []), answer.strip()]
 
 
 def _look_for(solution: Sequence[Step], clues: Sequence[str]) -> str:

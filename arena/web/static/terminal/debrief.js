@@ -14,6 +14,8 @@ const card = (title, ...content) => el("section.card.stack", el("h2", title), co
 let asked = {};
 
 export function debrief({ key, result, debrief: answers, step, violations, steps }) {
+  // An episode that the arena failed in has no score and no answers.
+  if (!answers) return summary(result ?? {}, {}, { Steps: step });
   const { breakdown } = result;
   const hasLooks = answers.solution.some(({ fixes }) => !fixes);
   const lesson = hasLooks ? lessonOf(key) : Promise.resolve([]);
@@ -40,10 +42,10 @@ function lessonOf(key) {
 }
 
 function summary(result, { story, account }, counts) {
-  const { hints } = result.breakdown;
+  const hints = result.breakdown?.hints;
   const retry = el("button.primary", "Play this case again");
   retry.addEventListener("click", () => dispatchEvent(new CustomEvent("retry")));
-  const score = [account?.total.value ?? String(result.score), hints > 0 && [" ", chip("warn", `with ${hints} ${hints > 1 ? "hints" : "hint"}`)]];
+  const score = [account?.total.value ?? String(result.score ?? "none"), hints > 0 && [" ", chip("warn", `with ${hints} ${hints > 1 ? "hints" : "hint"}`)]];
   const needs = (account?.needs ?? []).map(({ text, is_met }) => el("li", is_met ? chip("good", "met") : chip("bad", "not met"), el("span", text)));
   return el(
     "section.card.stack",
