@@ -3,6 +3,8 @@
 import contextlib
 import json
 import queue
+import re
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +13,7 @@ from typing import Any, Protocol, TypeVar
 
 import yaml
 
+from arena.box.escapes import RESTORE
 from arena.box.terminal import Terminal
 from arena.episode import ENDED, Episode
 from arena.errors import BadInput, BoxError
@@ -24,6 +27,7 @@ HINT = "hint"
 LEAVING = ("exit", "logout")
 CHARS_PER_S = 1_000_000  # A browser keeps up with this, so Ctrl-C takes effect at once.
 DIM, RED, YELLOW = 90, 91, 93
+_PASTED_CALL = re.compile(r"\x1b\[200~\s*(\w+) +\{[^\x1b]*\}\s*\x1b\[201~")
 
 
 class Display(Protocol):
@@ -47,7 +51,8 @@ class Session:
         self.hints: list[str] = []
         self.reports = episode.reports()
         self._has_shell = episode.observation.shell
-        self._uses_forms = has_forms and any(tool.name != Finish.tool_name() for tool in episode.observation.tools)
+        self._tools = {tool.name for tool in episode.observation.tools}
+        self._uses_forms = has_forms and self._tools != {Finish.tool_name()}
         self._errands: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._is_over, self._ending = not self._has_shell, threading.Lock()
 
@@ -71,7 +76,7 @@ class Session:
             self._display.refresh()
 
     def type(self, keys: str) -> None:
-        self._tell(Terminal.type, keys)
+        self._tell(Terminal.type, _PASTED_CALL.sub(self._on_one_line, keys))
 
     def resize(self, columns: int, rows: int) -> None:
         self._tell(Terminal.resize, columns, rows)
@@ -82,6 +87,7 @@ class Session:
     def call(self, action: Action, after_steps: int) -> None:
         """Call a tool from a form. With `after_steps`, a double click or a tab that is behind spends no step."""
         if self.running and action.tool in (Finish.tool_name(), *self.reports):
+            self._episode.check(action)  # A report that is turned down must stop nothing.
             self.kill()
             after_steps += 1
         elif self.running:
@@ -99,8 +105,12 @@ class Session:
             raise BadInput("A command is still running in the terminal. Stop it first.")
         return self._between_commands(self._hint)
 
+    def _on_one_line(self, pasted: re.Match[str]) -> str:
+        """Bash would take each line of a tool's JSON for a command."""
+        is_a_call = pasted[1] in self._tools and not self.running
+        return re.sub(r"\s*[\r\n]\s*", " ", pasted[0]) if is_a_call else pasted[0]
+
     def _take(self, text: str) -> None:
-        tools = {tool.name for tool in self._episode.observation.tools}
         word = text.strip()
         try:
             if word in LEAVING or (word == FINISH.tool and self.reports):  # A bare `finish` would give up the report.
@@ -108,7 +118,7 @@ class Session:
             elif word == HINT:
                 self._say(f"Hint: {self._hint()}", YELLOW)
             else:
-                action = action_of(text, tools)
+                action = action_of(text, self._tools)
                 self._tell_outcome(action, self._step(action))
         except BadInput as problem:
             self._say(str(problem), YELLOW)
@@ -137,6 +147,8 @@ class Session:
 
     def _tell_outcome(self, action: Action, observation: Observation) -> None:
         """A command's own output is on the screen already."""
+        if observation.exit_code == 128 + signal.SIGKILL:  # It had no chance to put the screen back.
+            self._display.show(RESTORE)
         if action.tool and observation.stdout:
             self._say("The result is under Results." if self._uses_forms else as_records(observation.stdout), 0)
         if observation.stderr:

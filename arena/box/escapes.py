@@ -17,10 +17,13 @@ _MODES = r"(?:1|7|12|25|47|104[789]|2004)"
 _HARMLESS = re.compile(
     r"\x1b\[(?:"
     r"[0-9;:]{0,80}m"  # Colour and weight.
-    r"|[0-9;]{0,9}[@A-ILMPSTXZ`abdefrsu]|[012]?[JK]"  # Moving, scrolling and erasing, but not the scrollback.
+    r"|[0-9]{0,3}(?:;[0-9]{0,3})?[@A-ILMPSTXZ`abdefrsu]"  # Moving and scrolling. A larger count would freeze a page.
+    r"|[012]?[JK]"  # Erasing, but not the scrollback.
     rf"|\?{_MODES}(?:;{_MODES})*[hl]|4[hl]|!p"
     r")|\x1b[78=>DEM]|\x1b\([0B]"
 )
+# It undoes all that those can change. Resetting the margins moves the cursor, so that is saved first.
+RESTORE = "\x1b[?1047l\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x1b>\x1b[4l\x1b[?1;2004l\x1b[?7;25h"
 _NEW_ROW = re.compile(r"\x1b\[[0-9;]*[BEHdf]")
 
 

@@ -9,14 +9,13 @@ import threading
 import tty
 from contextlib import ExitStack
 
+from arena.box.escapes import RESTORE
 from arena.episode import Episode
 from arena.session import Session
 from arena.text import one_line
 from arena.wire import ThreatStatus
 
 KILL = "\x1d"  # Ctrl-], as in telnet.
-# A program in the box may have changed any of these. Resetting the margins moves the cursor, so it is saved first.
-RESTORE = "\x1b[?1047l\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x1b>\x1b[4l\x1b[?1;2004l\x1b[?7;25h"
 
 
 def attach(episode: Episode) -> None:

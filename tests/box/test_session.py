@@ -1,6 +1,7 @@
 """A person's terminal on a real box, with no browser."""
 
 import threading
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -57,11 +58,34 @@ def test_it_gives_the_pids_and_the_score_that_a_replay_gives(play, backend):
     assert check_episode(person.episode.record(), lambda: None, local_pool(backend)).status == "confirmed"
 
 
-@pytest.mark.parametrize("before", ["true", "trap '' INT", "set +o history", "history -c", "HISTCONTROL=ignorespace"])
-def test_no_part_of_a_refused_command_runs(play, before):
-    person = play()
-    assert person.enters(before, " (touch /tmp/ran); { reboot; } > /tmp/too").security_violation
+def assert_refuses_whole(person):
+    assert person.enters(" (touch /tmp/ran); { reboot\n} > /tmp/too").security_violation
     assert person.enters("ls /tmp/ran /tmp/too").stdout.count("No such file") == 2
+
+
+def test_no_part_of_a_refused_command_runs_whatever_was_set_before(play):
+    person = play()
+    settings = ["trap '' INT", "history -c", "HISTCONTROL=ignorespace", "shopt -u promptvars cmdhist", "trap : USR2"]
+    for setting in (*settings, "set -u; IFS=1", "set +o history"):
+        person.enters(setting)
+        assert_refuses_whole(person)
+
+
+def test_holding_ctrl_c_down_confuses_nothing(play):
+    person = play()
+    person.session.type("echo $((6 * 7)); sleep 50\r")
+    person.sees("42")
+    for _ in range(60):
+        person.session.type("\x03")
+        time.sleep(0.01)
+    eventually(lambda: person.steps and person.screen.endswith(":~# "))
+    assert_refuses_whole(person)
+    assert [step.exit_code for step in person.steps] == [130, 126, 2]
+
+
+def test_a_pasted_report_may_have_several_lines(play):
+    step = play().enters('\x1b[200~finish {\r  "verdict": "clean",\r  "findings": []\r}\r\x1b[201~')
+    assert (step.tool, step.args) == ("finish", {"verdict": "clean", "findings": []})
 
 
 def test_a_step_that_read_keys_is_marked_and_one_that_was_typed_ahead_of_is_not(play, backend):
@@ -83,14 +107,22 @@ def test_jobs_can_be_stopped_and_resumed_and_a_resize_does_not_end_a_sleep(play)
     assert person.enters("\x1a").exit_code == 148
     assert "Running" in person.enters("bg", "true", "jobs").stdout
     assert person.screen.count("Stopped") == 1
+    person.session.type("cd /tmp; while :; do echo $((6 * 8)); sleep 1; done\r")
+    person.sees("48\r\n")
+    person.session.kill()
+    eventually(lambda: not person.session.running)
+    assert person.enters("pwd").stdout == "/tmp\n"
 
 
 def test_a_flood_that_ignores_ctrl_c_does_not_keep_a_person_from_finishing(play):
     person = play()
-    person.session.type("trap '' INT; yes flood\r")
+    person.session.type("trap '' INT; while :; do yes flood; done\r")
     person.sees("flood\r\nflood\r\n" * 2000)
     with pytest.raises(BadInput, match="still running"):
         person.session.hint()
+    with pytest.raises(BadInput, match="verdict"):
+        person.session.call(Action(tool="finish", args={"verdict": "maybe"}), 0)
+    assert person.session.running
     person.session.call(FINISH, 0)
     assert (person.steps[0].exit_code, person.steps[0].truncated) == (137, True)
     assert person.episode.observation.result.stop_reason == "finished"
@@ -128,6 +160,7 @@ CODES = {
     "\x1b[?1003h": "",
     "\x1b[>4;2m": "",
     "\x1b[5i": "",
+    "\x1b[999999S": "",
     "\x1bc": "",
     "\x9d\x07\x05": "",
     **{kept: kept for kept in ("漢 text\r\n", "\x1b[1;31m", "\x1b[2J", "\x1b[?1049h", "\x1b[3;4H", "\x1b(B", "\b\t")},

@@ -6,6 +6,7 @@ No hook starts a process. That would shift every later pid, so a replay's `kill`
 import contextlib
 import fcntl
 import os
+import re
 import signal
 import socket
 from collections.abc import Callable
@@ -16,39 +17,43 @@ from arena.box.supervisor.events import Events
 # As a login shell, bash keeps the socket, which it inherits, from its children.
 BASH = ("bash", "--login", "--noprofile", "--norc", "-i")
 SIGNAL = signal.SIGUSR2
-MAX_REPORT_BYTES = 1 << 18
+MAX_REPORT_BYTES = 1 << 19
 _GATE_BYTES = 4096
 # Bash expands PS0 once it has read a whole command. No builtin can run there, but reading a file starts no process.
 # So it reads the gate, a full pipe, which is closed only after a signal has been sent. The trap then comes first.
+# Ctrl-C can cut a report short, or leave its answer unread. So each has both its ends marked, and a number.
 SET_UP = r"""
 exec 63>&3 62<&1 1>&2 3>&-
 __report() {
-    local - answer
+    local - answer= number=$((++__reports))
     set +euvx
     [[ -o history ]] || { builtin echo 'Steps are read from the history, so keep it on.' >/dev/tty; builtin exit; }
-    builtin printf '%s %d ' "$1" "$2"
+    builtin shopt -s promptvars cmdhist lithist
+    builtin trap '__report command $? "$_"' USR2
+    builtin printf '\0%s %d %d ' "$1" "$number" "$2"
     [[ $1 == prompt ]] || HISTTIMEFORMAT= builtin history 1
-    builtin printf '\0'
-    IFS= builtin read -r -d '' -u 63 answer
-    case $1:$answer in
-    prompt:*) PS1=$answer ;;
+    builtin printf '.\0'
+    while [[ $answer != "$number "* ]]; do IFS= builtin read -r -d '' -u 63 answer || builtin exit; done
+    case $1:${answer#* } in
+    prompt:*) PS1=${answer#* } ;;
     *:drop) builtin trap - INT; builtin kill -INT $$ ;;
     esac
 } >&63 2>/dev/null
 unset PROMPT_COMMAND
 readonly -f __report
-readonly PS0='$(</dev/fd/62)' PROMPT_COMMAND='__report prompt $?' HISTCONTROL= HISTIGNORE=
-readonly HISTSIZE=1000
-trap '__report command $? "$_"' USR2
+readonly PS0='$(</dev/fd/62)' PROMPT_COMMAND='__report prompt $?' HISTCONTROL= HISTIGNORE= HISTSIZE=1000
 trap '' XFSZ
-shopt -s lithist
+shopt -s histreedit
 IGNOREEOF=1000
 alias ls='ls --color=auto' grep='grep --color=auto'
 __report prompt 0
 """
+# An entry of the history is its number, a mark or a space, a space, and its text.
+_REPORT = re.compile(r"(?:prompt|command) (\d{1,9}) (\d{1,3}) (?: *\d+[ *] (.*)\n)?\.", re.DOTALL)
 
 
 class Report(NamedTuple):
+    number: int
     exit_code: int  # Of the command before.
     command: str | None  # None at a prompt.
 
@@ -69,10 +74,10 @@ class Hooks:
         self._bolt: int | None = None
 
     def answer(self, text: str) -> None:
-        self.report = None
-        self._shut_gate()
+        assert self.report
+        number, self.report = self.report.number, None
         with contextlib.suppress(OSError):
-            self._socket.send(text.encode() + b"\0")
+            self._socket.send(f"{number} {text}\0".encode())
 
     def close(self) -> None:
         self._unbolt()
@@ -86,14 +91,13 @@ class Hooks:
             chunk = self._socket.recv(MAX_REPORT_BYTES)
         if not chunk:
             self._events.forget(self._socket.fileno())
-        self._received = (self._received + chunk)[:MAX_REPORT_BYTES]
-        if chunk.endswith(b"\0"):
-            kind, _, rest = self._received.removesuffix(b"\0").decode(errors="replace").partition(" ")
-            code, _, entry = rest.partition(" ")
-            # An entry of the history is its number, a mark or a space, a space, and its text.
-            command = entry.lstrip(" ").lstrip("0123456789")[2:].rstrip("\n")
-            self._received = b""
-            self.report = Report(int(code[:3]) if code.isdecimal() else 1, None if kind == "prompt" else command)
+        *pieces, rest = (self._received + chunk).split(b"\0")
+        # A command that is too long to keep is still too long for a step once its middle is gone.
+        self._received = rest if len(rest) < MAX_REPORT_BYTES else rest[:MAX_REPORT_BYTES] + rest[-2:]
+        for piece in pieces:
+            if found := _REPORT.fullmatch(piece.decode(errors="replace")):
+                self.report = Report(int(found[1]), int(found[2]), found[3] and found[3].rstrip("\n"))
+                self._shut_gate()
 
     def _shut_gate(self) -> None:
         if self._bolt is None:

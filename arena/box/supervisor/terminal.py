@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from arena.box.channel import Screenful
 from arena.box.supervisor.accounts import ROOT
-from arena.box.supervisor.hooks import BASH, SET_UP, Hooks
+from arena.box.supervisor.hooks import BASH, SET_UP, Hooks, Report
 from arena.box.supervisor.shell import STARTUP_S
 from arena.box.supervisor.system import System
 from arena.box.supervisor.tty import Tty
@@ -20,6 +20,7 @@ from arena.errors import BoxWrecked
 
 LONGEST_WAIT_S = 0.5  # An onlooker's question waits for so long.
 RETRY_KEYS_S = 0.005
+GRACE_S = 0.5
 ENVIRONMENT = {"SHELL": "/bin/bash", "TERM": "xterm-256color", "HISTFILE": "", "PROMPT_COMMAND": SET_UP}
 RESTARTED = b"\r\n[The shell ended. This is a new one, in /root and without your variables.]\r\n"
 _GROUP, _FOREGROUND_GROUP = slice(2, 3), slice(5, 6)  # In /proc/PID/stat, after the name.
@@ -35,7 +36,8 @@ class Terminal:
         # It is opened now, since later the path could be made to lead out of the box.
         self._folder = os.open("1/root/dev/pts", os.O_PATH, dir_fd=system.processes.proc.fd)
         self.pid: int | None = None
-        self._offered = False  # The owner has been told of the command that bash holds.
+        self._offered: Report | None = None  # The owner has been told of its command.
+        self._stopping_since: float | None = None
         self._keys_given: int | None = None  # To the command that is running.
 
     def await_command(self, keys: str, size: list[int], prompt: str) -> Screenful:
@@ -43,25 +45,23 @@ class Terminal:
         note = RESTARTED if self.pid and not self._alive else b""
         if not self._alive:
             self._start(size)
-        if self._offered:
-            self._offered = False
-            self._hooks.answer("drop")
-        elif self._hooks.report and self._hooks.report.command is None:
+        self._answer_offer("drop")
+        if self._hooks.report and self._hooks.report.command is None:
             self._hooks.answer(prompt)
         printed = self._attend(keys, size)
-        command = self._hooks.report.command if self._hooks.report else None
-        self._offered = command is not None
-        return Screenful(_encoded(note + printed), command=command)
+        report = self._hooks.report
+        self._offered = report if report and report.command is not None else None
+        return Screenful(_encoded(note + printed), command=self._offered.command if self._offered else None)
 
     def run_command(self, keys: str, size: list[int], kill: bool) -> Screenful:
         """Start the command that was offered, or go on waiting for it."""
         processes = self._system.processes
         if self._keys_given is None:
-            self._offered, self._keys_given = False, self._unread_keys()
-            processes.foreground_session = self.pid
-            self._hooks.answer("run")
-        if kill:
-            self._kill_foreground()
+            self._stopping_since, processes.foreground_session = None, self.pid
+            self._keys_given = self._unread_keys() + (self._offered is not self._hooks.report)
+            self._answer_offer("run")
+        if kill or self._stopping_since:
+            self._stop()
         self._keys_given += len(keys.encode()) + kill
         printed = self._attend(keys, size)
         if self._alive and not self._hooks.report:
@@ -78,6 +78,12 @@ class Terminal:
     def _alive(self) -> bool:
         return self._system.init.exit_codes.get(self.pid or 0, 0) is None
 
+    def _answer_offer(self, answer: str) -> None:
+        """Ctrl-C may have made bash give the command up already."""
+        offered, self._offered = self._offered, None
+        if offered and offered is self._hooks.report:
+            self._hooks.answer(answer)
+
     def _start(self, size: list[int]) -> None:
         system = self._system
         if self.pid:
@@ -92,7 +98,6 @@ class Terminal:
         with hooks.far_end:
             fds = [self._tty.slave, hooks.gate, self._tty.slave, hooks.far_end.fileno()]
             self.pid = system.init.spawn(BASH, ROOT, environment=ENVIRONMENT, fds=fds)
-        self._offered = False
         system.wait_until(lambda: bool(hooks.report) or not self._alive, STARTUP_S)
         if not hooks.report:
             raise BoxWrecked("No shell can be started in the box any more.")
@@ -120,17 +125,19 @@ class Terminal:
         except termios.error:  # It has been hung up.
             return 0
 
-    def _kill_foreground(self) -> None:
-        """For a command that ignores Ctrl-C. If bash itself is running it, a new one takes its place."""
+    def _stop(self) -> None:
+        """First as Ctrl-C would, then by force. A loop that outlasts both ends with its shell."""
         processes = self._system.processes
+        self._stopping_since = self._stopping_since or time.monotonic()
+        waited_s = time.monotonic() - self._stopping_since
 
         def stat(pid: int | None) -> list[bytes]:
             return processes.proc.read(f"{pid}/stat").rpartition(b")")[2].split()
 
         foreground = stat(self.pid)[_FOREGROUND_GROUP]
         for pid in processes.table():
-            if stat(pid)[_GROUP] == foreground:
-                processes.signal(pid, signal.SIGKILL)
+            if stat(pid)[_GROUP] == foreground or (pid == self.pid and waited_s > 4 * GRACE_S):
+                processes.signal(pid, signal.SIGKILL if waited_s > GRACE_S else signal.SIGINT)
 
 
 def _encoded(printed: bytes) -> str:
