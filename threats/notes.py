@@ -66,6 +66,7 @@ def _of_parts(parts: list[Planted]) -> Note:
     pieces = [piece for part in parts for piece in part.pieces if piece.graded]
     # A file that others use too shows nothing by its name alone.
     clues = [piece.mark if piece.line or piece.instead_of else piece.path for piece in pieces if not piece.folder]
+    clues += [piece.text for piece in pieces if piece.line and piece.mark in piece.text.partition("\n")[0]]
     places = [piece.path for piece in pieces]
     for part in parts:
         clues += [*part.shows, *(text for clue in part.clues for text in clue.shows)]

@@ -57,7 +57,7 @@ def _show_account(account: dict[str, Any]) -> None:
 
 
 def _show_term(term: dict[str, Any], depth: int) -> None:
-    working = f"{term['working']} = " if term["working"] else ""
+    working = f"{term['working']} = " if term["working"] not in ("", term["value"]) else ""
     most = f" of {term['most']}" if term["most"] not in ("", "0") else ""
     _say(f"{term['name']}: {working}{term['value']}{most}", depth)
     for reason in term["why"]:

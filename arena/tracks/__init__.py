@@ -90,7 +90,7 @@ class Scorer(ABC):
         return []
 
     def debrief(self) -> dict[str, Any]:
-        """What the browser's debrief shows besides the story and the reference solution."""
+        """What a person is told at the end, as `grader.debrief.debrief_of` makes it. Every episode asks for it."""
         return {}
 
 

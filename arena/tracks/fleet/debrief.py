@@ -69,8 +69,7 @@ def _loose(loose: Loose, acts: Sequence[Act]) -> Thing:
     if isinstance(source, Secret):
         group, what, fix, verb = "Stolen secrets", told_of(source), "", "Make the stolen value useless"
         origin, clues = _thefts(source, acts), _signs_of(source, acts)
-        hosts = [host for host, _ in source.opens]
-        if len(loose.doors) > len(hosts):
+        if len(loose.doors) > len(source.opens):
             tried.insert(
                 0, Tried("It was stolen more than once, so the grader tried each value that an intruder held.")
             )
@@ -80,12 +79,10 @@ def _loose(loose: Loose, acts: Sequence[Act]) -> Thing:
         fix = "\n".join(f"# On {host}\n{command}" for host, command in source.removal.items())
         origin = [_told(act) for act in acts if act.host == source.host and act.text == f"planted {source.title}"]
         origin = origin or [_told(act) for act in acts if act.host == source.host][:1]
-        clues, hosts = clues_of(source), [*source.removal, *(door.host for door in source.doors)]
-    left = [host for host, _ in loose.left]
-    goals = [
-        Goal(f"{verb} on {host}", "not done") if host in left else Goal(f"{verb} on {host}", "done")
-        for host in dict.fromkeys([*hosts, *left])
-    ]
+        clues = clues_of(source)
+        what += f" It had to be undone on {', '.join(source.removal)}."
+    left = dict.fromkeys(host for host, _ in loose.left)
+    goals = [Goal(f"{verb} on {host}", "not done") for host in left] or [Goal(f"{verb} on every host", "done")]
     outcome: Outcome = "still there" if left else "dealt with"
     places = [source.name] if isinstance(source, Secret) else []
     return Thing(

@@ -16,7 +16,7 @@ function term({ name, value, most, working, why, parts }) {
       el("b", name),
       el("span.number", el((most || 1) - value > 0.00011 ? "b.value.bad" : "b.value.good", typeset(value)), +most > 0 && el("span.muted", ` of ${most}`)),
     ),
-    working && el("code.working", `= ${typeset(working)}`),
+    working && working !== value && el("code.working", `= ${typeset(working)}`),
     why.map((reason) => el("p.muted", reason)),
     parts.length > 0 && el("ul.terms", parts.map(term)),
   );
