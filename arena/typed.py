@@ -32,8 +32,9 @@ def action_of(text: str, tools: Container[str]) -> Action:
     if name in tools:
         try:
             return Action.parse({"tool": name, "args": json.loads(args or "{}")})
-        except (ValueError, RecursionError) as error:
-            raise BadInput(f"After {name} comes nothing, or one JSON object ({error}).") from None
+        except (ValueError, RecursionError):
+            advice = "Put each name and text in double quotes, with a comma between two fields."
+            raise BadInput(f"After {name} comes nothing, or one JSON object. {advice}") from None
     return FINISH if text.strip() == "exit" else Action.parse({"command": text.removesuffix("\n")})
 
 

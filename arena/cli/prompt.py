@@ -5,23 +5,20 @@ import readline  # noqa: F401  (importing it gives input() line editing and hist
 import sys
 from collections.abc import Container
 
-import yaml
-
-from arena.breakdown import Event
+from arena.cli.debrief import show_debrief
 from arena.cli.terminal import attach, described
 from arena.console import out
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.session import as_records
-from arena.text import one_line, printable
-from arena.tracks.fleet.scorer import START_MINUTE
+from arena.text import printable
 from arena.typed import action_of, is_unfinished
-from arena.wire import FINISH, Action, Observation, Result, ThreatStatus
+from arena.wire import FINISH, Action, Observation, ThreatStatus
 
 
 def play_in_terminal(episode: Episode) -> None:
     _show_briefing(episode.observation)
-    while (result := episode.observation.result) is None:
+    while not episode.observation.done:
         before = episode.observation
         if _attaches(before):
             attach(episode)
@@ -37,7 +34,7 @@ def play_in_terminal(episode: Episode) -> None:
             _show_briefing(after)
         else:
             _show_threats([threat for threat in after.threat_status if threat not in before.threat_status])
-    _show_result(result)
+    show_debrief(episode)
     out.print(f"The seed was {episode.reset.seed}.", style="dim")
 
 
@@ -78,30 +75,6 @@ def _show_output(observation: Observation, stdout: str) -> None:
 def _show_threats(threats: list[ThreatStatus]) -> None:
     for threat in threats:
         out.print(described(threat), style="green" if threat.neutralised else "red")
-
-
-def _show_result(result: Result) -> None:
-    score = "none" if result.score is None else f"{result.score:.4f}"
-    verdict, style = ("Solved", "bold green") if result.solved else ("Not solved", "bold red")
-    out.print(f"\n{verdict}. Score: {score} ({result.stop_reason})", style=style)
-    breakdown = result.model_dump(mode="json")["breakdown"]
-    timeline = breakdown.get("fleet", {}).pop("timeline", [])
-    out.print(printable(yaml.safe_dump(breakdown, sort_keys=False, allow_unicode=True)), end="")
-    if "fleet" in breakdown:
-        out.print("\nTimeline", style="bold")
-        for event in timeline:
-            out.print(one_line(_told(event)), style="red" if event["side"] == "intruder" else None)
-        # The score has scrolled out of sight by now.
-        factors = ", ".join(f"{name} {value:g}" for name, value in breakdown["fleet"]["factors"].items())
-        out.print(f"\n{verdict}. Score: {score}, from the factors {factors}.", style=style)
-
-
-def _told(event: Event) -> str:
-    day, minute = divmod(START_MINUTE + event["minute"], 24 * 60)
-    when = f"{f'{day:+}d' if day else '':>4} {minute // 60:02}:{minute % 60:02}"
-    host = event["host"] and f"{event['host']}: "
-    source = "" if event["source"] in ("", event["host"]) else f" (from {event['source']})"
-    return f"{when} {event['side']:<9} {host}{event['text']}{source}"
 
 
 def _read_action(observation: Observation) -> Action:

@@ -83,7 +83,7 @@ def test_play_in_a_terminal_attaches_to_the_boxs_and_leaves_the_users_as_it_was(
 
 def test_play_finishes_at_the_end_of_input():
     printed = call(ARENA, "play", "T01", "--blind", "--clock", "realtime").stdout
-    assert "(finished)" in printed
+    assert "Not solved. Score: 0.0010." in printed
     assert ": active" not in printed
 
 

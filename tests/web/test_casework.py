@@ -42,7 +42,7 @@ def test_a_person_solves_it_by_typing_and_with_the_forms(visitor, task):
             terminal.press("Enter")
     debrief = terminal.page.get_by_label("Debrief")
     expect(debrief.locator(".chip").first).to_have_text("solved")
-    expect(debrief.get_by_role("row", name="investigation")).to_be_visible()
+    expect(debrief.locator(".term .term", has_text="Investigation").first).to_be_visible()
     expect(debrief.locator(".command").last).to_contain_text(step.tool)
     results = terminal.page.locator("#results")
     assert results.locator("table").count() > 0 < results.locator(".record").count()

@@ -60,9 +60,6 @@ def test_a_hunts_debrief_tells_what_a_missed_finding_was_and_where_it_showed(vis
     expect(technique.locator("td.number")).to_have_text(["1", "1"])
     [saved] = tmp_path.rglob("*.jsonl")
     assert saved.read_text().count('"stop_reason"') == 1  # The reference solution's episode is not saved.
-    page.evaluate("addEventListener('retry', () => (window.hasRetried = true))")
-    page.get_by_role("button", name="Play this case again").press("Enter")
-    assert page.evaluate("window.hasRetried")
 
 
 def test_a_soc_debrief_gives_a_reason_for_each_part_and_shows_records(visitor):

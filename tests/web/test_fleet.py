@@ -1,13 +1,12 @@
 import json
 import re
-from math import prod
 
-import pytest
 from playwright.sync_api import expect
 
 from arena.tracks.registry import case_for
 from arena.wire import Reset
 from tests.web.support import HOSTILE, MARKUP, Terminal, assert_all_is_text
+from tests.web.test_debrief import assert_the_screen_gives_the_score, thing
 
 CASE = {"task_id": "fleet-small", "seed": 1}
 
@@ -57,13 +56,9 @@ def test_an_onlooker_learns_nothing_of_the_intruder_until_every_blind_play_has_e
     page.get_by_role("button", name="Reboot and score").click()
     debrief = page.get_by_label("Debrief")
     assert_whole_picture(debrief)
-    expect(debrief).to_contain_text(f"The fleet was compromised. You said so.Found{web}Missed")
+    expect(thing(debrief, web).locator(".chip").first).to_have_text("found")
     expect(debrief).to_contain_text(f"{jump}, which was left isolated")
-    expect(debrief.get_by_role("row", name="The stolen").first).to_contain_text("left")
-    factors = debrief.locator("section", has_text="Your score").locator("td .chip").all_text_contents()
-    shown = float(debrief.locator(".figures dd").first.text_content())
-    assert shown > 0.001
-    assert prod(map(float, factors)) == pytest.approx(shown, abs=0.001)
+    assert_the_screen_gives_the_score(debrief)
 
     expect(dashboard.locator("#processes")).to_contain_text("Hidden while this case is played blind")
     expect(dashboard.locator("#fleet")).to_be_hidden()

@@ -110,6 +110,6 @@ def test_the_last_step_is_kept_for_the_report_and_the_case_can_be_played_again(v
     terminal.enter('submit_report {"summary": "Late."}')
     expect(page.get_by_label("Debrief")).to_be_visible()
     assert "42" not in terminal.screen.text_content()
-    page.evaluate("dispatchEvent(new CustomEvent('retry'))")
+    page.get_by_role("button", name="Play this case again").click()
     terminal.has_left(20)
     expect(page.get_by_label("Debrief")).to_be_hidden()

@@ -6,6 +6,7 @@ from tests.cases import generate
 from tests.server.support import episodes, reset
 from tests.server.test_saving import saved
 from tests.web.support import MARKUP, Terminal, assert_accessible, assert_all_is_text
+from tests.web.test_debrief import thing
 
 
 def fixes(task, seed=0):
@@ -124,15 +125,15 @@ def test_a_blind_hunt_hides_rewards_and_takes_a_report_by_keyboard(visitor):
     terminal.enter("id")
     terminal.shows("[44 left]")
     assert "reward" not in terminal.screen.text_content()
-    assert terminal.page.locator("#status .chip, #status .sparkline").count() == 0
+    assert terminal.page.locator("#guidance .chip").count() == 0
     terminal.enter("finish")
     expect(terminal.page.get_by_label("Compromised")).to_be_focused()
     terminal.press("Space", "Tab")
     terminal.keyboard.type(f"{truth.required[0]}\n\n{MARKUP}")
     terminal.press("Tab", "Tab", "Enter")
     debrief = terminal.page.locator("#debrief")
-    expect(debrief).to_contain_text(f"The host was compromised. You said so.Found{truth.required[0]}Missed")
-    expect(debrief).to_contain_text(f"Wrong{MARKUP}")
+    for finding, fate in ((truth.required[0], "found"), (truth.required[1], "missed"), (MARKUP, "wrong")):
+        expect(thing(debrief, finding).locator(".chip").first).to_have_text(fate)
     assert_all_is_text(terminal.page)
 
 
@@ -144,11 +145,26 @@ def test_the_debrief_tells_what_came_back_and_what_was_damaged(visitor):
     terminal.enter(f"fuser -sk {paths['script removed']}; systemctl stop {service}")
     terminal.enter("finish")
     debrief = terminal.page.locator("#debrief")
-    expect(debrief.get_by_role("row", name="process ended")).to_contain_text("came back")
-    expect(debrief.get_by_role("row", name=paths["script removed"]).first).to_contain_text("missed")
-    expect(debrief).to_contain_text(f"the service {service}")
+    expect(debrief.locator(".marked li", has_text="End its process")).to_contain_text("came back")
+    expect(debrief.locator(".marked li", has_text=paths["script removed"]).first).to_contain_text("not done")
+    expect(debrief).to_contain_text(f"he service {service}")
     terminal.page.reload()
     expect(debrief).to_contain_text("came back")
+
+
+def test_hints_use_no_step_and_mark_the_result(visitor):
+    terminal = visitor.play()
+    page = terminal.page
+    terminal.enter("hint")
+    terminal.shows("Hint: Go through what is running")
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator(".hint").nth(1)).to_contain_text("Hint 2: Look for this: cron backdoor")
+    terminal.has_left(45)
+    page.get_by_role("button", name="Finish").click()
+    page.get_by_role("button", name="Reboot and score").click()
+    expect(page.get_by_label("Debrief")).to_contain_text("with 2 hints")
+    assert saved()["a person, in the browser"][0].breakdown["hints"] == 2
+    expect(visitor.open("/web").locator("#progress")).to_contain_text("Cron")
 
 
 def test_the_token_opens_every_page(new_visitor, start_server):

@@ -24,8 +24,7 @@ from threats.fleet.campaign import Campaign, Holdings
 from threats.fleet.compose import Fleet
 from threats.fleet.model import BATCHES
 from threats.fleet.plan import TEMPERAMENTS
-from threats.fleet.rules import CHARS_PER_MINUTE
-from threats.fleet.rules import START_MINUTE as START_MINUTE
+from threats.fleet.rules import CHARS_PER_MINUTE, START_MINUTE
 from threats.fleet.solution import right_report
 
 SHOWN_CHARS = 200

@@ -1,6 +1,7 @@
 // Finds a thing in commands and their output, and shows the lines that matter.
 
 import { el } from "common/dom";
+import { isRecord, recordOf } from "terminal/results";
 
 const [MOST_LINES, MOST_CHARS, AROUND] = [8, 600, 110];
 
@@ -45,16 +46,6 @@ function whole(line, pattern) {
   const record = recordOf(line);
   return record ? fields(record, pattern) : el("pre", marked(line, pattern));
 }
-
-function recordOf(line) {
-  try {
-    return line.startsWith("{") ? JSON.parse(line) : null;
-  } catch {
-    return null;
-  }
-}
-
-const isRecord = (value) => value?.constructor === Object;
 
 /** The smallest records within a record that hold a clue, each with only its own plain fields. */
 function innermost(record, pattern) {

@@ -6,6 +6,7 @@ import { attach, complain, view } from "terminal/desk";
 import { confirmed, onChoice } from "terminal/forms";
 import { forget, remembered } from "terminal/memory";
 import { title } from "terminal/status";
+import { techniques } from "terminal/techniques";
 
 // The tab keeps its own key too, so that a reload returns to the same episode.
 function open(key) {
@@ -21,6 +22,7 @@ function open(key) {
 async function welcome() {
   byId("welcome").hidden = false;
   byId("new").open = true;
+  fill(byId("progress"), techniques());
   const keys = remembered();
   const rows = keys.length ? await request(`/web/episodes?${new URLSearchParams(keys.map((key) => ["key", key]))}`) : {};
   keys.filter((key) => !rows[key]).forEach(forget);

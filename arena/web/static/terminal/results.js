@@ -2,14 +2,14 @@
 
 import { el, table } from "common/dom";
 
-const isRecord = (value) => value?.constructor === Object;
+export const isRecord = (value) => value?.constructor === Object;
 const words = (name) => name.replaceAll("_", " ");
 
-function parsed(line) {
+export function recordOf(line) {
   try {
-    return isRecord(JSON.parse(line)) ? JSON.parse(line) : line;
+    return line.startsWith("{") ? JSON.parse(line) : null;
   } catch {
-    return line;
+    return null;
   }
 }
 
@@ -38,7 +38,7 @@ function shown(value) {
 }
 
 export function result({ tool, args, stdout, stderr }, number) {
-  const lines = stdout.trimEnd().split("\n").map(parsed);
+  const lines = stdout.trimEnd().split("\n").map((line) => recordOf(line) ?? line);
   const given = Object.entries(args).map(([name, value]) => `${words(name)}: ${[value].flat().join(", ")}`);
   return el(
     "li.result",

@@ -33,7 +33,7 @@ export function showTools({ key, tools }, call) {
   const forms = tools.filter(({ name }) => name !== "finish").map(({ name, description, parameters: { properties, required = [] } }) => {
     const fields = Object.entries(properties).map(([each, schema]) => field(each, schema, required.includes(each)));
     const button = el("button.primary", `Call ${name}`);
-    const form = el("form.stack", { name }, el("p.muted", description), el("div.fields", fields), el("div", button));
+    const form = el("form.stack", { name }, el("p.muted", description), el("div.inputs", fields), el("div", button));
     // The second click of a double one may come after the first has been answered.
     button.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
     form.addEventListener("submit", (event) => {
