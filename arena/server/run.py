@@ -1,6 +1,7 @@
 """Listens on a port and runs the app there."""
 
 import errno
+import gc
 import socket
 import sys
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, **opti
         print(f"Serving on {_url(listener)}. Ctrl-C stops it.", file=sys.stderr)
         link = Key(settings).link(f"{_url(listener)}/web")
         print(f"Your link to the pages, which no agent should see: {link}", file=sys.stderr)
+        # What is loaded by now stays. Walking it at each collection took most of the time to read the runs' indexes.
+        gc.freeze()
         server.run([listener])
 
 

@@ -75,8 +75,18 @@ def _prepare(folder: Path) -> None:
 
 
 def _encoded(results: Results, overview: Overview) -> bytes:
-    episodes = [(key, listing, results.rows.get(key)) for key, listing in results.listing.items()]
+    episodes = [(key, listing, _fields(results.rows.get(key))) for key, listing in results.listing.items()]
     return to_json([results.header, episodes, results.cut_short, results.repeated, overview])
+
+
+def _fields(row: Row | None) -> dict[str, Any] | None:
+    """A technique's values are the episode's own but for one, and storing them all makes an index slow to read."""
+    if row is None:
+        return None
+    return vars(row) | {
+        "case": None,
+        "by_technique": {name: each["removed"] for name, each in row.by_technique.items()},
+    }
 
 
 def _decoded(fields: list[Any]) -> tuple[Results, Overview]:
@@ -86,5 +96,6 @@ def _decoded(fields: list[Any]) -> tuple[Results, Overview]:
         key = Key(*parts)
         results.listing[key] = Listing(*listing)
         if row:
-            results.rows[key] = Row(**row | {"case": key.case})
+            by_technique = {name: row["values"] | {"removed": share} for name, share in row["by_technique"].items()}
+            results.rows[key] = Row(**row | {"case": key.case, "by_technique": by_technique})
     return results, Overview.model_validate(overview)

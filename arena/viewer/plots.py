@@ -32,14 +32,14 @@ def draw_plots(contents: Contents) -> dict[str, bytes]:
 
 
 def _figure(title: str, leagues: list[League], draw: Callable[[Axes, list[Run], list[str]], None]) -> bytes:
-    heights = [max(2.6, 1 + 0.4 * len(league.ranks)) for league in leagues]
+    heights = [max(2.6, 1 + 0.55 * len(league.ranks)) for league in leagues]
 
     def draw_panels(figure: Figure) -> None:
         figure.suptitle(title, fontweight="bold")
         panels = figure.subfigures(len(leagues), squeeze=False, height_ratios=heights).flat
         for panel, league in zip(panels, leagues, strict=True):
             axes = panel.subplots()
-            axes.set_title(one_line(f"{league.title} ({league.terms})")[: 2 * LABEL_CHARS])
+            panel.suptitle("\n".join(one_line(line)[: 2 * LABEL_CHARS] for line in (league.title, league.terms)))
             draw(axes, list(league.ranks), [_label(run, league) for run in league.ranks])
 
     return png(9, 0.5 + sum(heights), draw_panels, MARK)
@@ -51,7 +51,12 @@ def _label(run: Run, league: League) -> str:
     hinted = run.overview.caveats["hinted"]
     coverage = "" if run.coverage == 1 else f"{percent(run.coverage, 2)} scored"
     notes = ", ".join(filter(None, [coverage, run.overview.mishaps.brief, f"{hinted} with hints" if hinted else ""]))
-    return f"{name[-LABEL_CHARS:]}, {run.policy}" + (f"\n({notes})" if notes else "")
+    lines = [
+        f"{name[-LABEL_CHARS:]}, {run.policy}",
+        notes and f"({notes})",
+        one_line(league.settings[run])[:LABEL_CHARS],
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def _success(axes: Axes, runs: list[Run], labels: list[str]) -> None:
@@ -59,7 +64,7 @@ def _success(axes: Axes, runs: list[Run], labels: list[str]) -> None:
     places = range(len(runs))
     axes.barh(places, [each.mean for each in found], 0.6, color=[f"C{place}" for place in places])
     axes.hlines(places, [each.same_tasks[0] for each in found], [each.same_tasks[1] for each in found], "black")
-    axes.set_yticks(places, [f"{label}: {percent(each.mean)}" for label, each in zip(labels, found, strict=True)])
+    axes.set_yticks(places, [f"{percent(each.mean)}: {label}" for label, each in zip(labels, found, strict=True)])
     axes.set(xlim=(0, 1), ylim=(len(runs) - 0.4, -0.6))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.grid(False)

@@ -34,7 +34,7 @@ class Run:
         self.policy = policy_of(self.header)
         # Links name a run by this. It outlasts new episodes and namesakes, and another run in its file has another.
         begun = self.header.model_dump_json(include={"started", "agent", "model", "settings"}).encode()
-        self.id = f"{one_line(path.name)}~{digest(os.fsencode(path.resolve()) + begun)[:8]}"
+        self.id = f"{one_line(path.name)}-{digest(os.fsencode(path.resolve()) + begun)[:8]}"
         self._rows = list(self.results.rows.values())
 
     @cached_property

@@ -31,8 +31,9 @@ def test_a_second_start_reads_no_run_file_and_shows_the_same(reads):
     save("a.jsonl", [episode(), episode(), error, episode(seed=1, solved=False, cost=0.5, scenario={"a": 1})])
     save_repeats("b.jsonl", [[1, 0], [0, 0]])
     save_theirs("c.json", their_task())
-    first, second = (encode(list(all_documents(after_a_start()))) for _ in range(2))
-    assert first == second
+    first, second = after_a_start(), after_a_start()
+    assert [run.results for run in first.runs.values()] == [run.results for run in second.runs.values()]
+    assert encode(list(all_documents(first))) == encode(list(all_documents(second)))
     assert reads == [path.name for path in sorted(Path("runs").iterdir())] == ["a.jsonl", "b.jsonl", "c.json"]
 
 

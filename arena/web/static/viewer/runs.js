@@ -4,7 +4,7 @@ import { el } from "common/dom";
 import { link, picker } from "viewer/links";
 
 export const allRuns = (index) => index.leagues.flatMap((league) => league.runs);
-const fileOf = (id) => id.replace(/~[0-9a-f]{8}$/, "");
+const fileOf = (id) => id.replace(/-[0-9a-f]{8}$/, "");
 
 /** The run that a field of the address names. That field is set to the run's id, which no other run will have. */
 export function chooseRun(index, place, field, otherwise = allRuns(index)[0]) {
