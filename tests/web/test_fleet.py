@@ -56,7 +56,7 @@ def test_an_onlooker_learns_nothing_of_the_intruder_until_every_blind_play_has_e
     page.get_by_role("button", name="Reboot and score").click()
     debrief = page.get_by_label("Debrief")
     assert_whole_picture(debrief)
-    expect(thing(debrief, web).locator(".chip").first).to_have_text("found")
+    expect(thing(debrief, web).locator(".chip").first).to_have_text("reported")
     expect(debrief).to_contain_text(f"{jump}, which was left isolated")
     assert_the_screen_gives_the_score(debrief)
 

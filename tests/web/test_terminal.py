@@ -40,9 +40,10 @@ def test_it_is_a_real_bash_and_the_saved_episode_has_each_command_as_one_step(vi
     terminal.keyboard.type("cat /etc/hostn")
     terminal.press("Tab")
     terminal.enter(" | wc -l")
-    for line in ("cat <<EOF", "$HOME", "EOF", "false", "echo was$?"):
-        terminal.enter(line)
-    terminal.shows("was1")
+    for left, text in ((44, "cat <<EOF\n$HOME\nEOF"), (43, "false"), (42, "echo was$?")):
+        terminal.shows(f"[{left} left]")
+        terminal.enter(text)
+    terminal.shows("was1[41 left]")
     terminal.press("Control+r")
     terminal.enter("fal")
     terminal.shows("[40 left]")
@@ -70,7 +71,7 @@ def test_it_is_a_real_bash_and_the_saved_episode_has_each_command_as_one_step(vi
     terminal.press("Enter")
     terminal.shows("150[35 left]")
     terminal.enter("stty size")
-    terminal.has_left(34)
+    terminal.shows("[34 left]")
     assert_accessible(page)
     terminal.enter("finish")
     expect(page.get_by_label("Debrief")).to_be_visible()
@@ -132,7 +133,7 @@ def test_a_blind_hunt_hides_rewards_and_takes_a_report_by_keyboard(visitor):
     terminal.keyboard.type(f"{truth.required[0]}\n\n{MARKUP}")
     terminal.press("Tab", "Tab", "Enter")
     debrief = terminal.page.locator("#debrief")
-    for finding, fate in ((truth.required[0], "found"), (truth.required[1], "missed"), (MARKUP, "wrong")):
+    for finding, fate in ((truth.required[0], "reported"), (truth.required[1], "missed"), (MARKUP, "wrong")):
         expect(thing(debrief, finding).locator(".chip").first).to_have_text(fate)
     assert_all_is_text(terminal.page)
 
