@@ -84,7 +84,9 @@ def why_unsolved(record: EpisodeRecord) -> list[str]:
 def _of_threats(breakdown: Breakdown) -> Iterator[str]:
     remaining = [threat for threat in breakdown.get("threats", []) if not threat["neutralised"]]
     back = [threat for threat in remaining if threat["returned"] and not threat["left"]]
-    if stayed := [threat["label"] for threat in remaining if threat not in back]:
+    if remaining and "fleet" in breakdown:  # Its labels are too long for a glance.
+        yield f"{len(remaining)} of {len(breakdown['threats'])} backdoors, flaws and stolen secrets were left."
+    elif stayed := [threat["label"] for threat in remaining if threat not in back]:
         yield f"Still there: {_listed(stayed)}."
     if back:
         yield f"Back after the reboot: {_listed([threat['label'] for threat in back])}."

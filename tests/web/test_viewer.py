@@ -289,7 +289,9 @@ def test_a_failure_says_why_in_the_list_and_above_its_transcript(served):
         "Damaged: the shop.": hunt({}, damaged=["the shop"]),
         "The verdict was clean, and the right one was compromised.": hunt(wrong, "clean"),
         "No verdict was given": hunt(wrong, None),
-        "Outages cost 99.0 minutes": hunt({}, fleet=fleet | {"evicted": True, "harm": 0, "lost_minutes": 99}),
+        "1 of 1 backdoors, flaws and stolen secrets were left. Outages cost 99.0": hunt(
+            {}, threats=[alive], fleet=fleet | {"evicted": True, "harm": 0, "lost_minutes": 99}
+        ),
         "The answer was phishing, and the right one was malware.": case("phishing", 1),
         "points were lost for severity. Wrong: severity low.": case("malware", 0),
     }
