@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -46,6 +47,18 @@ def show_league(league: League, console: Console) -> None:
     for run, rank in league.ranks.items():
         table.add_row(_label(run, settings=league.settings[run]), str(rank or "-"), *_figures(run))
     _show(f"{league.title} ({league.terms})", table, league.ranks, console)
+
+
+def rows_of(leagues: list[League]) -> list[dict[str, Any]]:
+    """The same table for programs, with one row for each run."""
+    return [
+        {"league": league.title, "terms": league.terms, "rank": rank, "agent": run.agent, "run": run.name}
+        | {"policy": run.policy, "repeats": run.header.repeats, "coverage": run.coverage}
+        | {measure: found.model_dump() for measure, found in run.overview.headline.items()}
+        | run.overview.model_dump(mode="json", include={"passes", "mishaps"})
+        for league in leagues
+        for run, rank in league.ranks.items()
+    ]
 
 
 def _label(run: Run, cases: str = "", settings: str = "") -> Text:

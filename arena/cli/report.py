@@ -26,9 +26,11 @@ def report(
     if html or plots or csv or len(files) not in (1, 2) or any(file.is_dir() for file in files):
         from arena.cli.report_files import write_reports
 
-        if full or as_json:
-            raise BadInput("--full and --json are for one run file or two, in the terminal. Leave them out.")
-        write_reports(files, html, plots, csv)
+        if full:
+            raise BadInput("--full is for one run file or two, in the terminal. Leave it out.")
+        if as_json and (html or plots or csv):
+            raise BadInput("--json prints a report, and does not go with --html, --plots or --csv. Leave it out.")
+        write_reports(files, html, plots, csv, as_json=as_json)
         return
 
     import json

@@ -1,9 +1,10 @@
 """`arena report` on many runs: a leaderboard, `--html`, `--plots` and `--csv`."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.cli.leaderboard import show_leagues
+from arena.cli.leaderboard import rows_of, show_leagues
 from arena.console import err, out
 from arena.errors import BadInput
 from arena.files import refuse_foreign, write_whole
@@ -14,7 +15,9 @@ from arena.viewer.leagues import form_leagues
 from arena.viewer.library import RANKED_FOLDERS, USUAL_FOLDERS, Library
 
 
-def write_reports(places: list[Path], html: Path | None, plots: Path | None, csv: Path | None) -> None:
+def write_reports(
+    places: list[Path], html: Path | None, plots: Path | None, csv: Path | None, *, as_json: bool
+) -> None:
     # `--html a.jsonl b.jsonl` is an easy slip, and must not cost a run.
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"--html takes the page to write, such as report.html, not {html}.")
@@ -49,5 +52,7 @@ def write_reports(places: list[Path], html: Path | None, plots: Path | None, csv
     for path, pieces in files.items():
         write_whole(path, pieces)
         out.print(one_line(f"Wrote {path}"))
-    if not files:
+    if as_json:
+        print(json.dumps(rows_of(form_leagues(contents.runs.values())), indent=2))
+    elif not files:
         show_leagues(form_leagues(contents.runs.values()), out)

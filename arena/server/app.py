@@ -82,7 +82,7 @@ def create_app(
     app.include_router(lesson_routes(visitors, ahead))
     app.include_router(dashboard_routes(board, slots, key))
     app.router.routes.append(Route(transports.PATH, mcp))
-    add_pages(app, settings.idle_limit_s, Library([*runs, Path(out)]), key)
+    add_pages(app, Library([*runs, Path(out)]), key)
     app.add_middleware(Auth, settings=settings)
     app.state.stopping = slots.stopping
     return app

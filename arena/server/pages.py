@@ -16,7 +16,7 @@ from arena.viewer.library import Library
 from arena.web.rendering import STATIC, content_policy, render_page, served
 
 
-def add_pages(app: FastAPI, idle_limit_s: float, library: Library, key: Key) -> None:
+def add_pages(app: FastAPI, library: Library, key: Key) -> None:
     router = APIRouter(route_class=ExplainedRoute, include_in_schema=False)
 
     def brings_key(request: Request) -> bool:
@@ -28,7 +28,7 @@ def add_pages(app: FastAPI, idle_limit_s: float, library: Library, key: Key) -> 
 
     @router.get("/web")
     async def web(request: Request) -> Response:
-        return key.kept(request) if brings_key(request) else _page("web", tasks=task_list(), idle_limit_s=idle_limit_s)
+        return key.kept(request) if brings_key(request) else _page("web", tasks=task_list())
 
     @router.get("/dashboard")
     @router.get("/benchmarks")

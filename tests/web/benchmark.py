@@ -35,6 +35,18 @@ FRAMES = """async (seconds) => {
   }
   return gaps;
 }"""
+# From a key's going down until the page has changed, and the next frame could show that.
+ECHOES = """(watched) => {
+  window.echoes = [];
+  let down;
+  const heard = () => down && (echoes.push(performance.now() - down), (down = null));
+  addEventListener("keydown", () => (down = performance.now()), true);
+  addEventListener("input", ({ target }) => target.matches(watched) && requestAnimationFrame(heard), true);
+  const place = document.querySelector(watched);
+  const look = () => place.textContent.includes("x".repeat(echoes.length + 1)) && heard();
+  new MutationObserver(look).observe(place, { childList: true, subtree: true });
+}"""
+KEYS = 50
 
 
 @contextmanager
@@ -199,8 +211,33 @@ def measure_dashboard(browser, folder, pause_s, watch_s):
                 )
 
 
+def measure_echo(browser, folder, options):
+    (own := folder / "echo").mkdir(exist_ok=True)
+    print(f"From a key to its echo on the page, for {KEYS * options.tries} keys")
+    with serving(own) as server, browser.new_context(base_url=f"http://127.0.0.1:{server.port}") as context:
+        for name, watched in {"baseline: a text field": "[name=seed]", "the terminal": ".xterm-rows"}.items():
+            page, times = context.new_page(), []
+            page.goto("/web")
+            if watched == "[name=seed]":
+                page.locator(watched).focus()
+            else:
+                page.get_by_role("button", name="Start").click()
+                page.get_by_text("root@").wait_for()
+            page.evaluate(ECHOES, watched)
+            for _ in range(options.tries):
+                page.keyboard.type("x" * KEYS, delay=70)
+                page.wait_for_timeout(200)
+                times += page.evaluate("echoes.splice(0)")
+                page.keyboard.press("Control+u")
+                page.wait_for_timeout(200)
+                page.evaluate("echoes.splice(0)")
+            tail = statistics.quantiles(times, n=20)[-1]
+            print(f"  {name}: median {statistics.median(times):.1f} ms, 95% within {tail:.1f} ms, of {len(times)} seen")
+
+
 def main():
     parts = {
+        "echo": measure_echo,
         "first-load": measure_first_load,
         "served": measure_served,
         "exported": measure_exported,

@@ -14,7 +14,7 @@ export function caseGrade({ parts, classification: { truth, given }, missed, wro
   ]);
   const listed = (title, items) => items.length > 0 && [el("h3", title), el("ul", items.map((item) => el("li", item)))];
   return [
-    el("p", given === truth ? chip("good", "right class") : chip("bad", "no right class"), ` It was ${truth}. The answer was ${given ?? "not given"}.`),
+    el("p", given === truth ? chip("good", "right class") : chip("bad", given ? "wrong class" : "no class given"), ` It was ${truth}. The answer was ${given ?? "not given"}.`),
     table(["Part", "Earned", "Possible", "Share"], rows),
     listed("Missed", missed),
     listed("Wrong", wrong),
