@@ -102,6 +102,7 @@ class Breakdown(TypedDict, total=False):
     category: str  # In triage, the kind of event that decides.
     missed: list[str]
     wrong: list[str]
+    unmet: list[str]  # What a solve needed and did not get.
     # The game adds these.
     steps: int
     violations: int

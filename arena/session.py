@@ -26,6 +26,7 @@ T = TypeVar("T")
 HINT = "hint"
 LEAVING = ("exit", "logout")
 CHARS_PER_S = 1_000_000  # A browser keeps up with this, so Ctrl-C takes effect at once.
+STILL_RUNNING = "A command is still running in the terminal. Leave it first, as with exit, q or Ctrl-C."
 DIM, RED, YELLOW = 90, 91, 93
 _PASTED_CALL = re.compile(r"\x1b\[200~\s*(\w+) +\{[^\x1b]*\}\s*\x1b\[201~")
 
@@ -91,7 +92,7 @@ class Session:
             self.kill()
             after_steps += 1
         elif self.running:
-            raise BadInput("A command is still running in the terminal. Stop it first.")
+            raise BadInput(STILL_RUNNING)
 
         def call() -> None:
             if after_steps != len(self._episode.transcript.steps):
@@ -102,7 +103,7 @@ class Session:
 
     def hint(self) -> str:
         if self.running:
-            raise BadInput("A command is still running in the terminal. Stop it first.")
+            raise BadInput(STILL_RUNNING)
         return self._between_commands(self._hint)
 
     def _on_one_line(self, pasted: re.Match[str]) -> str:

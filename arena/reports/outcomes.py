@@ -118,6 +118,9 @@ def _of_case(called: Classification, breakdown: Breakdown) -> Iterator[str]:
         given = f"The answer was {called['given']}" if called["given"] else "No answer was given"
         yield f"{given}, and the right one was {called['truth']}."
         return
+    if unmet := breakdown.get("unmet"):
+        yield from (f"Not met: {need}" for need in unmet)
+        return
     parts = breakdown.get("parts", {}).items()
     lost = {name.replace("_", " "): part["possible"] - part["earned"] for name, part in parts}
     if short := [name for name in sorted(lost, key=lambda name: -lost[name]) if lost[name] > 0]:

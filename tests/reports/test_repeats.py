@@ -89,7 +89,7 @@ def test_runs_with_unlike_repeats_are_compared_and_ranked_by_case():
     assert ranking.startswith("3 cases of T02") and "pass@2 66.7%, pass^2 33.3%" in ranking
     table = pandas.json_normalize(json.loads(arena("report", "runs", "--json")))
     assert table[["rank", "run", "solved.mean"]].to_numpy().tolist() == [[1, "b.jsonl", 0.6667], [2, "a.jsonl", 0.5]]
-    assert table["passes.at_least_one.mean"][1] == 0.6667
+    assert table["passes.pass_at_k.mean"][1] == 0.6667
 
 
 def test_a_repeat_that_the_run_never_planned_is_refused():

@@ -10,6 +10,7 @@ from arena.cli.debrief import show_debrief
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.game import Game
+from arena.reports.outcomes import why_unsolved
 from arena.tools import parse_call
 from arena.tracks.oracle import Oracle
 from arena.tracks.registry import case_for, tracks
@@ -46,6 +47,16 @@ def test_the_figures_give_the_score_of_a_flawed_play(task):
         result = episode.step(blunder(last)).result
     assert_explains(episode.state.debrief, result)
     assert 0.001 < result.score < 0.99
+
+
+def test_a_soc_case_that_lacks_one_measure_names_it_as_the_reason():
+    reset = Reset(task_id="soc-phishing", seed=0)
+    with Episode(reset) as episode:
+        for step in case_for(reset).solution:
+            if step.args.get("action") != "isolate_host":
+                episode.step(Action(tool=step.tool, args=dict(step.args)))
+    [reason] = why_unsolved(episode.record())
+    assert reason.startswith("Not met: Every measure") and "You did not isolate_host ws-" in reason
 
 
 def test_a_hunt_tells_of_each_threat_finding_and_harm(open_case, capsys):

@@ -44,6 +44,8 @@ class Terminal:
         expect(page.locator("#status")).to_contain_text("Steps left")
         if page.locator("#console").is_visible():
             self.shows("root@")
+            if page.locator("#tools-card").is_visible():
+                page.get_by_label("Terminal input").focus()
 
     def shows(self, text):
         expect(self.screen).to_contain_text(text)

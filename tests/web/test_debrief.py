@@ -68,7 +68,9 @@ def test_a_soc_debrief_gives_a_reason_for_each_part_and_shows_records(visitor):
     debrief = play(visitor, "soc-lateral", *(f"{step.tool} {json.dumps(dict(step.args))}" for step in steps))
     expect(debrief.locator(".term .term", has_text="Severity").first).to_contain_text("You did not classify it.")
     last = generate("soc-lateral", 0).evidence
-    expect(thing(debrief, f"Finding {len(last)}").locator(".fields mark").first).to_have_text(last[-1].records[0])
+    expect(thing(debrief, f"{len(last)}. {last[-1].finding}").locator(".fields mark").first).to_have_text(
+        last[-1].records[0]
+    )
     assert_the_screen_gives_the_score(debrief)
 
 

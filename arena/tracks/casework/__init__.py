@@ -1,13 +1,16 @@
 """What SOC incidents, supply-chain reviews and triage share: a score that is a sum of parts."""
 
+from collections.abc import Iterable
+
 from arena.box.supervisor.shell import Capture
 from arena.breakdown import Points
 from arena.tracks import Output
 from arena.wire import Result
 from grader.casework import CaseGrade
+from grader.debrief import Need
 
 
-def result_of(grade: CaseGrade) -> Result:
+def result_of(grade: CaseGrade, needs: Iterable[Need] = ()) -> Result:
     parts = {name: Points(earned=round(a, 6), possible=round(b, 6)) for name, (a, b) in grade.parts.items()}
     return Result(
         score=grade.score,
@@ -17,6 +20,7 @@ def result_of(grade: CaseGrade) -> Result:
             "classification": {"truth": grade.truth, "given": grade.given},
             "missed": grade.missed,
             "wrong": grade.wrong,
+            "unmet": [need.text for need in needs if not need.is_met],
         },
     )
 

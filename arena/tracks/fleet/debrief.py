@@ -16,6 +16,7 @@ from threats.fleet.rules import START_MINUTE
 from threats.scenario import Findings
 
 KINDS = {"key": "An SSH key", "password": "A password", "database": "A database password"}
+UNSEEN = "Reading a file leaves no trace, so a secret is stolen once an intruder's account can read it."
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def told_of(secret: Secret) -> str:
     copies = "; ".join(
         f"{each.path} on {each.host}{'' if each.is_used else ', left lying there'}" for each in secret.copies
     )
-    return f"{KINDS[secret.kind]} that opens {opens}." + (f" It lay in {copies}." if copies else "")
+    return f"{KINDS[secret.kind]} that opens {opens}." + (f" It lay in {copies}. {UNSEEN}" if copies else "")
 
 
 def _told(act: Act) -> str:
@@ -170,12 +171,14 @@ def _findings(fleet: Fleet, holdings: Sequence[Holdings], ending: Ending) -> Ite
         outcome: Outcome = "missed" if normalise(name) in report.missed else "reported"
         yield Thing("Your report", name, outcome, what, origin, clues, [name])
     for name in report.wrong:
-        if name in company.hosts or name in company.secrets:
-            why = "No intruder reached this host." if name in company.hosts else "No intruder could read this secret."
+        if name in company.hosts:
+            why = "No intruder reached this host. If a stolen secret would open it, the map still shows it as open."
+        elif name in company.secrets:
+            why = "No intruder could read this secret."
         elif name.startswith("entry:"):
             why = f"No intruder first came in there. It was {' and '.join(entries)}." if entries else "Nobody broke in."
         else:
             why = (
                 "It is no entry:HOST:USER, host or secret of this fleet, and nothing that an intruder planted or used."
             )
-        yield Thing("Your report", name, "wrong", why, clues=[name])
+        yield Thing("Your report", name, "wrong", why, places=[name])

@@ -56,10 +56,9 @@ def account_of(case: CaseFile, grade: CaseGrade, steps: int, max_steps: int) -> 
         needs.append(Need("With nothing to contain, every finding cited.", marks.investigation == 1))
     if not truth.real and severity_gap(case):
         needs.append(Need(f"The severity {truth.severity}.", False))
+    lapses = _containment_lapses(case)
     needs += [
-        Need(
-            "Every measure that was needed, and no wrong one.", truth.containment <= case.contained and not marks.wrong
-        ),
+        Need(" ".join(["Every measure that was needed, and no wrong one.", *lapses]), not lapses),
         Need(f"Escalation to exactly these: {_or_nobody(truth.teams)}.", case.teams == truth.teams),
         good_report(marks.report.quality, GOOD_REPORT),
     ]
@@ -90,19 +89,23 @@ def _investigation(case: CaseFile, marks: Marks) -> Share:
 
 def _containment(case: CaseFile, marks: Marks) -> Share:
     needed = case.incident.truth.containment
-    wrong = [f"{' '.join(each)} was wrong." for each in sorted(case.wrong_targets)]
+    lapses = _containment_lapses(case)
     if not needed:
         why = (
             "Nothing had to be contained. So this follows your investigation, "
             "if you told a false alarm from an incident and took no wrong measure."
         )
-        return multiplied([marks.investigation, marks.right_call, not wrong]), [why, *wrong]
+        return multiplied([marks.investigation, marks.right_call, not lapses]), [why, *lapses]
     why = (
         f"You took {marks.right} of the {len(needed)} measures that were needed. "
         f"A wrong one cancels {WRONG_TARGET} of one."
     )
-    left = [f"You did not {' '.join(each)}." for each in sorted(needed - case.contained)]
-    return f"max({marks.right} - {WRONG_TARGET} * {marks.wrong}, 0) / {len(needed)}", [why, *left, *wrong]
+    return f"max({marks.right} - {WRONG_TARGET} * {marks.wrong}, 0) / {len(needed)}", [why, *lapses]
+
+
+def _containment_lapses(case: CaseFile) -> list[str]:
+    left = [f"You did not {' '.join(each)}." for each in sorted(case.incident.truth.containment - case.contained)]
+    return left + [f"{' '.join(each)} was wrong." for each in sorted(case.wrong_targets)]
 
 
 def _indicators(case: CaseFile, marks: Marks) -> Share:
@@ -154,13 +157,14 @@ def _lists(case: CaseFile, marks: Marks) -> Iterator[Term]:
                 f"{mean_of([shares[each] for each in shares if each != name])} * {right} / {max(right + wrong, 1)}"
             )
             why = (
-                "The mean of the lists, times the share of its names that you had seen and that matter: "
-                f"{right} of {right + wrong}."
+                "Prose cannot be checked, so the summary earns the mean of the three lists, less for stray names. "
+                f"It named {right + wrong} hosts, accounts or indicators, and {right} of those belong to the incident."
             )
         elif wanted:
             working, why = (
                 f"2 * {right} / ({right} + {wrong} + {wanted})",
-                f"You gave {right} right and {wrong} wrong, and {wanted} were wanted.",
+                f"You gave {right} of the {wanted} wanted, and {wrong} wrong. "
+                "Any other entry that belongs to the incident counts neither way.",
             )
         else:
             working = f"{figure(shares['evidence'])} / (1 + {wrong})"

@@ -28,10 +28,9 @@ def things_of(case: CaseFile) -> Iterator[Thing]:
     for number, (evidence, credit) in enumerate(zip(incident.evidence, marks.credit, strict=True), 1):
         outcome = "cited" if credit == 1 else "seen, not cited" if credit else "missed"
         lead = "The alert" if evidence.parent is None else f"Finding {evidence.parent + 1}"
-        origin = f"{lead} gives the lead, {evidence.key}. To cite it, give an id such as {evidence.records[0]}."
-        yield Thing(
-            "Findings", f"Finding {number}", outcome, evidence.finding, [origin], evidence.records, [evidence.key]
-        )
+        citing = f"To cite it, give the id of a record that shows this very fact, such as {evidence.records[0]}."
+        origin = f"{lead} gives the lead, {evidence.key}. {citing}"
+        yield Thing("Findings", f"{number}. {evidence.finding}", outcome, origin, [], evidence.records, [evidence.key])
     for each in incident.indicators:
         is_listed = each.value in (marks.report.credited if truth.real else marks.known)
         outcome = "missed" if not is_listed else "done" if each.intel in marks.known else "not looked up"

@@ -55,7 +55,8 @@ class SocScorer(Scorer):
         self._case.show(f"{output.stdout}\n{output.stderr}")
 
     def judge(self, world: World) -> Result:
-        return result_of(grade_incident(self._case, self._steps / self._max_steps))
+        grade = grade_incident(self._case, self._steps / self._max_steps)
+        return result_of(grade, account_of(self._case, grade, self._steps, self._max_steps).needs)
 
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
         said, share = action.model_dump_json(exclude={"timeout_s"}), self._steps / self._max_steps

@@ -20,7 +20,7 @@ def supply_debrief(marks: Marks, grade: CaseGrade) -> dict[str, Any]:
         *(f"{name} had: {', '.join(own) or 'no signal'}." for name, own in review.carried.items()),
     ]
     techniques = [(TECHNIQUE, marks.right)] if review.culprit else []
-    return debrief_of(_account(marks, grade), [*_signals(marks), *_questions(marks)], techniques, story)
+    return debrief_of(account_of(marks, grade), [*_signals(marks), *_questions(marks)], techniques, story)
 
 
 def verdict_of(review: Review) -> str:
@@ -33,7 +33,7 @@ def carriers(review: Review, signal: str) -> list[str]:
     return [name for name, own in review.carried.items() if signal in own]
 
 
-def _account(marks: Marks, grade: CaseGrade) -> Account:
+def account_of(marks: Marks, grade: CaseGrade) -> Account:
     dossier, review, verdict = marks.dossier, marks.dossier.review, marks.verdict
     given = (
         f"You said {verdict.attack}{f' in {marks.quarantined}' * bool(marks.quarantined)}."

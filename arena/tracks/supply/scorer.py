@@ -6,7 +6,7 @@ from arena.breakdown import Breakdown
 from arena.tracks import Call, Output, Scorer, World
 from arena.tracks.casework import failed, printed, result_of
 from arena.tracks.supply import looks, tools
-from arena.tracks.supply.debrief import supply_debrief
+from arena.tracks.supply.debrief import account_of, supply_debrief
 from arena.tracks.supply.documents import handle_documents
 from arena.tracks.supply.hints import supply_hints
 from arena.tracks.supply.index import NotThere, PackageIndex
@@ -65,7 +65,7 @@ class SupplyScorer(Scorer):
     def judge(self, world: World) -> Result:
         self._marks = self._mark(world)
         self._grade = grade_review(self._marks)
-        return result_of(self._grade)
+        return result_of(self._grade, account_of(self._marks, self._grade).needs)
 
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
         return round((self._grade.total if result else 0) + (penalty or 0), 6)

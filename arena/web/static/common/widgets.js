@@ -29,10 +29,12 @@ export function threatChips(threats) {
   );
 }
 
+const withCode = (line) => line.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? el("code", piece) : piece));
+
 export function briefing(text) {
   const lines = text.split("\n").filter((line) => line.trim());
   const kind = (line) => (line.startsWith("ALERT") ? "p.notice.warn" : /^L\d+ /.test(line) ? "pre" : "p");
-  return el("div.briefing", lines.map((line) => el(kind(line), line)));
+  return el("div.briefing", lines.map((line) => el(kind(line), withCode(line))));
 }
 
 /** The reward so far, step by step. */

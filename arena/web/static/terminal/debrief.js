@@ -24,8 +24,8 @@ export function debrief({ key, result, debrief: answers, step, violations, steps
     summary(result, answers, { Steps: step, Refused: violations }),
     el(
       "div.columns",
-      el("div.stack", answers.account && card("Your score", account(answers.account)), techniques()),
-      el("div.stack", things(answers.things ?? [], steps, answers.solution, lesson)),
+      el("div.stack", answers.account && card("Your score", account(answers.account))),
+      el("div.stack", things(answers.things ?? [], steps, answers.solution, lesson), techniques()),
     ),
     breakdown.fleet && card("Map and timeline", fleetPicture(breakdown.fleet)),
     card("The reference solution", hasLooks && progress(lesson), el("ol.transcript", answers.solution.map((each, at) => solutionStep(each, at, lesson)))),

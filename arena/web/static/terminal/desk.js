@@ -70,10 +70,11 @@ function lay(first) {
   byId("desk").classList.toggle("casework", hasTools);
   byId("tools-card").hidden = !hasTools;
   byId("console").hidden = !first.shell;
-  if (!first.shell) return byId("briefing-card").firstElementChild.focus();
-  screen ??= new Screen(byId("screen"), (message) => connection.send(message));
-  screen.sendSize();
-  screen.focus();
+  if (first.shell) screen ??= new Screen(byId("screen"), (message) => connection.send(message));
+  screen?.sendSize();
+  // In casework the briefing is long, and the terminal is far below it.
+  if (hasTools) byId("briefing-card").firstElementChild.focus();
+  else screen.focus();
 }
 
 function show(next) {

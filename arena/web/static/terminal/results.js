@@ -25,7 +25,8 @@ function runs(items) {
 }
 
 function records(run) {
-  if (run.length > 1) return table(Object.keys(run[0]).map(words), run.map((each) => Object.values(each).map(shown)));
+  const cells = (record) => Object.entries(record).map(([name, value]) => el("td", { "data-name": words(name) }, el("div", shown(value))));
+  if (run.length > 1) return table(Object.keys(run[0]).map(words), run.map(cells));
   const fields = Object.entries(run[0]).map(([name, value]) => el("div", el("dt", words(name)), el("dd", shown(value))));
   return el("dl.record", fields);
 }

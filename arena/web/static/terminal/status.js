@@ -9,7 +9,7 @@ export const title = (view) => (view.masked ? "A blind episode" : `${view.task},
 export function status(view) {
   const left = view.max_steps - view.step;
   const steps = view.shell && left <= FEW_STEPS && !view.ended ? el("span.warn", left) : left;
-  const earned = view.masked ? {} : { Score: score(view.score), Reward: signed(runningTotals(view.rewards).at(-1)) };
+  const earned = view.masked || view.ended ? {} : { Score: score(view.score), Reward: signed(runningTotals(view.rewards).at(-1)) };
   return [el("h2", title(view)), el("dl.figures", figures({ "Steps left": steps, ...earned }))];
 }
 

@@ -25,7 +25,7 @@ export function techniques() {
     "section.card.stack.techniques",
     el("h2", "Your ATT&CK techniques"),
     el("p.muted", `From ${episodes.length} ${episodes.length > 1 ? "episodes" : "episode"} in this browser. One is missed if you did not deal with all that used it.`),
-    table(["Technique", el("th.number", "Met"), el("th.number", "Missed")], rows.map(row)),
+    table(["Technique", el("th.number", "Faced"), el("th.number", "Missed")], rows.map(row)),
   );
 }
 

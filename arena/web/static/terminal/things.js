@@ -98,7 +98,7 @@ function ownSteps({ clues, places, goals, broken_at: brokenAt }, steps) {
         "div.step",
         el("p.muted", `Your step ${each.number} ${each.did.join(" and ")}.`),
         el("pre.command", each.command.length > COMMAND_CHARS ? `${each.command.slice(0, COMMAND_CHARS)} …` : each.command),
-        each === first && excerpt(shows, each.step.stdout),
+        each.isShown && excerpt(shows, each.step.stdout),
       ),
     ),
     others.length > 0 && el("p.muted", `Your other steps with it: ${others.join(", ")}.`),

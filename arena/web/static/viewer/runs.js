@@ -40,7 +40,10 @@ export const RUN_COLUMN = {
 };
 
 export function runPicker(index, label, name, run) {
-  return picker(label, name, allRuns(index).map((each) => [each.id, `${each.agent} (${each.name})`]), run.id);
+  // A server saves several files for one agent, and their names say nothing.
+  const cases = (one) => (allRuns(index).some((other) => other !== one && other.agent === one.agent) ? `: ${leagueOf(index, one).title}` : "");
+  const options = allRuns(index).map((each) => [each.id, `${each.agent}${cases(each)} (${each.name})`]);
+  return picker(label, name, options, run.id);
 }
 
 /** A link names a league by one of its runs, which outlasts the arrival of others. */
