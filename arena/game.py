@@ -103,7 +103,8 @@ class Game:
 
     def hint(self) -> str:
         """The next one about the first thing that is still to do."""
-        fresh = (hint for ladder in self._scorer.hints() for hint in ladder if hint not in self._hints)
+        ladders = self._scorer.hints() if self._state.observation.role == "defender" else []
+        fresh = (hint for ladder in ladders for hint in ladder if hint not in self._hints)
         if (hint := next(fresh, None)) is None:
             raise BadInput("There are no more hints.")
         self._hints.append(hint)

@@ -15,6 +15,7 @@ Outcome = (
     | Literal["came back", "seen, not cited", "not looked up", "still there", "not done", "missed", "wrong", "damaged"]
 )
 RIGHT = frozenset(get_args(Right))
+UNTRIED = "The grader tries this only at the end, so pass over it if you have dealt with it."
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,8 @@ def quality_of(report: ReportGrade, verdict: str, kinds: Mapping[str, tuple[int,
 
 
 def good_report(quality: float, least: float = GOOD_ENOUGH) -> Need:
-    return Need(f"A report quality of at least {least}. Yours was {figure(quality)}.", quality >= least)
+    shown = quality if quality >= least else min(quality, least - 0.0001)  # So that too little never reads as enough.
+    return Need(f"A report quality of at least {least}. Yours was {figure(shown)}.", quality >= least)
 
 
 def _listed(names: Sequence[str], lead: str = "") -> str:

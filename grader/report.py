@@ -30,7 +30,8 @@ class ReportGrade:
         """The harmonic mean of precision and recall, or 0 if the verdict is wrong."""
         if not self.right_verdict or not self.precision or not self.recall:
             return 0.0
-        return 2 * self.precision * self.recall / (self.precision + self.recall)
+        # Rounded, or a report that is worth exactly what a solve needs could fall short.
+        return round(2 * self.precision * self.recall / (self.precision + self.recall), 12)
 
 
 def grade_report(truth: Findings, report: Report) -> ReportGrade:

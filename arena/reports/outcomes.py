@@ -72,6 +72,8 @@ def why_unsolved(record: EpisodeRecord) -> list[str]:
     """Short sentences, each enough to lose the solve or a part of the score. Empty if it was solved or not graded."""
     if record.solved or record.score is None:
         return []
+    if record.stop_reason == "box_wrecked":
+        return ["A box was wrecked, so nothing else was graded."]
     breakdown = record.breakdown
     return [
         *_of_threats(breakdown),

@@ -23,7 +23,7 @@ from arena.viewer.overview import Overview, overview_of
 from threats.scenario import digest
 
 # The code that makes the figures. After an edit to it, no index is trusted.
-SOURCES = ("reports/*.py", "runs/*.py", "viewer/*.py", "tracks/report.py", "records.py", "breakdown.py")
+SOURCES = ("arena/**/*.py", "grader/**/*.py", "threats/**/rules.py")
 
 
 def stamp_of(path: Path) -> tuple[int, ...]:
@@ -48,7 +48,9 @@ def read_figures(path: Path, stamp: tuple[int, ...]) -> tuple[Results, Overview]
     overview = overview_of(results)
     with suppress(OSError, ArenaError):
         body = _encoded(results, overview)
-        _prepare(file.parent)
+        file.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.parent.mkdir(mode=0o700, exist_ok=True)  # An index names its cases' threats.
+        _prune(file.parent)
         write_whole(file, [_first_line(head, body), b"\n", body])
     return results, overview
 
@@ -59,15 +61,13 @@ def _first_line(head: list[Any], body: bytes) -> bytes:
 
 @cache
 def _code_version() -> str:
-    files = sorted(file for pattern in SOURCES for file in Path(__file__).parents[1].glob(pattern))
+    files = sorted(file for pattern in SOURCES for file in Path(__file__).parents[2].glob(pattern))
     return digest(b"".join([version("threat-arena").encode(), *(file.read_bytes() for file in files)]))
 
 
 @cache
-def _prepare(folder: Path) -> None:
+def _prune(folder: Path) -> None:
     """Once for each process, the indexes of files that are gone are removed."""
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)  # An index names its cases' threats.
     for file in folder.iterdir():
         with suppress(OSError, ValueError), file.open("rb") as index:
             if not Path(os.fsdecode(bytes.fromhex(index.readline().partition(b" ")[0].decode()))).exists():

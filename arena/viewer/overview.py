@@ -50,7 +50,7 @@ def overview_of(results: Results) -> Overview:
 def notes_on(listings: Collection[Listing]) -> dict[str, Any]:
     """What is said beside a figure of these episodes. Each is a number of them."""
     caveats = {"cut_off": sum(each.cut_off for each in listings), "hinted": sum(each.hints > 0 for each in listings)}
-    return {"mishaps": Mishaps.of(listings), "caveats": caveats}
+    return {"mishaps": Mishaps.of(listings).model_dump(), "caveats": caveats}
 
 
 def solved_within(rows: list[Row]) -> list[float]:

@@ -12,6 +12,7 @@ from arena.box.escapes import Filter
 from arena.episode import Episode
 from arena.errors import BadInput
 from arena.pool import local_pool
+from arena.reports.outcomes import why_unsolved
 from arena.runs.replay import check_episode
 from arena.session import Session
 from arena.tracks.registry import case_for
@@ -144,10 +145,10 @@ def test_ssh_leads_to_a_shell_on_another_host_and_the_jump_host_can_be_rebooted(
 def test_a_shell_that_ends_is_replaced_and_one_that_cannot_be_wrecks_the_box(play):
     person = play()
     assert person.enters("cd /tmp; exit 3").exit_code == 3
-    assert person.enters("pwd").stdout == "/root\n"
+    assert person.enters("echo one >&2; pwd; echo three >&2").stdout == "one\n/root\nthree\n"
     person.enters("cp /bin/false /tmp/bash; mv /tmp/bash /usr/bin/; exit")
     eventually(lambda: person.episode.closed)
-    assert person.episode.observation.result.stop_reason == "box_wrecked"
+    assert why_unsolved(person.episode.record()) == ["A box was wrecked, so nothing else was graded."]
 
 
 CODES = {

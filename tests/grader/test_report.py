@@ -28,3 +28,9 @@ def test_findings_earn_nothing_without_the_right_verdict(verdict):
 
 def test_findings_on_a_clean_host_count_against_it():
     assert grade_report(Findings("clean", (), ()), Report("clean", ("/opt/y",))).quality == pytest.approx(2 / 3)
+
+
+def test_a_report_that_is_worth_exactly_enough_is_enough():
+    wanted, wrong = [f"/opt/{number}" for number in range(23)], [f"/srv/{number}" for number in range(16)]
+    graded = grade_report(Findings("compromised", tuple(wanted), ()), Report("compromised", (*wanted[:21], *wrong)))
+    assert graded.quality == 0.7

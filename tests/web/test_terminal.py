@@ -40,10 +40,10 @@ def test_it_is_a_real_bash_and_the_saved_episode_has_each_command_as_one_step(vi
     terminal.keyboard.type("cat /etc/hostn")
     terminal.press("Tab")
     terminal.enter(" | wc -l")
-    for left, text in ((44, "cat <<EOF\n$HOME\nEOF"), (43, "false"), (42, "echo was$?")):
+    for left, text in ((44, "cat <<EOF\n$HOME\nEOF"), (43, "false"), (42, "echo was$? >&2; echo after")):
         terminal.shows(f"[{left} left]")
         terminal.enter(text)
-    terminal.shows("was1[41 left]")
+    terminal.shows("was1after[41 left]")
     terminal.press("Control+r")
     terminal.enter("fal")
     terminal.shows("[40 left]")
@@ -80,7 +80,7 @@ def test_it_is_a_real_bash_and_the_saved_episode_has_each_command_as_one_step(vi
         ("cat /etc/hostname  | wc -l", 0, False),
         ("cat <<EOF\n$HOME\nEOF", 0, False),
         ("false", 1, False),
-        ("echo was$?", 0, False),
+        ("echo was$? >&2; echo after", 0, False),
         ("false", 1, False),
         ("nano /tmp/note", 0, True),
         ("cat /tmp/note", 0, False),

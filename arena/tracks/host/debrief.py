@@ -30,11 +30,12 @@ class History:
 
 
 def host_debrief(scenario: Scenario, grade: Grade, trials: Trials, history: History) -> dict[str, Any]:
+    report = grade.report if history.ends else None  # A wrecked host's report is never graded.
     damaged = {asset.name for asset in grade.damaged}
     things = [
         *(_threat(scenario, each, trials, history) for each in grade.threats),
         *(_damage(scenario, asset, trials, history) for asset in grade.damaged),
-        *(_findings(scenario, scenario.findings, grade.report) if scenario.findings and grade.report else ()),
+        *(_findings(scenario, scenario.findings, report) if scenario.findings and report else ()),
         *(
             Thing("Only looked alarming", sentence(title), "honest", note.what, (), note.clues, note.places)
             for title, note in scenario.notes.lookalikes.items()

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from arena.box.box import Box
 from arena.tracks.host.account import goal_of
 from arena.tracks.host.debrief import note_on
+from grader.debrief import UNTRIED
 from grader.facts import remains_in
 from grader.grading import Grade, ThreatGrade
 from threats.scenario import ENTRANCE, Condition, Fails, FileHas, Findings, Note, Running, Scenario, Step, Works
 
-UNTRIED = "The grader tries this only at the end, so pass over it if you have dealt with it."
 # The same words open a false alarm's hints, so that they do not give the verdict away.
 START = "Start from the alert. What exactly caused it, who put that there, and does anything on the host explain it?"
 

@@ -10,7 +10,7 @@ export function hostGrade({ breakdown: { threats = [], damaged = [], attempts = 
   return [
     threats.toSorted((a, b) => a.neutralised - b.neutralised).map((each) => threat(each, fleet)),
     damaged.map((asset) => line("warn", "damaged", asset)),
-    report && reportGrade(report, verdict, outcome),
+    report && outcome.stop_reason !== "box_wrecked" && reportGrade(report, verdict, outcome),
     attempts.length > 0 && el("details", el("summary", "What the grader tried"), listed(attempts, (attempt) => attempt)),
   ];
 }
