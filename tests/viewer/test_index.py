@@ -70,6 +70,6 @@ def test_the_index_of_a_file_that_is_gone_is_removed():
     gone = save("gone.jsonl", [episode()])
     after_a_start()
     gone.rename("runs/a.jsonl")
-    index._prepare.cache_clear()  # As in a new process.
+    index._prune.cache_clear()  # As in a new process.
     after_a_start()
     assert len([*index.index_folder().iterdir()]) == 1
