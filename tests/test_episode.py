@@ -53,7 +53,7 @@ def test_a_refused_command_does_not_run_and_is_counted(open_case):
     [
         (Action(tool="stop"), "Choose from: finish"),
         (Action(tool="finish", args={"verdict": "maybe"}), "verdict"),
-        (Action(tool="finish", args={"paths": []}), "use verdict, findings"),
+        (Action(tool="finish", args={"paths": []}), "finish takes: verdict, findings"),
     ],
 )
 def test_a_bad_tool_call_uses_no_step(open_case, action, message):

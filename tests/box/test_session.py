@@ -129,6 +129,7 @@ def test_a_flood_that_ignores_ctrl_c_does_not_keep_a_person_from_finishing(play)
     assert person.episode.observation.result.stop_reason == "finished"
 
 
+@pytest.mark.parametrize("backend", ["namespace"], indirect=True)  # A fleet takes minutes under Docker.
 def test_ssh_leads_to_a_shell_on_another_host_and_the_jump_host_can_be_rebooted(play):
     person = play("fleet-small", seed=1)
     company = case_for(person.episode.reset).answers.company

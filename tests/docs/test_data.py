@@ -4,12 +4,15 @@ import json
 import tomllib
 from pathlib import Path
 
+import yaml
+
 from arena.runs.reader import read_episodes
 from tests.cli.programs import ARENA, call
 from tests.docs import cli
 from tests.docs.blocks import blocks
 from tests.docs.pages import each_block
 from tests.llm.provider import FINISH
+from threats.incident.spec import Check
 
 TASK_WITH = {"submit_triage": "triage-3", "craft_incident": "selfplay-triage", "compose_scenario": "selfplay-hunt"}
 ORACLE = ["run", "--agent", "oracle", "--task-ids", "my.yaml", "--seeds", "0", "--out", "run.jsonl"]
@@ -49,7 +52,12 @@ def test_an_mcp_client_may_be_set_up_so(code):
     assert "threat-arena" in cli.greet_mcp(entry["args"])
 
 
-@each_block("yaml", lambda code: "pieces:" not in code)
+@each_block("yaml", lambda code: code.startswith("says:"))
+def test_the_check_is_one_that_an_incident_may_have(code):
+    assert Check.model_validate(yaml.safe_load(code)).expect in code
+
+
+@each_block("yaml", lambda code: "pieces:" not in code and not code.startswith("says:"))
 def test_the_scenario_can_be_solved(code):
     Path("my.yaml").write_text(code)
     cli.run(["arena", *ORACLE])

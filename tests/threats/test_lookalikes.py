@@ -19,7 +19,7 @@ from threats.host import build_host, protect_system
 from threats.lookalikes import plant_lookalike
 from threats.patterns import PATTERNS, Drawing
 from threats.plan import Plan
-from threats.scenario import Scenario
+from threats.scenario import Notes, Scenario
 from threats.site import Site
 
 # For each graded look-alike, the least that a hasty responder would do to it.
@@ -60,7 +60,7 @@ def crowded():
     protect_system(site, set())
     past.tell_past(site, host)
     machine, assets = site.build()
-    query = query_for(Scenario("", machine, (), assets, (), None, "", (), STRANGER))
+    query = query_for(Scenario("", machine, (), assets, (), None, "", (), STRANGER, Notes("", {}, {}, {})))
     with Box(choose_backend().usable(), machine, query) as box:
         yield box, planted, assets
 

@@ -12,7 +12,7 @@ from grader.debrief import Need
 
 def result_of(grade: CaseGrade, needs: Iterable[Need] = ()) -> Result:
     parts = {name: Points(earned=round(a, 6), possible=round(b, 6)) for name, (a, b) in grade.parts.items()}
-    return Result(
+    result = Result(
         score=grade.score,
         solved=grade.solved,
         breakdown={
@@ -20,9 +20,11 @@ def result_of(grade: CaseGrade, needs: Iterable[Need] = ()) -> Result:
             "classification": {"truth": grade.truth, "given": grade.given},
             "missed": grade.missed,
             "wrong": grade.wrong,
-            "unmet": [need.text for need in needs if not need.is_met],
         },
     )
+    if unmet := [need.text for need in needs if not need.is_met]:
+        result.breakdown["unmet"] = unmet
+    return result
 
 
 def printed(text: str) -> Output:
