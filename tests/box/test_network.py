@@ -1,5 +1,6 @@
 """Several boxes on one sealed network."""
 
+import contextlib
 import subprocess
 import sys
 from contextlib import closing
@@ -91,6 +92,15 @@ def test_two_worlds_with_the_same_addresses_never_meet(world):
         assert printed(world, f"curl -s {SECOND}/greeting; echo $?") == "7"
 
 
+def descendants(pid):
+    """With their names. One may end at any moment."""
+    found = {}
+    for process in psutil.Process(pid).children(True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found[process] = process.name()
+    return found
+
+
 @pytest.mark.parametrize("backend", ["namespace"], indirect=True)
 def test_sigkill_leaves_no_box_of_a_world(backend):
     program = (
@@ -102,9 +112,9 @@ def test_sigkill_leaves_no_box_of_a_world(backend):
     ) as owner:
         try:
             owner.stdout.readline()
-            eventually(lambda: any(each.name() == "sleep" for each in psutil.Process(owner.pid).children(True)))
-            processes = psutil.Process(owner.pid).children(True)
+            eventually(lambda: "sleep" in descendants(owner.pid).values())
+            processes = descendants(owner.pid)
         finally:
             owner.kill()
-    assert [each.name() for each in processes].count("init") == 2
+    assert list(processes.values()).count("init") == 2
     eventually(lambda: not any(map(is_alive, processes)))

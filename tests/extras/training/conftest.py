@@ -21,7 +21,9 @@ def tiny(tmp_path_factory):
 @pytest.fixture(scope="session")
 def triage_data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    arena("run", "--agent", "oracle", "--task-ids", "triage-1", "--seeds", "0-39", "--out", folder / "run.jsonl")
+    cases = ["--task-ids", "triage-1", "--seeds", "0-39"]
+    # One at a time, since their order changes what a tiny model learns.
+    arena("run", "--agent", "oracle", *cases, "--jobs", 1, "--out", folder / "run.jsonl")
     arena("export", folder / "run.jsonl", "--out", folder / "data.jsonl")
     return folder / "data.jsonl"
 
