@@ -26,7 +26,8 @@ class SocScorer(Scorer):
         self._case = CaseFile(incident)
         self._rewards = IncidentRewards(self._case)
         self._steps, self._max_steps = 0, max_steps
-        self._techniques, self._is_wrecked = techniques, False
+        self._techniques = techniques
+        self._account, self._is_solved = WRECKED, False  # Until it is judged.
 
     def use(self, world: World, call: Call) -> Output:
         """No answer tells whether a decision was right."""
@@ -56,14 +57,14 @@ class SocScorer(Scorer):
 
     def judge(self, world: World) -> Result:
         grade = grade_incident(self._case, self._steps / self._max_steps)
-        return result_of(grade, account_of(self._case, grade, self._steps, self._max_steps).needs)
+        self._account, self._is_solved = account_of(self._case, grade, self._steps, self._max_steps), grade.solved
+        return result_of(grade, self._account.needs)
 
     def reward(self, action: Action, output: Output, penalty: float | None, result: Result | None) -> float:
         said, share = action.model_dump_json(exclude={"timeout_s"}), self._steps / self._max_steps
         return round(self._rewards.for_step(said, share, ended=result is not None) + (penalty or 0), 6)
 
     def wrecked(self) -> tuple[Breakdown, float]:
-        self._is_wrecked = True
         grade = grade_incident(self._case, self._steps / self._max_steps)
         nothing = {name: Part(0, part.possible) for name, part in grade.parts.items()}
         return result_of(replace(grade, parts=nothing)).breakdown, TIMEOUT_PENALTY
@@ -72,10 +73,9 @@ class SocScorer(Scorer):
         return soc_hints(self._case)
 
     def debrief(self) -> dict[str, Any]:
-        case, grade = self._case, grade_incident(self._case, self._steps / self._max_steps)
-        account = WRECKED if self._is_wrecked else account_of(case, grade, self._steps, self._max_steps)
-        techniques = [(each, grade.solved) for each in self._techniques if case.incident.truth.real]
-        return debrief_of(account, things_of(case), techniques, story_of(case.incident))
+        case = self._case
+        techniques = [(each, self._is_solved) for each in self._techniques if case.incident.truth.real]
+        return debrief_of(self._account, things_of(case), techniques, story_of(case.incident))
 
     def _contain(self, call: tools.ContainThreat) -> Output:
         case = self._case
