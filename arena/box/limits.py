@@ -1,5 +1,10 @@
 """What one box may use."""
 
+import os
+
+# How many times longer work takes than on a real processor. An emulated guest sets it, and limits on time allow for it.
+SLOWDOWN = int(os.environ.get("ARENA_SLOWDOWN", "1"))
+
 PROCESSES = 256
 MEMORY_BYTES = 512 << 20
 CORES = 1
@@ -11,7 +16,7 @@ REBOOT_FILE_COUNT = FILE_COUNT + 2_000
 
 BYTES_PER_FILE = 64 << 20
 OPEN_FILES_PER_PROCESS = 1024
-CPU_S_PER_PROCESS = 300
+CPU_S_PER_PROCESS = 300 * SLOWDOWN
 
 KEPT_OUTPUT_BYTES = 16_384  # For each of stdout and stderr, half from the start and half from the end.
 FLOOD_BYTES = 32 << 20  # A command that prints more is stopped.

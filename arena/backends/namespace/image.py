@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
@@ -40,12 +40,12 @@ def ensure_image(progress: Progress = announce, layers: Sequence[str] = ()) -> P
     folder, stacks = image_folder(), layer_stacks(layers)
     try:
         if not folder.exists():
-            with _build_lock(progress):
+            with build_lock(progress):
                 if not folder.exists():
                     _unpack(folder, progress)
         for wanted in stacks:
             if not (folder / layer_version(wanted)).exists():
-                with _build_lock(progress):
+                with build_lock(progress):
                     if not (folder / layer_version(wanted)).exists():
                         _build_layer(folder, wanted, progress)
     except OSError as error:
@@ -69,7 +69,7 @@ def ensure_archive(progress: Progress = print) -> Path:
     return archive
 
 
-def _build_lock(progress: Progress) -> FileLock:
+def build_lock(progress: Progress) -> FileLock:
     cache = image_folder().parent
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = FileLock(cache / "build.lock")
@@ -95,7 +95,7 @@ def _bootstrap(target: Path, progress: Progress) -> None:
     ]
     with target.open("wb") as archive:
         environment = os.environ | {"SOURCE_DATE_EPOCH": NEWEST_FILE_TIME}
-        _run_build(command, "the box image", progress, cwd=GUEST.parent, env=environment, stdout=archive)
+        run_build(command, "the box image", progress, cwd=GUEST.parent, env=environment, stdout=archive)
 
 
 def _build_layer(folder: Path, layers: Sequence[str], progress: Progress) -> None:
@@ -106,12 +106,12 @@ def _build_layer(folder: Path, layers: Sequence[str], progress: Progress) -> Non
     command = [sys.executable, "-P", "-m", "arena.backends.namespace.layer", *layer_folders(layers[:-1]), partial.name]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     script = f"exec >&2\n{layer_script(layers[-1])}"
-    _run_build(command, f"the layer {layers[-1]}", progress, script, cwd=folder, env=environment)
+    run_build(command, f"the layer {layers[-1]}", progress, script, cwd=folder, env=environment)
     partial.chmod(0o755)
     partial.rename(folder / layer_version(layers))
 
 
-def _run_build(command: list[str], what: str, progress: Progress, script: str = "", **options: Any) -> None:
+def run_build(command: list[str], what: str, progress: Progress, script: str = "", **options: Any) -> None:
     log = []
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, errors="replace", **pipes | options) as build:
@@ -129,14 +129,19 @@ def _run_build(command: list[str], what: str, progress: Progress, script: str = 
 def _unpack(folder: Path, progress: Progress) -> None:
     archive = ensure_archive(progress)
     progress("unpacking...")
+    with archive.open("rb") as source:
+        unpack(source, folder)
+    archive.unlink()
+
+
+def unpack(archive: IO[bytes], folder: Path) -> None:
+    """Make `folder`, with the archive's files in its `rootfs`."""
     partial = folder.with_name("partial")
     partial.mkdir(exist_ok=True)
     partial.chmod(0o777)  # The boxes' ids write here. The cache folder above keeps everyone else out.
-    with archive.open("rb") as source:
-        command = [sys.executable, "-P", "-m", "arena.backends.namespace.unpack", str(partial)]
-        unpack = subprocess.run(command, stdin=source, capture_output=True, text=True)
-    if unpack.returncode:
-        raise SetupError(f"The box image could not be unpacked. Run `arena doctor`.\n{unpack.stderr[-1000:]}")
+    command = [sys.executable, "-P", "-m", "arena.backends.namespace.unpack", str(partial)]
+    done = subprocess.run(command, stdin=archive, capture_output=True, text=True)
+    if done.returncode:
+        raise SetupError(f"The box image could not be unpacked. Run `arena doctor`.\n{done.stderr[-1000:]}")
     partial.chmod(0o755)
     partial.rename(folder)
-    archive.unlink()

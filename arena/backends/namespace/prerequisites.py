@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from arena.backends.disks import disk_path
 from arena.backends.namespace.image import archive_path, image_folder
 from arena.box.backend import Prerequisite
 from arena.box.linux import SYSTEM_PATH
@@ -46,7 +47,7 @@ def _packages() -> list[Prerequisite]:
     programs = {"ip": "iproute2"} | ({"newuidmap": "uidmap"} if os.geteuid() else {})
     found = {package: shutil.which(program, path=SYSTEM_PATH) for program, package in programs.items()}
     found["libseccomp2"] = ctypes.util.find_library("seccomp")
-    if not any(map(os.path.exists, (image_folder(), archive_path()))):
+    if not any(map(os.path.exists, (image_folder(), archive_path(), disk_path()))):
         found["mmdebstrap"] = shutil.which("mmdebstrap")
         found["debian-archive-keyring"] = str(KEYRING) if KEYRING.exists() else None
     return [

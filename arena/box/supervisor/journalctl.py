@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
+from arena.box import limits
 from arena.box.supervisor.invocation import Invocation, Options, Refusal, number
 from arena.box.supervisor.journal import FILES, LAYOUTS, Entry, Journal, may_read, read_journal, unit_filter
 from arena.box.supervisor.services import Services
@@ -19,7 +20,7 @@ OPTIONS = """h|help version u|unit= user-unit= t|identifier= n|lines= r|reverse 
     disk-usage no-hostname no-pager no-tail utc system a|all l|full m|merge"""
 OUTPUTS = (*LAYOUTS, "cat", "json", "json-pretty")
 FIELDS = ("_COMM", "_PID", "SYSLOG_PID", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT", "UNIT", "_HOSTNAME", "MESSAGE")
-SEARCH_S = 3.0
+SEARCH_S = 3.0 * limits.SLOWDOWN
 # Each of these takes the next word only if it fits, and otherwise this default.
 _OPTIONAL = {
     "-[aeklmqrxf]*n|--lines": (r"[0-9]+|all", "10"),

@@ -3,9 +3,9 @@
 import contextlib
 import math
 import os
-import signal
 import time
 
+from arena.box.linux import libc
 from arena.box.supervisor import pins
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.proc_folder import Entry, ProcFolder
@@ -17,6 +17,7 @@ SHORT_TIMEOUT_S = 0.05
 RECENT_S = 0.005
 SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.0004, 0.01
 _BLOCKED = "STt"
+_PIDFD_SEND_SIGNAL = 424  # Some builds of Python lack its function.
 
 
 class Processes:
@@ -74,7 +75,7 @@ class Processes:
                 os.kill(pid, number)
                 return
             with pins.closing(os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)) as fd:
-                signal.pidfd_send_signal(fd, number)
+                libc.syscall(_PIDFD_SEND_SIGNAL, fd, number, None, 0)
 
     def arguments(self, pid: int) -> list[str]:
         return self.proc.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")

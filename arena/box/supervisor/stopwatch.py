@@ -16,11 +16,13 @@ LONGEST_GAP_S = 0.3  # Between two readings. In a longer one, the supervisor its
 FORK_S = 0.005
 _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
 _OWN_TIMES, _CHILDRENS_TIMES = slice(11, 13), slice(13, 15)  # In /proc/PID/stat, after the name.
+_BUSY_TIMES = slice(1, 4)  # In /proc/stat.
 
 
 class Stopwatch:
     def __init__(self, proc: ProcFolder) -> None:
         self._proc = proc
+        self.has_peers = False  # Then it may be waiting for another box's work.
         self.restart(math.inf)
 
     def restart(self, extra_s: float) -> None:
@@ -28,20 +30,33 @@ class Stopwatch:
         self._extra_s, self._seconds = extra_s, 0.0
         self._started = self._read_at = time.monotonic()
         self._used: dict[int, float] = {}
+        self._others_work = self._work_outside()
 
     def read(self) -> float:
         """Seconds since the restart. Call it often, because it also enforces the request's limits."""
         now = time.monotonic()
         if (gap := now - self._read_at) < PERIOD_S:
-            return self._seconds + gap
+            return self._seconds + gap / limits.SLOWDOWN
         work, waiting = self._sample()
-        self._seconds += min(gap, max(work / FAIR_SHARE, 0 if waiting else LONGEST_GAP_S))
+        earlier, self._others_work = self._others_work, self._work_outside()
+        # Under emulation a pause takes as long as ever, and only the time spent working is discounted.
+        busy = gap if waiting else min(gap, work + self._others_work - earlier)
+        passed = gap - busy * (1 - 1 / limits.SLOWDOWN)
+        self._seconds += min(passed, max(work / FAIR_SHARE, 0 if waiting else LONGEST_GAP_S))
         self._read_at = now
         if self._seconds > limits.BOX_TIME_S + self._extra_s:
             raise BoxWrecked("The box is too busy to answer.")
-        if now - self._started > limits.REAL_TIME_S + 2 * self._extra_s:
+        if now - self._started > (limits.REAL_TIME_S + 2 * self._extra_s) * limits.SLOWDOWN:
             raise BoxError("The machine gave the box too little CPU. Play fewer episodes at once.")
         return self._seconds
+
+    def _work_outside(self) -> float:
+        """Under emulation, the CPU time so far of whatever else the box may be waiting for."""
+        if limits.SLOWDOWN == 1:
+            return 0.0
+        if not self.has_peers:
+            return time.process_time()
+        return sum(map(int, self._proc.read("stat").split()[_BUSY_TIMES])) / _TICKS_PER_S
 
     def _sample(self) -> tuple[float, bool]:
         """The CPU time that the box has used since the last sample, and whether any of it wants more now."""

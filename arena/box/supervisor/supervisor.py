@@ -86,7 +86,7 @@ class Supervisor:
         return result
 
     def _limit_time(self, extra_s: float) -> None:
-        signal.setitimer(signal.ITIMER_PROF, limits.SUPERVISOR_CPU_S + extra_s)
+        signal.setitimer(signal.ITIMER_PROF, (limits.SUPERVISOR_CPU_S + extra_s) * limits.SLOWDOWN)
         if self._system:
             self._system.processes.stopwatch.restart(extra_s)
 
@@ -123,6 +123,7 @@ class Supervisor:
         parts: dict[str, Any] = {key: tuple(kind(**fields) for fields in machine[key]) for key, kind in kinds.items()}
         plan = Machine(**machine | parts)
         system = self._build(plan, self._events)
+        system.processes.stopwatch.has_peers = bool(plan.peers)
         system.firewall.address = plan.address
         system.firewall.load(system.files)
         if plan.peers:

@@ -1,0 +1,65 @@
+"""The owner's handle on the launcher. A virtual machine's guest uses it too, so it needs only the standard library."""
+
+import atexit
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from arena.box.linux import SYSTEM_PATH
+from arena.errors import SetupError
+
+PASSED_ON = ("ARENA_SLOWDOWN", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR")
+
+
+class LauncherProcess:
+    def __init__(self, image: Path, cgroups: bool) -> None:
+        self._owner = os.getpid()
+        self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        # The launcher gets a minimal environment, so that the owner's API keys cannot reach a box.
+        environment = {"PATH": SYSTEM_PATH, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "TZ": "UTC0"}
+        environment |= {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+        command = [sys.executable, "-P", "-m", "arena.backends.namespace.launcher"]
+        with far_end:
+            self._process = subprocess.Popen(
+                [*_own_scope(environment), *command, "--cgroups"] if cgroups else command,
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                cwd=image,
+                env=environment,
+                start_new_session=True,  # Ctrl-C is for the owner, who then closes its boxes.
+            )
+        greeting = self._socket.recv(4096)
+        if not greeting:
+            self.close()
+            raise SetupError("The launcher of boxes did not start. Its reason is on the arena's standard error.")
+        self.cgroup_versions: dict[str, int] = json.loads(greeting)
+        atexit.register(self.close)
+
+    @property
+    def usable(self) -> bool:
+        return self._owner == os.getpid() and self._process.poll() is None
+
+    def fork_supervisor(self) -> socket.socket:
+        near_end, far_end = socket.socketpair()
+        with far_end:
+            socket.send_fds(self._socket, [b"supervisor"], [far_end.fileno()])
+        return near_end
+
+    def close(self) -> None:
+        if self.usable:
+            self._socket.shutdown(socket.SHUT_RDWR)
+            self._process.wait()
+        self._socket.close()
+
+
+def _own_scope(environment: dict[str, str]) -> list[str]:
+    """A command prefix that asks systemd for a delegated cgroup, where systemd manages cgroup v2. Otherwise empty."""
+    if not (Path("/run/systemd/system").exists() and Path("/sys/fs/cgroup/cgroup.controllers").exists()):
+        return []
+    manager = "--user" if os.geteuid() else "--system"
+    prefix = ["systemd-run", manager, "--scope", "--quiet", "--collect", "--property=Delegate=yes"]
+    granted = subprocess.run([*prefix, "true"], env=environment, capture_output=True).returncode == 0
+    return prefix if granted else []
