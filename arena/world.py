@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 
 from arena.backends.choice import BackendChoice
 from arena.box.box import Box
@@ -31,14 +32,15 @@ class World:
         self.switch = Switch()
         self._hostnames = {machine.address: machine.hostname for machine in machines}
         with ExitStack() as started:
+            usable = cache(backend.usable)
 
             def start(machine: Machine) -> Box:
-                box = Box(backend.usable(), machine, query_of(machine), realtime=self.realtime, switch=self.switch)
+                box = Box(usable(), machine, query_of(machine), realtime=self.realtime, switch=self.switch)
                 return started.enter_context(box)
 
             # Ctrl-C could not end the wait for another thread's build of the image.
             for machine in machines:
-                backend.usable().prepare(layers=machine.layers)
+                usable().prepare(layers=machine.layers)
             with ThreadPoolExecutor(usable_cores()) as threads:
                 boxes = (threads.map if len(machines) > 1 else map)(start, machines)
                 self.boxes = {machine.hostname: box for machine, box in zip(machines, boxes, strict=True)}

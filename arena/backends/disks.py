@@ -51,6 +51,7 @@ def read_disk(disk: Path) -> Iterator[IO[bytes]]:
         with os.fdopen(writing_end, "wb") as target, subprocess.Popen(command, stdout=subprocess.PIPE) as reader:
             assert reader.stdout
             _shift_ids(reader.stdout, target, -ROOT_FIRST_ID)
+            reader.stdout.read()
         if reader.returncode:
             raise SetupError(f"The disk {disk} is damaged. Remove it, and it is built again.")
 
@@ -79,4 +80,3 @@ def _shift_ids(source: IO[bytes], target: IO[bytes], by: int) -> None:
             if not (entry.ischr() or entry.isblk()):  # A box borrows its devices from the kernel that runs it.
                 entry.uid, entry.gid, entry.uname, entry.gname = entry.uid + by, entry.gid + by, "", ""
                 new.addfile(entry, old.extractfile(entry) if entry.isfile() else None)
-    source.read()  # Otherwise its writer may fail on the padding.

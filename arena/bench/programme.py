@@ -81,7 +81,7 @@ def why_no_docker(backend: str) -> str:
     """Nothing, if it can be the baseline of `backend`."""
     if backend == "docker":
         return "Docker is the back end."
-    return " ".join(shortfall(choose_backend("docker").candidates()[0].prerequisites()).split())
+    return " ".join(shortfall(next(choose_backend("docker").candidates()).prerequisites()).split())
 
 
 def hold_against_targets(ours: Figures, docker: Figures | None, commands_s: Mapping[str, float]) -> list[Target]:

@@ -25,7 +25,7 @@ Seed = Annotated[int | None, Option(help="Picks the names, paths, ports and user
 Folder = Annotated[Path, Option(help="The folder in which episodes are saved.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run the boxes on this Ray cluster.")]
 Backend = Annotated[
-    Literal["auto", "namespace", "docker"] | None,
+    Literal["auto", "namespace", "docker", "vm", "vm-per-episode"] | None,
     Option(help="What runs the boxes.", show_default="ARENA_BACKEND, or auto", rich_help_panel="Box"),
 ]
 Image = Annotated[str | None, Option(help="Run boxes in Docker, from this box image.", rich_help_panel="Box")]

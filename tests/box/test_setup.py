@@ -43,5 +43,5 @@ def test_the_doctor_notices_that_sudo_could_not_work():
 
 def test_contradictory_or_unknown_choices_are_refused(monkeypatch):
     assert "--backend docker" in call(ARENA, "doctor", "--backend", "namespace", "--image", "x", status=2).stderr
-    monkeypatch.setenv("ARENA_BACKEND", "vm")
-    assert "auto, namespace or docker" in call(ARENA, "doctor", status=2).stderr
+    monkeypatch.setenv("ARENA_BACKEND", "jail")
+    assert "auto, namespace, docker, vm" in call(ARENA, "doctor", status=2).stderr

@@ -1,0 +1,1 @@
+"""Namespace boxes inside a QEMU guest. The guest imports this package, so keep it empty."""

@@ -1,0 +1,130 @@
+"""A running guest, and the links to its supervisors. Nothing that it sends is trusted to be small or well formed."""
+
+import contextlib
+import itertools
+import os
+import queue
+import socket
+import struct
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from arena.backends.vm.frames import MAX_DATA_BYTES, READY, Frames, frame, frames
+from arena.backends.vm.qemu import Qemu, image_of, slowdown
+from arena.box import channel
+from arena.errors import BoxError, SetupError
+
+BOOT_TIMEOUT_S = 60
+SEND_TIMEOUT_S = 60  # The guest's relay reads all the time, so one that takes nothing for so long has hung.
+MAX_UNREAD_FRAMES = channel.MAX_MESSAGE_BYTES // MAX_DATA_BYTES
+START = "/busybox ln -s /dev/vport*p1 /dev/owner\nexec /usr/bin/python3 -m arena.backends.vm.relay"
+
+
+class Guest:
+    def __init__(self, layers: Sequence[Path]) -> None:
+        """Boot one that has the base image and the disks of these layers."""
+        self.layers, self._owner = set(layers), os.getpid()
+        self._socket, far_end = socket.socketpair()
+        patience = struct.pack("ll", SEND_TIMEOUT_S * slowdown(), 0)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
+        self._sending, self._numbers = threading.RLock(), itertools.count(READY + 1)
+        greeting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._inboxes, self._is_over = {READY: greeting}, False
+        disks, mounts = image_of(layers)
+        with far_end:
+            port = ["-chardev", f"socket,id=owner,fd={far_end.fileno()}", "-device", "virtio-serial-pci,max_ports=2"]
+            port += ["-device", "virtserialport,chardev=owner"]
+            self._qemu = Qemu(mounts + START, [*disks, *port], pass_fds=[far_end.fileno()])
+        threading.Thread(target=self._sort_frames, daemon=True).start()
+        try:
+            if not greeting.get(timeout=BOOT_TIMEOUT_S * slowdown()):
+                raise EOFError
+        except BaseException as error:
+            self.end()
+            if isinstance(error, queue.Empty | EOFError):
+                raise SetupError(f"The virtual machine did not start.\n{self._qemu.last_words()}") from None
+            raise
+        self._inboxes.pop(READY, None)
+
+    @property
+    def is_running(self) -> bool:
+        return self._owner == os.getpid() and not self._is_over
+
+    @property
+    def box_count(self) -> int:
+        return len(self._inboxes)
+
+    def connect(self, on_close: Callable[[], None]) -> "GuestLink":
+        inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        with self._sending:  # The relay takes a number that is higher than any before for a new box.
+            box = next(self._numbers)
+            self._inboxes[box] = inbox
+            with contextlib.suppress(OSError):
+                self.send(frame(box))
+        if self._is_over:
+            inbox.put(b"")
+
+        def close() -> None:
+            inbox.put(b"")  # This wakes a thread that is waiting to read.
+            if self._inboxes.pop(box, None):
+                with contextlib.suppress(OSError):
+                    self.send(frame(box))
+                on_close()
+
+        return GuestLink(self, box, inbox, close)
+
+    def send(self, whole_frame: bytes) -> None:
+        with self._sending:
+            try:
+                self._socket.sendall(whole_frame)
+            except BaseException:  # After part of a frame, nothing more could be understood.
+                self.end()
+                raise
+
+    def end(self) -> None:
+        if self._owner == os.getpid():
+            self._is_over = True
+            self._qemu.end()
+
+    def _sort_frames(self) -> None:
+        received = Frames()
+        with contextlib.suppress(OSError):
+            while chunk := self._socket.recv(channel.CHUNK_BYTES):
+                for box, data in received.feed(chunk):
+                    if inbox := self._inboxes.get(box):
+                        if inbox.qsize() > MAX_UNREAD_FRAMES:
+                            raise ConnectionAbortedError
+                        inbox.put(data)
+        self.end()
+        with self._sending:
+            self._socket.close()
+        for inbox in list(self._inboxes.values()):
+            inbox.put(b"")
+
+
+class GuestLink:
+    def __init__(self, guest: Guest, box: int, inbox: "queue.SimpleQueue[bytes]", close: Callable[[], None]) -> None:
+        self._guest, self._box, self._inbox, self.close = guest, box, inbox, close
+        self._slowdown, self._timeout_s = slowdown(), 0.0
+        self.read_line = channel.Lines(self._read_some).read
+
+    def send(self, data: bytes, timeout_s: float) -> None:
+        self._timeout_s = timeout_s * self._slowdown
+        self.send_aside(data)
+
+    def send_aside(self, data: bytes) -> None:
+        for each in frames(self._box, data):
+            self._guest.send(each)
+
+    def why_lost(self) -> BoxError:
+        return BoxError("The box's supervisor is gone." if self._guest.is_running else "The virtual machine has ended.")
+
+    def why_silent(self) -> BoxError:
+        return BoxError("The box's supervisor stopped answering.")
+
+    def _read_some(self) -> bytes:
+        try:
+            return self._inbox.get(timeout=self._timeout_s)
+        except queue.Empty:
+            raise TimeoutError from None
