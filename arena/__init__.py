@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from arena.agents.base import Agent as Agent
     from arena.agents.base import Turn as Turn
     from arena.client import ArenaClient as ArenaClient
+    from arena.client import DockerProvider as DockerProvider
     from arena.episode import Diverged as Diverged
     from arena.episode import Episode as Episode
     from arena.errors import ArenaError as ArenaError
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "agents.base": ("Agent", "Turn"),
-    "client": ("ArenaClient",),
+    "client": ("ArenaClient", "DockerProvider"),
     "episode": ("Diverged", "Episode"),
     "errors": ("ArenaError",),
     "evaluation": ("run",),

@@ -11,7 +11,12 @@ from arena.cli import options as opt
 def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8000,
-    max_episodes: Annotated[int, Option(min=1, help="Episodes open at once.")] = 64,
+    max_episodes: Annotated[
+        int | None, Option(min=1, help="Episodes open at once.", show_default="64, or 8 with --public")
+    ] = None,
+    public: Annotated[
+        bool, Option("--public", help="Let strangers play with no token, each within limits. Nothing is saved.")
+    ] = False,
     runs: Annotated[
         list[Path] | None,
         Option(
@@ -33,9 +38,10 @@ def serve(
     from arena.errors import SetupError
     from arena.viewer.library import USUAL_FOLDERS
 
+    settings = server.Settings.from_environment(**{"public": True} if public else {})
     choice = choose_backend(backend, image, runtime)
     try:
         prepare_image(choice)
     except SetupError as error:  # Pages and health checks still work, and each reset says what is missing.
         err.print(f"Serving without boxes. {error}", style="yellow")
-    server.serve(host, port, max_episodes, runs=runs or USUAL_FOLDERS, out=out, backend=choice)
+    server.serve(host, port, max_episodes, settings, runs=runs or USUAL_FOLDERS, out=out, backend=choice)

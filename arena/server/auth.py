@@ -9,11 +9,12 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from arena.server.settings import Settings
+from arena.server.settings import Settings, listed
 
 NEEDS_TOKEN = (
     "serving beyond loopback gives the network a shell in your boxes; "
-    "set ARENA_TOKEN to a secret, or ARENA_ALLOW_NO_TOKEN=1 if something else guards the port"
+    "set ARENA_TOKEN to a secret, or ARENA_ALLOW_NO_TOKEN=1 if something else guards the port, "
+    "or let strangers in within limits with --public"
 )
 
 
@@ -21,7 +22,7 @@ class Auth:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._settings = settings
-        self._names = {"localhost", *settings.allowed_hosts.lower().replace(",", " ").split()}
+        self._names = {"localhost", *listed(settings.allowed_hosts.lower())}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self._refusal(scope)

@@ -37,8 +37,8 @@ class _Claim:
 
 
 class Callers:
-    def __init__(self, directory: Directory) -> None:
-        self._directory = directory
+    def __init__(self, directory: Directory, *, public: bool) -> None:
+        self._directory, self._public = directory, public
         self._claims: dict[str, _Claim] = {}
 
     def find(self, caller: Caller, episode_id: str | None, *, playing: bool = False) -> Slot:
@@ -47,6 +47,8 @@ class Callers:
             if known := self._claims.get(slot.id):
                 known.named, known.guarded, known.left = True, True, False
             return slot
+        if self._public:
+            raise NoEpisode("a public server needs the episode_id that your reset returned; send it")
         alike = self._alike(caller)
         claim = next((each for each in reversed(alike) if each.may_belong_to(caller)), None)
         if claim is None:
@@ -77,4 +79,5 @@ class Callers:
         return await self._directory.fork(self.find(caller, fork.episode_id), fork.step)
 
     def _alike(self, caller: Caller) -> list[_Claim]:
-        return [claim for claim in self._claims.values() if claim.caller.resembles(caller)]
+        """Strangers may share an address and a program."""
+        return [] if self._public else [claim for claim in self._claims.values() if claim.caller.resembles(caller)]

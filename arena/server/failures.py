@@ -41,6 +41,18 @@ class ServerFull(ArenaError):
     """Every slot holds a running episode."""
 
 
+class OverLimit(ServerFull):
+    """One visitor has had their share of a public server."""
+
+    def __init__(self, message: str, wait_s: int = 1) -> None:
+        super().__init__(message)
+        self.wait_s = wait_s
+
+
+class NotPublic(ArenaError):
+    """A public server does not do this for anyone."""
+
+
 class SuitePlayed(ArenaError):
     """The agent has been dealt every case of its suite."""
 
@@ -60,6 +72,7 @@ EXPLAINED: dict[type[ArenaError], tuple[int, WSErrorCode]] = {
     Ambiguous: (409, WSErrorCode.SESSION_ERROR),
     Diverged: (409, WSErrorCode.SESSION_ERROR),
     NeedsKey: (403, WSErrorCode.SESSION_ERROR),
+    NotPublic: (403, WSErrorCode.VALIDATION_ERROR),
     BadInput: (422, WSErrorCode.VALIDATION_ERROR),
     SuitePlayed: (409, WSErrorCode.SESSION_ERROR),
     ServerFull: (429, WSErrorCode.CAPACITY_REACHED),

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from arena.server.ahead import Ahead
 from arena.server.callers import Caller, Callers
-from arena.server.failures import explain
+from arena.server.failures import NotPublic, OverLimit, explain
 from arena.server.messages import (
     ClientReset,
     Coming,
@@ -35,6 +35,12 @@ T = TypeVar("T")
 COOKIE = "arena-client"
 
 
+def explained(error: Exception | CancelledError) -> JSONResponse:
+    status, code, message = explain(error)
+    headers = {"Retry-After": str(error.wait_s if isinstance(error, OverLimit) else 1)} if status == 429 else None
+    return JSONResponse(Problem(detail=message, code=code).model_dump(), status, headers)
+
+
 class ExplainedRoute(APIRoute):
     """Answers a failure itself, because one that reaches uvicorn costs the client its connection."""
 
@@ -47,9 +53,7 @@ class ExplainedRoute(APIRoute):
             except ClientDisconnect:
                 return Response(status_code=400)
             except (Exception, CancelledError) as error:
-                status, code, message = explain(error)
-                headers = {"Retry-After": "1"} if status == 429 else None
-                return JSONResponse(Problem(detail=message, code=code).model_dump(), status, headers)
+                return explained(error)
 
         return handle_or_explain
 
@@ -98,7 +102,7 @@ def json_body(schema: Fields, example: Fields) -> Fields:
     return {"requestBody": {"content": {"application/json": {"schema": schema, "example": example}}}}
 
 
-def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
+def http_routes(callers: Callers, ahead: Ahead, *, public: bool) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, tags=["Episodes"], responses={"4XX": {"model": Problem}})
     bare = Action.model_json_schema()
     wrapped = {"type": "object", "properties": {"action": bare}, "required": ["action"]}
@@ -110,6 +114,12 @@ def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
     coming_body = json_body(coming, {"resets": [{"task_id": "T01", "seed": 1}]})
     fork_body = json_body(Fork.model_json_schema(), {"episode_id": "the id that /reset gave"})
 
+    async def not_if_public(request: Request) -> None:
+        if public:
+            raise NotPublic(f"a public server has no {request.url.path}; run a server of your own for it")
+
+    for_trainers = [Depends(not_if_public)]
+
     @router.post("/reset", response_model=Reply, openapi_extra=reset_body)
     async def reset(request: Request, caller: Sender, fields: Body) -> Response:
         """Start an episode. With an `episode_id`, it takes the place of that one."""
@@ -119,7 +129,7 @@ def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
         response.set_cookie(COOKIE, cookie, httponly=True, samesite="strict")
         return response
 
-    @router.post("/ahead", openapi_extra=coming_body)
+    @router.post("/ahead", dependencies=for_trainers, openapi_extra=coming_body)
     async def make_ahead(fields: Body) -> Waiting:
         """Start the boxes of resets that are to come. Such a reset, here or on `/ws`, is then answered at once."""
         await ahead.make(Coming.parse(fields).resets)
@@ -136,7 +146,7 @@ def http_routes(callers: Callers, ahead: Ahead) -> APIRouter:
         # Here and below, a request that did not know the id is not told it.
         return JSONResponse(reply.dump() | {"episode_id": episode_id})
 
-    @router.post("/fork", response_model=Reply, openapi_extra=fork_body)
+    @router.post("/fork", dependencies=for_trainers, response_model=Reply, openapi_extra=fork_body)
     async def fork(request: Request, caller: Sender, fields: Body) -> Response:
         """Start a branch: a new episode, with an id of its own, in the same state as the one named."""
         branch = await while_connected(request, callers.fork(caller, Fork.parse(fields)))

@@ -30,7 +30,7 @@ class Key:
         """Moves the key from the address into a cookie, so that links which are passed on do not hold it."""
         address = request.url.remove_query_params("key")
         response = RedirectResponse(f"{address.path}?{address.query}".removesuffix("?"))
-        response.set_cookie(_cookie(request), self._secret, httponly=True, samesite="lax")
+        response.set_cookie(_cookie(request), self._secret, httponly=True, samesite="lax", secure=address.is_secure)
         return response
 
 

@@ -12,26 +12,28 @@ from arena.server.ahead import Ahead
 from arena.server.directory import Directory
 from arena.server.http import ExplainedRoute
 from arena.server.slot import Slot
+from arena.server.slots import Slots
 from arena.server.threads import in_thread
 from arena.tracks.oracle import Oracle
 from arena.wire import Reset
 
-AT_ONCE = 2  # These boxes hold no slot, so they have a limit of their own.
+AT_ONCE = 2  # These boxes hold a slot only on a public server, so they have a limit of their own.
 SHOWN = {"command", "tool", "args", "stdout", "stderr"}
 
 
-def lesson_routes(directory: Directory, ahead: Ahead) -> APIRouter:
+def lesson_routes(directory: Directory, slots: Slots, ahead: Ahead) -> APIRouter:
     router = APIRouter(route_class=ExplainedRoute, include_in_schema=False)
     lessons: WeakKeyDictionary[Slot, asyncio.Task[list[Shown]]] = WeakKeyDictionary()
     room = asyncio.Semaphore(AT_ONCE)
 
     async def play(reset: Reset, steps: int) -> list[Shown]:
-        async with room:
-            episode = await ahead.start(reset)
-            try:
-                return await in_thread(lambda: _looks(episode, steps))
-            finally:
-                await in_thread(episode.close)
+        with slots.charged(reset):
+            async with room:
+                episode = await ahead.start(reset)
+                try:
+                    return await in_thread(lambda: _looks(episode, steps))
+                finally:
+                    await in_thread(episode.close)
 
     @router.get("/web/episodes/{key}/lesson")
     async def lesson(key: str) -> Shown:

@@ -19,7 +19,7 @@ from arena.server.auth import NEEDS_TOKEN
 from arena.server.deadline import DeadlineProtocol
 from arena.server.key import Key
 from arena.server.messages import MAX_REQUEST_BYTES
-from arena.server.settings import DEFAULT_MAX_EPISODES, Settings
+from arena.server.settings import Settings, listed
 
 # Well over the request limit, because a larger frame ends the connection where a smaller one gets an answer.
 MAX_FRAME_BYTES = 16 * MAX_REQUEST_BYTES
@@ -31,13 +31,18 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, **options: Any) -> None:
+def serve(
+    host: str, port: int, max_episodes: int | None = None, settings: Settings | None = None, **options: Any
+) -> None:
     """Serve until interrupted. `options` are those of `create_app`."""
-    settings = Settings.from_environment()
+    settings = settings or Settings.from_environment()
     with _listen(host, port, settings) as listener:
         server = _server(host, max_episodes, settings, options)
         print(f"Serving on {_url(listener)}. Ctrl-C stops it.", file=sys.stderr)
-        link = Key(settings).link(f"{_url(listener)}/web")
+        page = f"{_url(listener)}/web".replace("//0.0.0.0:", "//127.0.0.1:")  # Browsers refuse the first.
+        # A host may show its log to strangers, and a key that was given outlasts this process.
+        hides_key = settings.public and "pages_key" in settings.model_fields_set
+        link = f"{page}?key=ARENA_PAGES_KEY" if hides_key else Key(settings).link(page)
         print(f"Your link to the pages, which no agent should see: {link}", file=sys.stderr)
         # What is loaded by now stays. Walking it at each collection took most of the time to read the runs' indexes.
         gc.freeze()
@@ -48,7 +53,7 @@ def serve(host: str, port: int, max_episodes: int = DEFAULT_MAX_EPISODES, **opti
 def serve_in_background(
     host: str,
     port: int,
-    max_episodes: int = DEFAULT_MAX_EPISODES,
+    max_episodes: int | None = None,
     settings: Settings | None = None,
     **options: Any,
 ) -> Iterator[str]:
@@ -72,13 +77,15 @@ def _url(listener: socket.socket) -> str:
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
-def _server(host: str, max_episodes: int, settings: Settings, options: dict[str, Any]) -> uvicorn.Server:
+def _server(host: str, max_episodes: int | None, settings: Settings, options: dict[str, Any]) -> uvicorn.Server:
     settings = settings.model_copy(update={"allowed_hosts": f"{settings.allowed_hosts},{host}"})
     config = uvicorn.Config(
         create_app(max_episodes, settings, **options),
         log_level="warning",
         http=DeadlineProtocol,
-        ws_max_size=MAX_FRAME_BYTES,
+        ws_max_size=MAX_REQUEST_BYTES if settings.public else MAX_FRAME_BYTES,
+        # Unless it is told, uvicorn believes any caller on loopback, which may be a tunnel that passes headers on.
+        forwarded_allow_ips=listed(settings.trusted_proxies) if settings.trusted_proxies or settings.public else None,
         # A trainer that generates on its event loop answers no pings meanwhile. The idle limit finds dead peers.
         ws_ping_timeout=None,
         timeout_graceful_shutdown=2,

@@ -11,6 +11,7 @@ from arena.episode import Checkpoint, Episode
 from arena.live.entry import Entry
 from arena.server.failures import NoEpisode
 from arena.server.messages import Grade, Reply, State
+from arena.server.public import Holding
 from arena.server.recorder import Booking
 from arena.server.threads import in_thread
 from arena.wire import Action, Observation
@@ -27,6 +28,9 @@ class Slot:
         # A full server gives this slot to a newcomer after so long a silence.
         self.spare_after_s = math.inf
         self.idle_limit_s: float | None = None  # In place of the server's.
+        # These two are for a public server.
+        self.holding: Holding | None = None
+        self.ends_at = math.inf
         self._turn = asyncio.Lock()
         self._entry: Entry | None = None
         self._tool_call: asyncio.Future[Observation] | None = None

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+import math
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 
 from arena.episode import Episode
@@ -14,9 +16,11 @@ from arena.runs.players import OWN_AGENT
 from arena.server.ahead import Ahead
 from arena.server.failures import ServerFull
 from arena.server.messages import ClientReset
+from arena.server.public import Public
 from arena.server.recorder import Booking, Recorder
 from arena.server.slot import Slot
 from arena.server.threads import Turns, in_thread
+from arena.wire import Reset
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +34,17 @@ Started = tuple[Entry, Booking]
 class Slots:
     """Touched only from the event loop, so it needs no lock."""
 
-    def __init__(self, capacity: int, idle_limit_s: float, board: Board, ahead: Ahead, recorder: Recorder) -> None:
+    def __init__(
+        self,
+        capacity: int,
+        idle_limit_s: float,
+        board: Board,
+        ahead: Ahead,
+        recorder: Recorder,
+        public: Public | None = None,
+    ) -> None:
         self._board, self._ahead, self._recorder = board, ahead, recorder
-        self.capacity, self.idle_limit_s = capacity, idle_limit_s
+        self.capacity, self.idle_limit_s, self.public = capacity, idle_limit_s, public
         self._bookings = Turns(1)
         self._open: set[Slot] = set()
         # Those whose place is promised to an episode that is still starting.
@@ -48,13 +60,31 @@ class Slots:
 
     async def open(self, reset: ClientReset, replacing: Slot | None, route: str, episode_id: str | None = None) -> Slot:
         """`route` names an agent that gives no name. Nothing is closed until the box is up, in case it fails."""
-        return await self._admit(lambda leaving: self._start(reset, route, leaving, replacing), replacing, episode_id)
+        if self.public:
+            self.public.check(reset)
+        return await self._admit(
+            reset, lambda leaving: self._start(reset, route, leaving, replacing), replacing, episode_id
+        )
 
     async def fork(self, original: Slot, step: int | None) -> Slot:
         """A branch takes a slot like any episode, and is saved beside its original."""
         if original.booking.header.suite:
             raise BadInput("a suite's episode cannot be forked, since a branch's result would tell its answers")
-        return await self._admit(lambda leaving: self._branch(original, step, leaving))
+        return await self._admit(original.booking.reset, lambda leaving: self._branch(original, step, leaving))
+
+    @contextmanager
+    def charged(self, reset: Reset) -> Iterator[None]:
+        """On a public server, a play that is no client's episode counts as one of the visitor's who caused it."""
+        slot = Slot()
+        if self.public:
+            slot.idle_limit_s = math.inf
+            if self.full:
+                raise ServerFull("the server is full; try again when an episode has ended")
+            self._add(slot, reset, self._holders())
+        try:
+            yield
+        finally:
+            self._open.discard(slot)
 
     async def close(self, slot: Slot, because: str) -> None:
         self._open.discard(slot)
@@ -83,6 +113,7 @@ class Slots:
 
     async def _admit(
         self,
+        reset: Reset,
         start: Callable[[Slot | None], Awaitable[Started]],
         replacing: Slot | None = None,
         episode_id: str | None = None,
@@ -90,7 +121,7 @@ class Slots:
         holders = self._holders()
         leaving = replacing if replacing in holders else self._make_room(holders)
         slot = Slot(episode_id)
-        self._open.add(slot)
+        self._add(slot, reset, [each for each in holders if each is not leaving])
         self._leaving.add(leaving)
         try:
             await slot.start(start(leaving))
@@ -99,7 +130,14 @@ class Slots:
             raise
         finally:
             self._leaving.discard(leaving)
+        if self.public:
+            slot.ends_at = time.monotonic() + self.public.episode_limit_s
         return slot
+
+    def _add(self, slot: Slot, reset: Reset, others: list[Slot]) -> None:
+        if self.public:
+            slot.holding = self.public.admit(reset, [each.holding for each in others if each.holding])
+        self._open.add(slot)
 
     async def _start(self, reset: ClientReset, route: str, leaving: Slot | None, replacing: Slot | None) -> Started:
         """If this fails or is cancelled, the client has seen nothing, so nothing is saved or stays dealt."""
@@ -134,7 +172,8 @@ class Slots:
         return self._follow(episode, original.booking)
 
     def _follow(self, episode: Episode, booking: Booking) -> Started:
-        self._recorder.follow(episode, booking)
+        if not self.public:  # Strangers must not fill the disk.
+            self._recorder.follow(episode, booking)
         return self._board.add(episode, booking.header.agent), booking
 
     def _holders(self) -> list[Slot]:
@@ -157,4 +196,6 @@ class Slots:
             for slot in list(self._open):
                 if slot.idle_s > (limit_s := slot.idle_limit_s or self.idle_limit_s):
                     await self.close(slot, f"after {limit_s:g} s of silence")
+                elif self.public and time.monotonic() > slot.ends_at:
+                    await self.close(slot, f"at this server's limit of {self.public.episode_limit_s:g} s")
             await self._ahead.drop_older_than(self.idle_limit_s)

@@ -43,5 +43,5 @@ def render_page(name: str, asset: Callable[[str], str], nonce: str, **facts: obj
     """`asset` gives the address of a static file."""
     files = [file for folder in ("common", *MODULE_FOLDERS[name]) for file in sorted(STATIC.glob(f"{folder}/*.js"))]
     imports = {f"{file.parent.name}/{file.stem}": asset(f"{file.parent.name}/{file.name}") for file in files}
-    context = {"page": name, "asset": asset, "nonce": nonce, "imports": imports, "policy": None}
+    context = {"page": name, "asset": asset, "nonce": nonce, "imports": imports, "policy": None, "linked": None}
     return templates.get_template(f"{name}.html").render(context | facts)

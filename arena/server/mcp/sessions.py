@@ -42,6 +42,8 @@ class Sessions:
             self._by_id.popitem(last=False)
         if len(self._by_id) >= MAX_SESSIONS:
             raise ServerFull(f"the server has {MAX_SESSIONS:,} MCP sessions; try again when one has ended")
+        if self._slots.public:
+            self._slots.public.sessions.take("MCP sessions")
         session = Kept(self._slots, chosen)
         self._by_id[session.id] = session
         return session
