@@ -1,24 +1,25 @@
 """The Debian tree that every box starts from, built once into the user's cache folder.
 
 The archive and the tree get their final names only when complete, so an interrupted build is simply done again.
+It needs only the standard library, so that a build can start before Python's packages are installed.
 """
 
+import contextlib
+import fcntl
 import os
+import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
-
+from arena.backends.debian import mmdebstrap
 from arena.box.backend import Progress, announce
 from arena.box.recipe import (
     GUEST,
     NEWEST_FILE_TIME,
     PACKAGES,
-    SUITE,
     layer_folders,
     layer_script,
     layer_stacks,
@@ -27,9 +28,20 @@ from arena.box.recipe import (
 )
 from arena.errors import SetupError
 
+# As --dpkgopt, these would also send the first packages through a slow filter. finish.sh removes their file.
+DPKG_OPTIONS = r"force-unsafe-io\npath-exclude=/usr/share/locale/*\n"
+# What a failed build may have printed, and what that means.
+CAUSES = {
+    "NO_PUBKEY|Missing key|EXPKEYSIG": "The mirror is signed with a key that is unknown here, or has expired. "
+    "Check the clock, and install a newer debian-archive-keyring or update the arena.",
+    "No space left on device": "Make room, or point TMPDIR and XDG_CACHE_HOME at a disk that has it.",
+}
+
 
 def image_folder() -> Path:
-    return user_cache_path("threat-arena") / recipe_version()
+    return Path(
+        os.environ.get("XDG_CACHE_HOME", "").strip() or Path.home() / ".cache", "threat-arena", recipe_version()
+    )
 
 
 def archive_path() -> Path:
@@ -69,31 +81,33 @@ def ensure_archive(progress: Progress = print) -> Path:
     return archive
 
 
-def build_lock(progress: Progress) -> FileLock:
+@contextlib.contextmanager
+def build_lock(progress: Progress) -> Iterator[None]:
     cache = image_folder().parent
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = FileLock(cache / "build.lock")
-    try:
-        with lock.acquire(blocking=False):
-            pass
-    except Timeout:
-        progress("waiting for another process's build...")
-    return lock
+    with (cache / "build.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress("waiting for the build that is under way...")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # A process forked meanwhile would otherwise keep it.
 
 
 def _bootstrap(target: Path, progress: Progress) -> None:
-    command = [
-        "mmdebstrap",
+    options = [
         "--variant=minbase",
         "--format=tar",
         f"--include={PACKAGES}",
-        "--dpkgopt=path-exclude=/usr/share/locale/*",
+        f'--extract-hook=printf "{DPKG_OPTIONS}" > "$1/etc/dpkg/dpkg.cfg.d/99mmdebstrap"',
         '--customize-hook=mkdir "$1/guest"',
         "--customize-hook=sync-in guest /guest",
         '--customize-hook=chroot "$1" bash /guest/customise.sh',
-        SUITE,
     ]
-    with target.open("wb") as archive:
+    with target.open("wb") as archive, mmdebstrap(*options) as command:
         environment = os.environ | {"SOURCE_DATE_EPOCH": NEWEST_FILE_TIME}
         run_build(command, "the box image", progress, cwd=GUEST.parent, env=environment, stdout=archive)
 
@@ -118,12 +132,19 @@ def run_build(command: list[str], what: str, progress: Progress, script: str = "
         assert build.stdin and build.stderr
         with build.stdin:
             build.stdin.write(script)
-        for line in build.stderr:
-            log.append(line)
-            if line.startswith("I: ") and line.endswith("...\n"):
-                progress(line[3:].strip())
+        try:
+            for line in build.stderr:
+                log.append(line)
+                if line.startswith("I: ") and line.endswith("...\n"):
+                    progress(line[3:].strip())
+        except BaseException:
+            build.terminate()
+            build.stderr.read()  # mmdebstrap removes its tree only if it can still say so.
+            raise
     if build.returncode:
-        raise SetupError(f"Could not build {what}. That needs a Debian mirror.\n{''.join(log[-15:])}")
+        causes = (cause for sign, cause in CAUSES.items() if re.search(sign, "".join(log)))
+        cause = next(causes, "That needs a Debian mirror.")
+        raise SetupError(f"Could not build {what}. {cause}\n{''.join(log[-15:])}")
 
 
 def _unpack(folder: Path, progress: Progress) -> None:
