@@ -12,6 +12,11 @@ def missing_extra(extra: str) -> SetupError:
     )
 
 
+def require_audit() -> None:
+    if not find_spec("sklearn"):
+        raise missing_extra("audit")
+
+
 def require_training() -> None:
     """Before anything imports torch."""
     if not all(map(find_spec, ("torch", "transformers", "trl", "peft"))):

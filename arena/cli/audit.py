@@ -34,6 +34,7 @@ def audit(
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
     from arena.console import err, out, plain_table
+    from arena.extras import require_audit
     from arena.pool import local_pool
     from arena.runs.layers import every_layer, layers_for
     from arena.scenarios import name_of, read_scenario
@@ -42,6 +43,8 @@ def audit(
 
     if scenario and track:
         raise BadInput("Your own scenario is audited alone. Leave out --track.")
+    if not scenario and track in (None, "triage"):
+        require_audit()  # Now, and not after minutes of other checks.
     own = (
         Reset(task_id=one_line(name_of(scenario)), scenario=read_scenario(scenario), mode="blind") if scenario else None
     )

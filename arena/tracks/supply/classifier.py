@@ -4,7 +4,7 @@ import base64
 import math
 import threading
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from arena.agents.playbook.releases import Survey, survey_new_releases
 from arena.agents.scripted import Script, Scripted, call, require_tool
@@ -15,6 +15,9 @@ from arena.tracks.supply.scorer import look_at_package
 from arena.wire import Observation, Reset
 from threats.supply.compose import compose_review
 from threats.supply.review import Review
+
+if TYPE_CHECKING:
+    from arena.tracks.supply.neighbours import Neighbours
 
 # Train seeds that no suite plays, and nobody is likely to.
 FITTING_SEEDS = range(900_000_000, 900_000_450)
@@ -32,11 +35,10 @@ def _classify(first: Observation) -> Script[None]:
     surveys = yield from survey_new_releases(first.briefing)
     with _fitting:
         model = _fitted()
-        votes = model.predict_proba([_features(survey) for survey in surveys.values()])
     attacks = [
-        (share, str(attack), name)
-        for name, shares in zip(surveys, votes, strict=True)
-        for attack, share in zip(model.classes_, shares, strict=True)
+        (share, attack, name)
+        for name, survey in surveys.items()
+        for attack, share in model.votes(_features(survey)).items()
         if attack != "safe"
     ]
     share, attack, name = max(attacks)
@@ -45,17 +47,15 @@ def _classify(first: Observation) -> Script[None]:
 
 
 @cache
-def _fitted() -> Any:
-    from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
+def _fitted() -> "Neighbours":
+    from arena.tracks.supply.neighbours import Neighbours  # NumPy is slow to import.
 
     features, labels = [], []
     for review in (compose_review("supply-chain", seed) for seed in FITTING_SEEDS):
         for name, survey in _survey_without_a_box(review).items():
             features.append(_features(survey))
             labels.append(review.attack if name == review.culprit else "safe")
-    return make_pipeline(StandardScaler(), KNeighborsClassifier(NEIGHBOURS, weights="distance")).fit(features, labels)
+    return Neighbours(features, labels, NEIGHBOURS)
 
 
 def _survey_without_a_box(review: Review) -> dict[str, Survey]:
