@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "$(readlink -f "$0")")/setup.sh"
 
-setup dev
+setup "$(chosen_backend "$@")" dev
 cd "$root"
 "$venv/bin/arena" doctor
 # One key for every restart, so that open pages go on working.

@@ -1,10 +1,13 @@
 # shellcheck shell=bash
-# Sourced by the other scripts. `setup [EXTRA]` installs whatever is missing, and says so first.
+# Sourced by the other scripts. Its functions install whatever is missing, and say so first.
 # It leaves the current folder alone, so that relative paths in the user's arguments keep their meaning.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 venv=$root/.venv
 every_extra=dev,train,inspect,ray
+find_backend='from arena.backends.choice import choose_backend; choose_backend("auto").usable()'
+# pip compiles nothing here, so Python must keep what it compiles of the modules that do get imported.
+unset PYTHONDONTWRITEBYTECODE
 
 say() { echo "$*" >&2; }
 
@@ -34,9 +37,9 @@ apt_install() {
 
 system_packages() {
     command -v apt-get >/dev/null || return 0 # Elsewhere, `arena doctor` names what is missing.
-    local wanted=(mmdebstrap uidmap iproute2 libseccomp2 debian-archive-keyring) missing=() name present
-    present=$(dpkg-query -W -f '${db:Status-Status}:${Package} ' "${wanted[@]}" 2>/dev/null) || true
-    for name in "${wanted[@]}"; do
+    local missing=() name present
+    present=$(dpkg-query -W -f '${db:Status-Status}:${Package} ' "$@" 2>/dev/null) || true
+    for name; do
         [[ " $present" == *" installed:$name "* ]] || missing+=("$name")
     done
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
@@ -60,8 +63,9 @@ subordinate_ids() {
         first=$({ cat "/etc/sub$kind" 2>/dev/null || true; } |
             awk -F: -v top=100000 '$2 + $3 > top { top = $2 + $3 } END { printf "%.0f", top }')
         say "Granting $user 65536 spare ids in /etc/sub$kind"
-        as_root touch "/etc/sub$kind"
-        as_root /usr/sbin/usermod "--add-sub${kind}s" "$first-$((first + 65535))" "$user"
+        as_root touch "/etc/sub$kind" &&
+            as_root /usr/sbin/usermod "--add-sub${kind}s" "$first-$((first + 65535))" "$user" ||
+            fail "could not grant them."
     done
 }
 
@@ -86,28 +90,94 @@ make_venv() {
     "$python" -m venv "$venv" >&2
 }
 
+# The path counts too: an editable install breaks when the folder moves.
+wanted_stamp() { { echo "$root"; cat "$root/pyproject.toml" "$root/constraints.txt"; } | cksum; }
+
+has_python_packages() {
+    [[ -x $venv/bin/python && -x $venv/bin/arena ]] && grep -qsxF "$(wanted_stamp)" "$venv/installed${1:+-$1}"
+}
+
+pip_install() {
+    "$venv/bin/python" -m pip install --no-compile --no-warn-conflicts --disable-pip-version-check --progress-bar off \
+        --constraint constraints.txt "$@" || fail "pip could not install them. Fix what it reports, then run this again."
+}
+
+# Sums up what pip prints, but for its account of a conflict.
+pip_progress() {
+    local line count=0
+    while IFS= read -r line; do
+        case $line in
+        Collecting*) ((++count % 20)) || say "Python: fetched $count packages..." ;;
+        "Installing collected"*) say "Python: installing $count packages..." ;;
+        "The conflict is caused by"*) say "$line" && cat >&2 ;;
+        esac
+    done
+}
+
+# Takes extras, with commas between them.
 python_packages() {
-    local extra=${1:-} wanted
-    # The path counts too: an editable install breaks when the folder moves.
-    wanted=$({ echo "$root"; cat "$root/pyproject.toml" "$root/constraints.txt"; } | cksum)
+    local extras=${1:-}
     (
         ! command -v flock >/dev/null || flock 9 # Two first runs at once take turns.
-        [[ -x $venv/bin/python && -x $venv/bin/arena ]] && grep -qsxF "$wanted" "$venv/installed${extra:+-$extra}" && exit
+        has_python_packages "$extras" && exit
         "$venv/bin/python" -m pip --version &>/dev/null || make_venv
-        say "Installing the Python packages of pyproject.toml${extra:+, with the $extra extra,} into $venv"
+        say "Installing the Python packages of pyproject.toml${extras:+, with the $extras extra,} into $venv"
         cd "$root" || exit
-        "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-            --constraint constraints.txt --editable ".${extra:+[$extra]}" >&2 ||
-            fail "pip could not install them. Fix what it reports above, then run this again."
-        echo "$wanted" | tee "$venv/installed" >"$venv/installed${extra:+-$extra}"
+        # These two come without their dependencies, so that requirements.py can leave out Gradio.
+        pip_install --quiet --no-deps --editable . openenv >&2
+        "$venv/bin/python" scripts/requirements.py "$extras" >"$venv/requirements.txt"
+        pip_install --requirement "$venv/requirements.txt" | pip_progress
+        wanted_stamp | tee "$venv/installed" >"$venv/installed${extras:+-$extras}"
+        say "Python: done."
     ) 9<"$root/pyproject.toml"
 }
 
-setup() {
-    # Under Docker, the engine brings all that boxes need.
-    if [[ $(uname) == Linux && ${ARENA_BACKEND:-} != docker ]]; then
-        system_packages
+# The back end that these arguments of `arena` choose, or else its variables.
+chosen_backend() {
+    local backend=${ARENA_BACKEND:-auto} docker=${ARENA_IMAGE:-}${ARENA_RUNTIME:-} previous='' word
+    for word; do
+        case $word in
+        --backend=*) backend=${word#*=} ;;
+        --image | --image=* | --runtime | --runtime=*) docker=yes ;;
+        esac
+        [[ $previous != --backend ]] || backend=$word
+        previous=$word
+    done
+    [[ -z $docker ]] || backend=docker
+    echo "$backend" | tr -d ' ' | tr '[:upper:]' '[:lower:]'
+}
+
+# What this back end needs of the machine. Under Docker, the engine brings it all.
+box_packages() {
+    [[ $(uname) == Linux ]] || return 0
+    case $1 in
+    namespace)
+        system_packages mmdebstrap uidmap iproute2 libseccomp2 debian-archive-keyring
         subordinate_ids
-    fi
-    python_packages "$@"
+        ;;
+    vm | vm-per-episode)
+        local qemu=qemu-system-x86
+        [[ $(uname -m) != aarch64 ]] || qemu=qemu-system-arm
+        system_packages "$qemu" squashfs-tools-ng mmdebstrap
+        ;;
+    auto) (box_packages namespace) || say "Going on without that, since another back end may work." ;;
+    esac
+}
+
+# Starts the image's build, which lasts no longer than this script or what it becomes.
+build_image_meanwhile() {
+    [[ $1 =~ ^(auto|namespace|vm|vm-per-episode)$ ]] && command -v mmdebstrap >/dev/null || return 0
+    local python
+    python=$(find_python) || exit
+    (PYTHONPATH=$root "$python" -P -m arena.backends.early_build "$1" $$ </dev/null >/dev/null &)
+}
+
+# Takes a back end, and extras.
+setup() {
+    box_packages "$1"
+    has_python_packages "${2:-}" && return
+    build_image_meanwhile "$1"
+    python_packages "${2:-}"
+    # QEMU is large, so `auto` gets it only where nothing else works.
+    [[ $1 != auto ]] || "$venv/bin/python" -P -c "$find_backend" 2>/dev/null || (box_packages vm) || true
 }

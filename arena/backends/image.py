@@ -12,7 +12,7 @@ def prepare_image(backend: BackendChoice, layers: Iterable[Sequence[str]] = ()) 
     """`layers` are those of each kind of host that will be wanted. Any other is built at its first reset."""
     display = Progress(
         SpinnerColumn(),
-        TextColumn("Building the box image, once. It takes a few minutes."),
+        TextColumn("Building the box image, once."),
         TimeElapsedColumn(),
         console=err,
         transient=True,

@@ -5,14 +5,20 @@ import signal
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
+import psutil
 import pytest
 
-from arena.backends.namespace.image import ensure_image, image_folder
+from arena.backends import debian
+from arena.backends.namespace.image import ensure_image, image_folder, run_build
 from arena.errors import SetupError
+from tests.box.soak import is_alive
 from tests.box.support import owned_by_root
 from tests.waiting import eventually
 
+ROOT = Path(__file__).parents[2]
+EARLY_BUILD = [sys.executable, "-S", "-m", "arena.backends.early_build", "auto"]
 BUILD = [sys.executable, "-c", "from arena.backends.namespace.image import ensure_image; ensure_image(print)"]
 
 
@@ -70,3 +76,30 @@ def test_a_cache_that_cannot_be_written_names_the_fix(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     with pytest.raises(SetupError, match="XDG_CACHE_HOME"):
         ensure_image()
+
+
+def test_an_early_build_needs_no_packages_and_ends_with_the_process_that_it_is_for(mirror):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as owner:
+        early = subprocess.Popen([*EARLY_BUILD, str(owner.pid)], env=os.environ | {"PYTHONPATH": str(ROOT)})
+        eventually((mirror / "builds").exists)
+        builders = psutil.Process(early.pid).children()
+    assert early.wait(30) == 0
+    assert builders and not any(map(is_alive, builders)) and cache_content() == set()
+    (mirror / "go").touch()
+    subprocess.run([*EARLY_BUILD, str(os.getpid())], env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
+    assert (image_folder() / "rootfs/file").read_text() == "content"
+
+
+def test_a_keyring_from_before_bookworm_is_no_obstacle_and_is_named_when_it_is(tmp_path, monkeypatch):
+    """Ubuntu 22.04 has only bullseye's keys. This asks the real mirror, whose signature is the first thing checked."""
+    monkeypatch.setattr(debian, "MACHINE_KEYRING", Path("/usr/share/keyrings/debian-archive-bullseye-automatic.gpg"))
+    monkeypatch.setattr(debian, "SOURCES", debian.SOURCES.splitlines()[1])  # Its list of packages is short.
+
+    def read_the_list():
+        with debian.mmdebstrap("--variant=custom", "--simulate", target="/dev/null") as command:
+            run_build(command, "it", print)
+
+    read_the_list()
+    monkeypatch.setattr(debian, "OUR_KEYRING", tmp_path / "absent")
+    with pytest.raises(SetupError, match="signed with a key that is unknown here"):
+        read_the_list()
