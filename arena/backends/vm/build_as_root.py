@@ -52,6 +52,7 @@ def _lay_out(layers: Sequence[str], root: Path) -> None:
         with read_disk(disk_path(lower)) as archive:
             subprocess.run(["tar", "-x", "--numeric-owner", "-C", root], stdin=archive, check=True)
     subprocess.run(["cp", "-a", *(f"/dev/{name}" for name in DEVICES), root / "dev"], check=True)
+    (root / "dev/shm").chmod(0o1777)
     for name in BORROWED[1:]:
         shutil.copy(f"/{name}", root / name)
 
