@@ -35,7 +35,8 @@ class WorkerProcess:
     """Each call under way has a connection to itself, so a long command holds up no other episode."""
 
     def __init__(self) -> None:
-        self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._socket, far_end = socket.socketpair()
+        self._handing_over = threading.Lock()
         self._idle: deque[Connection] = deque()
         with far_end:
             # The multiprocessing module would import the user's script again.
@@ -69,6 +70,8 @@ class WorkerProcess:
         with contextlib.suppress(IndexError):
             return self._idle.pop()
         near_end, far_end = socket.socketpair()
-        with near_end, far_end:
-            socket.send_fds(self._socket, [b"call"], [far_end.fileno()])
+        with near_end, far_end, self._handing_over:
+            socket.send_fds(self._socket, [b"."], [far_end.fileno()])
+            if not self._socket.recv(1):  # macOS loses a socket that its sender closes before it has arrived.
+                raise EOFError
             return Connection(near_end.detach())

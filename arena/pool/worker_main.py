@@ -14,7 +14,8 @@ def serve() -> None:
     worker, caller = Worker(), socket.socket(fileno=0)
     with contextlib.suppress(OSError, ValueError):
         while True:
-            [connection] = socket.recv_fds(caller, 16, 1)[1]
+            [connection] = socket.recv_fds(caller, 1, 1)[1]
+            caller.sendall(b".")
             Thread(target=_answer, args=[worker, Connection(connection)], daemon=True).start()
 
 
