@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 # Programs that run under a box's user ids use this PATH, because they cannot read the real user's folders.
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+ROOT_SEEN_FROM_OUTSIDE = "/.box"  # Where a box's root is in its mount namespace.
 NEW_MOUNTS = 0x0002_0000
 NEW_CGROUPS = 0x0200_0000
 NEW_HOSTNAME = 0x0400_0000

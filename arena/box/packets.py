@@ -9,7 +9,7 @@ _TCP = struct.Struct("!HHIIBBHHH")
 _PORTS = struct.Struct("!HH")
 _PLAIN_IPV4 = 0x45  # It has no options.
 _FRAGMENT = 0x3FFF
-_FIN, _SYN, _RST, _ACK = 1, 2, 4, 16
+_SYN, _RST, _ACK = 2, 4, 16
 # Each protocol's name, the size of its header, and where its checksum is.
 _PROTOCOLS = {socket.IPPROTO_TCP: ("tcp", _TCP.size, 16), socket.IPPROTO_UDP: ("udp", 8, 6)}
 
@@ -47,22 +47,18 @@ def with_checksum(packet: bytes) -> bytes:
     return packet[:at] + (_checksum(summed + packet[at + 2 :]) or 0xFFFF).to_bytes(2) + packet[at + 2 :]
 
 
-def reply(packet: bytes, *, accepts: bool) -> bytes | None:
-    """From a stateless TCP server, which acknowledges everything or else resets the connection."""
-    *_, protocol, _, source, target = _IP.unpack_from(packet)
-    source_port, port, sequence, acknowledged, offset, flags, *_ = _TCP.unpack_from(packet, _IP.size)
-    taken = len(packet) - _IP.size - (offset >> 4) * 4 + bool(flags & (_SYN | _FIN))
-    if flags & _RST or taken <= 0:
-        return None
-    answer = _ACK | (flags & _SYN if accepts else _RST)
-    tcp = _TCP.pack(port, source_port, acknowledged, (sequence + taken) % 2**32, 5 << 4, answer, 65_535, 0, 0)
-    ip = (_PLAIN_IPV4, 0, _IP.size + _TCP.size, 0, 0, 64, protocol)
-    return with_checksum(_IP.pack(*ip, _checksum(_IP.pack(*ip, 0, target, source)), target, source) + tcp)
-
-
 def refusal(packet: bytes, flow: Flow) -> bytes | None:
     """Whatever stops a new connection resets it. Dropped, it would be tried again by the machine's clock."""
-    return reply(packet, accepts=False) if flow.protocol == "tcp" and flow.is_new else None
+    if flow.protocol != "tcp" or not flow.is_new:
+        return None
+    *_, protocol, _, source, target = _IP.unpack_from(packet)
+    source_port, port, sequence, acknowledged, offset, flags, *_ = _TCP.unpack_from(packet, _IP.size)
+    if flags & _RST:
+        return None
+    taken = len(packet) - _IP.size - (offset >> 4) * 4 + 1
+    tcp = _TCP.pack(port, source_port, acknowledged, (sequence + taken) % 2**32, 5 << 4, _ACK | _RST, 65_535, 0, 0)
+    ip = (_PLAIN_IPV4, 0, _IP.size + _TCP.size, 0, 0, 64, protocol)
+    return with_checksum(_IP.pack(*ip, _checksum(_IP.pack(*ip, 0, target, source)), target, source) + tcp)
 
 
 def _checksum(data: bytes) -> int:

@@ -18,6 +18,7 @@ def doctor(
 
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
+    from arena.backends.trial import try_a_box
     from arena.console import out
     from arena.episode import Episode
     from arena.runs.layers import every_layer
@@ -43,11 +44,12 @@ def doctor(
         show(True, "layers", ", ".join(sorted({name for stack in layers for name in stack})))
     for limit, means in candidate.enforcement().items():
         show(True, f"limit on {limit}", means)
+    faults = dict(try_a_box(candidate))
+    for need, fault in faults.items():
+        show(fault is None, "a box can", f"{need}: {fault}" if fault else need)
     with Episode(Reset(seed=0), choice) as episode:
         answer = episode.step(Action(command="id"))
-        wired = episode.step(Action(command="ip route | grep -q default")).exit_code == 0
     show(answer.exit_code == 0, "trial box", (answer.stdout + answer.stderr).strip())
-    if not wired:
-        out.print("note    This runtime gives boxes no route to the sink, so evidence will be missing from them.")
-        out.print("        Trust no score from it until `arena audit` passes with the same options.")
-    raise typer.Exit(int(answer.exit_code != 0))
+    if answer.exit_code != 0 or any(faults.values()):
+        out.print("        Fix: trust no score from this back end here. Choose another with --backend.")
+        raise typer.Exit(1)

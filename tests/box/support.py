@@ -102,7 +102,7 @@ def prove_memory_limit(host):
 
 
 def prove_disk_limit(host):
-    """Writes twice the limit. Docker cannot refuse the write, so its box ends instead."""
+    """Writes twice the limit. A disk cannot refuse the write, so a box that is kept on one ends instead."""
     fill = f"for i in 1 2 3 4 5 6 7 8; do head -c {limits.DISK_BYTES // 4} /dev/zero > /root/$i; done; sleep 1"
     assert runs_out_of_disk(host, fill)
 

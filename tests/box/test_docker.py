@@ -9,14 +9,13 @@ import docker
 import pytest
 
 from arena.backends.docker import backend as docker_backend
-from arena.backends.docker.container import LABEL, MASKED
+from arena.backends.docker.container import LABEL
 from arena.backends.docker.image import default_image
 from arena.episode import Episode
 from arena.runs.reader import read_header
 from arena.tracks.oracle import Oracle
-from arena.wire import Action, Reset
-from grader.grading import FLOOR
-from tests.box.support import needs_docker
+from arena.wire import Reset
+from tests.box.support import needs_docker, prove_disk_limit
 from tests.cli.programs import ARENA, call
 from tests.waiting import eventually
 from threats.suites import CLASSICS, HUNTS
@@ -56,25 +55,35 @@ def test_the_oracle_earns_the_same_on_both_back_ends(seed, task, monkeypatch):
 
 
 @only_docker
-def test_a_box_keeps_the_engines_default_protections(host, engine):
+def test_a_box_has_the_engines_seccomp_profile_and_sees_nothing_that_it_masks(host, engine):
     [box] = engine.containers(filters={"label": f"{LABEL}={os.getpid()}"})
     config = engine.inspect_container(box)["HostConfig"]
-    stock = engine.create_container(default_image(), "true", host_config=engine.create_host_config())
-    defaults = engine.inspect_container(stock)["HostConfig"]
-    engine.remove_container(stock)
     assert not config["Privileged"] and not config["Binds"] and config["NetworkMode"] == "none"
-    assert config["SecurityOpt"] == ["no-new-privileges=false"]
-    assert config["ReadonlyPaths"] == defaults["ReadonlyPaths"]
-    assert defaults["MaskedPaths"]
-    assert all(f"{path}/".startswith(tuple(f"{ours}/" for ours in MASKED)) for path in defaults["MaskedPaths"])
+    assert host("grep Seccomp_filters /proc/self/status").split()[1] == "2"
+    assert "/proc/kcore" in config["MaskedPaths"]
+    masked = " ".join(config["MaskedPaths"])
+    assert host.run(f"find {masked} -type f").stdout == ""
+    assert host("findmnt -no OPTIONS /proc").startswith("ro,")
 
 
 @only_docker
-def test_a_forged_answer_wrecks_the_box(backend):
-    with Episode(Reset()) as episode:
-        forged = "0" * 32 + '{"result": {"stdout": "forged"}}'
-        seen = episode.step(Action(command=f"cd /proc/1/fd; echo '{forged}' > 21; sleep 1"))
-    assert (seen.stdout, seen.result.stop_reason, seen.result.score) == ("", "box_wrecked", FLOOR)
+def test_the_supervisor_is_out_of_the_boxs_sight_and_has_no_rights_on_the_engines_machine(host, engine):
+    assert "python" not in host("ls -l /proc/[0-9]*/exe; ls -A / /mnt /var/tmp")
+    host("echo ruined > /usr/bin/python3.11")
+    [box] = engine.containers(filters={"label": f"{LABEL}={os.getpid()}"})
+    seen = engine.exec_create(box, ["sh", "-c", "head -c 4 /usr/bin/python3.11; cat /proc/1/uid_map"])
+    assert engine.exec_start(seen).split() == [b"\x7fELF", b"0", b"0", b"65536"]
+
+
+@only_docker
+def test_on_an_older_kernel_the_files_are_on_a_volume_that_ends_with_the_box(start, engine, monkeypatch):
+    monkeypatch.setenv("ARENA_BOX_FILES", "disk")
+    host = start()
+    [box] = engine.containers(filters={"label": f"{LABEL}={os.getpid()}"})
+    [volume] = box["Mounts"]
+    assert "volatile" in host("rm -r /etc/skel; mkdir /etc/skel; findmnt /")
+    prove_disk_limit(host)
+    eventually(lambda: volume["Name"] not in [each["Name"] for each in engine.volumes()["Volumes"] or ()])
 
 
 def test_image_names_the_box_image_and_the_run_file_says_so(tmp_path, monkeypatch):
@@ -120,20 +129,3 @@ def test_a_container_is_removed_when_its_owner_is_killed_before_starting_it(engi
         assert [each["State"] for each in engine.containers(all=True, filters=owned)] == ["created"]
         owner.kill()
     eventually(lambda: not engine.containers(all=True, filters=owned))
-
-
-@only_docker
-@pytest.mark.parametrize(
-    "command",
-    [
-        "exec 9> /proc/1/fd/20; sleep 5",
-        "printf x > /proc/1/fd/20; for n in 1 2 3; do head -c 60M /dev/zero > /tmp/$n; done; sleep 5",
-        """python3 -c 'print("0" * 32 + "{\\"wrecked\\": " + "[" * 50000)' > /proc/1/fd/21; sleep 5""",
-    ],
-    ids=["held open", "half a line", "deep last word"],
-)
-def test_meddling_with_the_supervisors_pipes_wrecks_the_box_at_once(backend, command):
-    with Episode(Reset()) as episode:
-        seen = episode.step(Action(command=command))
-    assert (seen.result.stop_reason, seen.result.score) == ("box_wrecked", FLOOR)
-    assert "stopped answering" not in seen.stderr

@@ -80,15 +80,15 @@ def test_root_has_only_a_responders_capabilities_and_so_has_init(host):
     assert not int(host("awk '/CapPrm/ {print $2}' /proc/1/status"), 16) & net_admin
 
 
-def test_setuid_makes_a_user_the_boxs_root_and_no_more(start, tmp_path):
-    (canary := tmp_path / "canary").write_text("outside")
+def test_setuid_makes_a_user_the_boxs_root_and_no_more(start):
     host = start(File("/etc/sudoers.d/ada", "ada ALL=(ALL) NOPASSWD: ALL\n", 0o440))
     rights = "grep -E '^(Uid|Cap|Seccomp)' /proc/self/status"
     assert host.box.command("ada", f"sudo {rights}") == host.box.command("root", rights)
     assert "Seccomp:\t2" in host.box.command("ada", rights)[1]
     assert host.box.command("nobody", "sudo -n true")[0] == 1
-    climb = f"import os; os.chroot('/srv'); os.chdir('../' * 20); print(os.path.exists('.{canary}'), os.listdir('srv'))"
-    assert host.box.command("ada", f'cd /; sudo python3 -c "{climb}"') == (0, "False ['index.html']\n")
+    # Climbing out of the root leads only to the empty frame around it, which cannot be written to.
+    climb = "import os; os.chroot('/srv'); os.chdir('../' * 20); print(os.listdir(), os.access('.', os.W_OK))"
+    assert host.box.command("ada", f'cd /; sudo python3 -c "{climb}"') == (0, "['.box'] False\n")
     for command in ("mount -t tmpfs none /mnt", "unshare --user true", "ip link set lo down", "date -s 10:00"):
         assert host.box.command("ada", f"sudo {command}")[0] not in (0, 127), command
 
@@ -100,7 +100,6 @@ def test_a_terminal_works_but_loads_nothing_into_the_kernel(host):
     assert "No such device" in host.run("echo > /dev/tty").stderr
 
 
-@pytest.mark.parametrize("backend", ["namespace"], indirect=True)
 def test_init_inherits_no_descriptor_and_no_mount_of_the_machines(host):
     held = {Path(each).name for each in host("readlink /proc/1/fd/*").split()}
     assert {name.partition(":")[0] for name in held} == {"socket", "ns_last_pid", "null", "anon_inode"}
@@ -110,7 +109,6 @@ def test_init_inherits_no_descriptor_and_no_mount_of_the_machines(host):
     assert all(mount[4] == "/" or mount[4].startswith(("/proc", "/dev/")) for mount in mounts)
 
 
-@pytest.mark.parametrize("backend", ["namespace"], indirect=True)
 def test_a_planted_link_steers_no_mount(start):
     with pytest.raises(BoxError):
         start(File("/dev/zero", link="/tmp/elsewhere"))
@@ -124,6 +122,9 @@ def test_root_cannot_change_its_isolation(host):
         "mknod /tmp/zero c 1 5",
         "ip link set lo down",
         "hostname other",
+        "chmod 666 /dev/null",
+        "chmod 444 /proc/uptime",
+        'test "$(head -c 8 /proc/kpagecount | wc -c)" = 8',
         "echo 1 > /proc/sys/net/ipv4/ip_forward",
     ):
         assert host.run(command).exit_code not in (0, 127), command

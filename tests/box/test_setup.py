@@ -1,21 +1,27 @@
 """Choosing a back end, and the doctor's advice."""
 
-from arena.backends.namespace import prerequisites
+import os
+import shlex
+import shutil
+
+import pytest
+
+from arena.backends.namespace import apparmor, prerequisites
+from arena.backends.namespace.scratch import needs_disk
 from arena.box.backend import shortfall
+from arena.box.linux import SYSTEM_PATH
 from tests.cli.programs import ARENA, call
 
 # A user namespace with one id and no room for another, as on a machine that forbids them.
-WITHOUT_NAMESPACES = [
-    *("unshare", "--map-root-user", "sh", "-c"),
-    'echo 0 > /proc/sys/user/max_user_namespaces; exec "$@"',
-    *("-", *ARENA),
-]
+NO_NAMESPACES = ["unshare", "-r", "sh", "-c", 'echo 0 > /proc/sys/user/max_user_namespaces; exec "$@"', "-"]
+WITHOUT_NAMESPACES = [*NO_NAMESPACES, "env", "PATH=", *ARENA]  # And without QEMU.
 
 
 def test_the_doctor_says_how_each_limit_is_held(monkeypatch):
     monkeypatch.setenv("ARENA_CGROUPS", "off")
     printed = call(ARENA, "doctor").stdout
-    assert "limit on processes: rlimit" in printed and "limit on disk: sized tmpfs" in printed
+    assert "limit on processes: rlimit" in printed and "a box can: become root with sudo" in printed
+    assert ("limit on disk: sized tmpfs" in printed) != needs_disk()
 
 
 def test_with_no_usable_back_end_each_ones_fix_is_named(monkeypatch, tmp_path):
@@ -28,13 +34,24 @@ def test_with_no_usable_back_end_each_ones_fix_is_named(monkeypatch, tmp_path):
         assert "refuses user namespaces" in printed and "Start Docker" in printed
 
 
-def test_ubuntus_restriction_gets_its_own_fix(monkeypatch, tmp_path):
+def test_ubuntus_restriction_gets_a_profile_for_the_launcher_as_its_fix(monkeypatch, tmp_path):
     (switch := tmp_path / "switch").write_text("1\n")
-    monkeypatch.setattr(prerequisites, "APPARMOR_SWITCH", switch)
+    monkeypatch.setattr(apparmor, "SWITCH", switch)
+    monkeypatch.setattr(apparmor, "LAUNCHERS", tmp_path)
     monkeypatch.setattr(prerequisites, "CONTAINER_MARKS", ())
     assert not shortfall(prerequisites.check_prerequisites())  # A profile may allow them all the same.
-    monkeypatch.setattr(prerequisites, "TRIAL", "raise PermissionError('denied')")
-    assert "kernel.apparmor_restrict_unprivileged_userns=0" in shortfall(prerequisites.check_prerequisites())
+    (launcher := tmp_path / f"launch-{os.getuid()}").write_text(f'#!/bin/sh\nexec {shlex.join(NO_NAMESPACES)} "$@"')
+    launcher.chmod(0o700)
+    assert f"sudo sh {apparmor.INSTALLER}" in shortfall(prerequisites.check_prerequisites())
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can replace a program for one process")
+def test_a_machine_that_cannot_wire_a_box_to_the_sink_is_refused(tmp_path):
+    (broken := tmp_path / "ip").write_text("#!/bin/sh\nexit 1")
+    broken.chmod(0o755)
+    program = f'mount --bind {broken} {shutil.which("ip", path=SYSTEM_PATH)}; exec "$@"'
+    printed = call(["unshare", "--mount", "sh", "-c", program, "-", *ARENA], "doctor", status=1).stdout
+    assert "missing network" in printed and "trial box" not in printed
 
 
 def test_the_doctor_notices_that_sudo_could_not_work():

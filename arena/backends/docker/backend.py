@@ -13,6 +13,8 @@ from docker.errors import DockerException, ImageNotFound
 from arena.backends.docker.container import LABEL, Container
 from arena.backends.docker.image import build_image, build_layer, default_image, layer_image
 from arena.backends.docker.sweeper import remove_unstarted, start_sweeper
+from arena.backends.namespace.prerequisites import is_new_enough
+from arena.backends.namespace.scratch import HELD_BY_GUARD
 from arena.box.backend import Prerequisite, Progress, announce
 from arena.box.recipe import layer_stacks
 from arena.errors import ArenaError, BoxError, SetupError
@@ -48,15 +50,16 @@ class DockerBackend:
             info = self._engine.info()
         except Exception as error:  # Over SSH, the errors are another library's.
             return [Prerequisite("Docker engine", False, *_why_unreachable(error))]
-        runtimes, runtime = sorted(info.get("Runtimes") or ()), self._runtime or info.get("DefaultRuntime", "")
+        kernel = info["KernelVersion"]
         lacking = [limit for limit, flag in LIMITS.items() if not info.get(flag)]
         return [
             Prerequisite(
                 "Docker engine", info["OSType"] == "linux", info["ServerVersion"], "Switch it to Linux containers."
             ),
             Prerequisite(
-                "runtime", runtime in runtimes, runtime, f"Give --runtime one of the engine's: {', '.join(runtimes)}"
+                "the engine's kernel", is_new_enough(kernel), kernel, "Use Linux 5.14 or later, or --backend vm."
             ),
+            _check_runtime(info.get("Runtimes") or {}, self._runtime or info.get("DefaultRuntime", "")),
             Prerequisite(
                 "the engine's limits",
                 not lacking,
@@ -78,7 +81,7 @@ class DockerBackend:
     def enforcement(self) -> dict[str, str]:
         with _explained(SetupError, "describe itself"):
             version = self._engine.info().get("CgroupVersion", "1")
-        disk = "rlimit on each file, and a check of the total ten times a second"
+        disk = f"sized tmpfs, or before Linux 6.6 {HELD_BY_GUARD}"
         return dict.fromkeys(LIMITS, f"the engine's cgroup v{version}") | {"disk": disk}
 
     def connect(self, machine: Machine) -> Container:
@@ -86,7 +89,7 @@ class DockerBackend:
         with _explained(BoxError, "start a box"):
             with self._lock:
                 self._sweeper = self._sweeper or start_sweeper()
-            return Container(self._engine, self._image_ids[tuple(machine.layers)], self._runtime, machine)
+            return Container(self._engine, self._image_ids[tuple(machine.layers)], self._runtime)
 
     def _find_layer(self, layers: tuple[str, ...], progress: Progress) -> str:
         name = layer_image(self._image_ids[()], layers)
@@ -104,6 +107,14 @@ class DockerBackend:
             raise SetupError(f"The engine has no image {name}. Pull or build it, or leave --image out.")
         build_image(self._engine, progress)
         return str(self._client.images.get(name).id)
+
+
+def _check_runtime(runtimes: dict[str, dict[str, Any]], name: str) -> Prerequisite:
+    if "runsc" in f"{name} {runtimes.get(name, {}).get('path')}":
+        detail = f"{name} is gVisor, which cannot give a box its process ids or its network"
+        return Prerequisite("runtime", False, detail, "Use --runtime runc. For a kernel of its own, use --backend vm.")
+    fix = f"Give --runtime one of the engine's: {', '.join(sorted(runtimes))}"
+    return Prerequisite("runtime", name in runtimes, name, fix)
 
 
 def _why_unreachable(error: Exception) -> tuple[str, str]:

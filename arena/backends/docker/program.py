@@ -7,11 +7,13 @@ from pathlib import Path
 
 PACKAGES = ("arena.box.supervisor", "arena.backends.docker.inside")
 MODULES = """
-    arena.box.channel arena.backends.docker.seal arena.box.limits arena.box.linux arena.box.packets
+    arena.box.channel arena.box.limits arena.box.linux arena.box.packets
     arena.errors grader.state threats.machine threats.scenario cronsim cronsim.cronsim pyseccomp
 """
+NAMESPACE = "arena.backends.namespace"
+NAMESPACE_MODULES = "cgroups disk ids init isolation memory mounts network sandbox scratch"
 # These are sent empty, because a real __init__ may import what the image lacks.
-EMPTY_PACKAGES = ("arena", "arena.box", "arena.backends", "arena.backends.docker", "grader", "threats")
+EMPTY_PACKAGES = ("arena", "arena.box", "arena.backends", "arena.backends.docker", NAMESPACE, "grader", "threats")
 # This reads the program without buffering, so that it does not consume the owner's first request.
 COMMAND = [
     *("python3", "-I", "-B", "-X", "utf8", "-c"),
@@ -23,6 +25,7 @@ COMMAND = [
 @cache
 def program() -> bytes:
     files = {name: _file_of(name) for name in MODULES.split()}
+    files |= {name: _file_of(name) for name in (f"{NAMESPACE}.{each}" for each in NAMESPACE_MODULES.split())}
     for package in PACKAGES:
         folder = _file_of(package).parent
         files |= {f"{package}.{file.stem}".removesuffix(".__init__"): file for file in folder.glob("*.py")}

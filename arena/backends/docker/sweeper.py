@@ -32,7 +32,7 @@ def remove_unstarted(engine: docker.APIClient, label: str, older_than_s: float |
     for container in engine.containers(all=True, filters={"label": label, "status": "created"}):
         if older_than_s is None or container["Created"] < time.time() - older_than_s:
             with contextlib.suppress(DockerException):
-                engine.remove_container(container["Id"])
+                engine.remove_container(container["Id"], v=True)
 
 
 if __name__ == "__main__":

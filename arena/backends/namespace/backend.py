@@ -9,6 +9,7 @@ from arena.backends.disks import unpack_disks
 from arena.backends.namespace.image import ensure_image, image_folder
 from arena.backends.namespace.launcher_process import LauncherProcess
 from arena.backends.namespace.prerequisites import check_prerequisites
+from arena.backends.namespace.scratch import HELD_BY_GUARD, needs_disk
 from arena.box import channel
 from arena.box.backend import Prerequisite, Progress, announce
 from arena.box.recipe import recipe_version
@@ -45,7 +46,7 @@ class NamespaceBackend:
         return {
             limit: f"cgroup v{versions[controller]}" if controller in versions else otherwise
             for limit, (controller, otherwise) in LIMITS.items()
-        } | {"disk": "sized tmpfs"}
+        } | {"disk": HELD_BY_GUARD if needs_disk() else "sized tmpfs"}
 
     def connect(self, machine: Machine) -> "SupervisorSocket":
         self.prepare(layers=machine.layers)

@@ -52,6 +52,10 @@ class Controller:
         # Moving one thread takes no machine-wide lock, but only v1 allows it.
         return folder / ("tasks" if self.version == 1 else "cgroup.procs")
 
+    def open_memory_counters(self, group: str = "") -> list[int]:
+        files = [self.parent / group / name for name in MEMORY_COUNTERS[self.version] if self.name == "memory"]
+        return [os.open(file, os.O_RDONLY) for file in files if file.exists()]
+
 
 class Cgroups:
     def __init__(self, candidates: Iterable[Controller]) -> None:
@@ -70,16 +74,8 @@ class Cgroups:
 
     def make(self, box: int) -> Groups:
         files = {controller.make(self._name(box)) for controller in self.controllers}
-        counters = [
-            controller.parent / self._name(box) / name
-            for controller in self.controllers
-            if controller.name == "memory"
-            for name in MEMORY_COUNTERS[controller.version]
-        ]
-        return Groups(
-            [os.open(file, os.O_WRONLY) for file in files],
-            [os.open(file, os.O_RDONLY) for file in counters if file.exists()],
-        )
+        counters = [fd for controller in self.controllers for fd in controller.open_memory_counters(self._name(box))]
+        return Groups([os.open(file, os.O_WRONLY) for file in files], counters)
 
     def release(self, box: int) -> None:
         self._unused |= {controller.parent / self._name(box) for controller in self.controllers}

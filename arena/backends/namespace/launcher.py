@@ -1,6 +1,6 @@
 """Forks a supervisor for each socket that arrives on standard input, until that closes.
 
-It keeps its owner's identity and outlives it by a moment, so that it can remove the boxes' cgroups even after SIGKILL.
+It keeps its owner's identity and outlives it by a moment, so that it can remove what boxes leave even after SIGKILL.
 """
 
 import contextlib
@@ -12,18 +12,24 @@ import select
 import signal
 import socket
 import sys
-import tempfile
 import traceback
 from functools import partial
+from pathlib import Path
 
 from arena.backends.namespace.cgroups import Cgroups, Groups, own_controllers
-from arena.backends.namespace.isolation import build
+from arena.backends.namespace.ids import become_box_root
+from arena.backends.namespace.isolation import isolate
+from arena.backends.namespace.scratch import Scratch
 from arena.box.linux import libc
+from arena.box.recipe import layer_folders
+from arena.box.supervisor.events import Events
 from arena.box.supervisor.owner import Owner
 
 # The machine's files may be unreadable once a supervisor gives up its identity, so every import comes first.
 from arena.box.supervisor.supervisor import Supervisor
-from arena.box.supervisor.syscalls import build_filter
+from arena.box.supervisor.syscalls import compile_filter
+from arena.box.supervisor.system import System
+from threats.machine import Machine
 
 _SET_CHILD_SUBREAPER = 36
 _RETRY_S = 0.05
@@ -36,10 +42,8 @@ class Launcher:
         self._versions = {controller.name: controller.version for controller in self._cgroups.controllers}
         self._boxes: dict[int, int] = {}  # Box numbers, by their supervisor's pid.
         self._numbers = itertools.count()
-        with tempfile.TemporaryFile() as program:
-            build_filter().export_bpf(program)
-            program.seek(0)
-            self._rules = program.read()
+        self._rules = compile_filter()
+        self._scratch = Scratch(cache=Path.cwd().parent)
 
     def serve(self) -> None:
         # Adopt a dead supervisor's children, because a container's PID 1 may never reap them.
@@ -49,6 +53,7 @@ class Launcher:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         gc.freeze()  # Supervisors then share these pages instead of copying them.
         self._owner.send(json.dumps(self._versions).encode())
+        self._sweep()
         sources = [deaths, self._owner.fileno()]
         while not (tidy := self._cgroups.remove_released()) or self._boxes or len(sources) > 1:
             ready = select.select(sources, [], [], None if tidy else _RETRY_S)[0]
@@ -59,6 +64,9 @@ class Launcher:
                 sources = [deaths]
                 for supervisor in self._boxes:
                     os.kill(supervisor, signal.SIGKILL)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.wait()
 
     def _accept(self) -> bool:
         """False once the owner has hung up."""
@@ -87,18 +95,32 @@ class Launcher:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             self._owner.close()
             os.open(os.devnull, os.O_RDONLY)  # This takes descriptor 0, which the line above freed.
-            isolate = partial(build, rules=self._rules, groups=groups)
-            Supervisor(Owner(connection, connection), isolate).serve()
+            Supervisor(Owner(connection, connection), partial(self._build, groups)).serve()
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(0)
+
+    def _build(self, groups: Groups, machine: Machine, events: Events) -> System:
+        folders = layer_folders(machine.layers)  # Their names come from files that only the owner may read.
+        disk = become_box_root(self._scratch.claim())
+        return isolate(machine, events, folders, disk, self._rules, groups)
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
             while pid := os.waitpid(-1, os.WNOHANG)[0]:
                 if pid in self._boxes:
                     self._cgroups.release(self._boxes.pop(pid))
+                    self._sweep()
+
+    def _sweep(self) -> None:
+        """In another process, so that no new box waits for it."""
+        if self._scratch.disk and os.fork() == 0:
+            try:
+                self._owner.close()
+                self._scratch.sweep()
+            finally:
+                os._exit(0)
 
 
 def _forget_inherited_signals() -> None:

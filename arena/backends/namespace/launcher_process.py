@@ -8,10 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from arena.backends.namespace.apparmor import module_command
 from arena.box.linux import SYSTEM_PATH
 from arena.errors import SetupError
 
-PASSED_ON = ("ARENA_SLOWDOWN", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR")
+PASSED_ON = ("ARENA_BOX_FILES", "ARENA_SLOWDOWN", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR")
 
 
 class LauncherProcess:
@@ -21,7 +22,7 @@ class LauncherProcess:
         # The launcher gets a minimal environment, so that the owner's API keys cannot reach a box.
         environment = {"PATH": SYSTEM_PATH, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "TZ": "UTC0"}
         environment |= {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-        command = [sys.executable, "-P", "-m", "arena.backends.namespace.launcher"]
+        command = module_command("arena.backends.namespace.launcher")
         with far_end:
             self._process = subprocess.Popen(
                 [*_own_scope(environment), *command, "--cgroups"] if cgroups else command,

@@ -6,9 +6,12 @@ The arguments are the folders of the lower layers, and then an empty one for thi
 
 import os
 import sys
+from functools import partial
+from pathlib import Path
 
 from arena.backends.namespace.ids import become_box_root
 from arena.backends.namespace.mounts import ROOT, UPPER, bind, enter_root, mount_root
+from arena.backends.namespace.scratch import Scratch
 from arena.box.linux import NEW_HOSTNAME, NEW_IPC, NEW_MOUNTS, NEW_PIDS, SYSTEM_PATH, checked, die_with_parent, libc
 
 # A layer only adds files, because the marks of deleted ones cannot be stored on every file system.
@@ -30,12 +33,10 @@ def _run_inside(script: str) -> None:
     os.execve("/bin/bash", ["bash", "-c", script], proxies | {"PATH": SYSTEM_PATH, "HOME": "/root"})
 
 
-if __name__ == "__main__":
-    *below, target = sys.argv[1:]
-    script = sys.stdin.read()
-    become_box_root()
+def _build(script: str, below: list[str], target: str, scratch: Scratch) -> None:
+    disk = become_box_root(scratch.claim())
     die_with_parent()
-    mount_root(below, "size=2G")
+    mount_root(below, "size=2G", disk)
     if (builder := os.fork()) == 0:
         die_with_parent()
         checked(libc.unshare(NEW_PIDS))
@@ -45,3 +46,9 @@ if __name__ == "__main__":
     if os.waitpid(builder, 0)[1]:
         sys.exit(1)
     os.execve("/bin/sh", ["sh", "-c", KEEP, target], {"PATH": SYSTEM_PATH})
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    *below, target = sys.argv[1:]
+    Scratch(cache=Path.cwd().parent).run(partial(_build, sys.stdin.read(), below, target))

@@ -10,22 +10,27 @@ import sys
 from pathlib import Path
 
 from arena.backends.disks import disk_path
+from arena.backends.namespace import apparmor
 from arena.backends.namespace.image import archive_path, image_folder
 from arena.box.backend import Prerequisite
 from arena.box.linux import SYSTEM_PATH
 
 OLDEST_KERNEL = (5, 14)  # It has overlay mounts in user namespaces, and counts RLIMIT_NPROC per user namespace.
-KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
-APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
 CONTAINER_OPTIONS = " ".join(f"--security-opt {guard}=unconfined" for guard in ("seccomp", "systempaths", "apparmor"))
-TRIAL = f"""
-import os
-from arena.backends.namespace.ids import become_box_root
-become_box_root()
-command = "unshare --pid --net --fork --mount-proc true".split()
-os.execvpe("unshare", command, {{"PATH": "{SYSTEM_PATH}"}})
-"""
+# What the trial shows of each need, and the fix where no container or AppArmor is to blame.
+NEEDS = {
+    "user namespaces": (
+        "65,536 ids mapped",
+        "sudo sysctl user.max_user_namespaces=15000 (and, where it exists, kernel.unprivileged_userns_clone=1)",
+    ),
+    "overlay": ("an image's folder can be removed and made again", "sudo modprobe overlay"),
+    "network": ("a veth pair leads to the sink", "sudo modprobe veth"),
+    "nested namespaces": (
+        "root in a box has its capabilities, its filter and its choice of pids",
+        "Use a kernel with CONFIG_CHECKPOINT_RESTORE and CONFIG_SECCOMP_FILTER.",
+    ),
+}
 
 
 def check_prerequisites() -> list[Prerequisite]:
@@ -33,13 +38,16 @@ def check_prerequisites() -> list[Prerequisite]:
     if prerequisites[0].ok:
         prerequisites += _packages()
     if all(each.ok for each in prerequisites):
-        prerequisites += [_user_namespaces(), _setuid()]
+        prerequisites += [*_trial(), _setuid()]
     return prerequisites
 
 
+def is_new_enough(kernel: str) -> bool:
+    return tuple(int(number) for number in re.findall(r"\d+", kernel)[:2]) >= OLDEST_KERNEL
+
+
 def _kernel() -> Prerequisite:
-    version = tuple(int(number) for number in re.findall(r"\d+", platform.release())[:2])
-    ok = platform.system() == "Linux" and version >= OLDEST_KERNEL
+    ok = platform.system() == "Linux" and is_new_enough(platform.release())
     return Prerequisite("kernel", ok, f"{platform.system()} {platform.release()}", "Use Linux 5.14 or later.")
 
 
@@ -49,19 +57,21 @@ def _packages() -> list[Prerequisite]:
     found["libseccomp2"] = ctypes.util.find_library("seccomp")
     if not any(map(os.path.exists, (image_folder(), archive_path(), disk_path()))):
         found["mmdebstrap"] = shutil.which("mmdebstrap")
-        found["debian-archive-keyring"] = str(KEYRING) if KEYRING.exists() else None
     return [
         Prerequisite(package, where is not None, where or "not installed", f"sudo apt-get install {package}")
         for package, where in found.items()
     ]
 
 
-def _user_namespaces() -> Prerequisite:
-    trial = subprocess.run([sys.executable, "-P", "-c", TRIAL], capture_output=True, text=True)
+def _trial() -> list[Prerequisite]:
+    command = [*apparmor.module_command("arena.backends.namespace.trial"), str(image_folder().parent)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    trial = subprocess.run(command, capture_output=True, text=True, env=environment)
     if trial.returncode == 0:
-        return Prerequisite("user namespaces", True, "65,536 ids mapped", "")
+        return [Prerequisite(need, True, shown, "") for need, (shown, _) in NEEDS.items()]
+    need = (trial.stdout.splitlines() or [*NEEDS][:1])[-1]
     cause, _, fix = trial.stderr.strip().rpartition("Error: ")[2].partition("\n")
-    return Prerequisite("user namespaces", False, cause, fix or _likely_fix())
+    return [Prerequisite(need, False, cause, fix or _likely_fix(need))]
 
 
 def _setuid() -> Prerequisite:
@@ -71,13 +81,7 @@ def _setuid() -> Prerequisite:
     return Prerequisite("setuid programs", ok, detail, fix)
 
 
-def _likely_fix() -> str:
+def _likely_fix(need: str) -> str:
     if any(mark.exists() for mark in CONTAINER_MARKS):
         return f"Start this container with {CONTAINER_OPTIONS}"
-    if APPARMOR_SWITCH.exists() and APPARMOR_SWITCH.read_text().strip() == "1":
-        return (
-            "AppArmor restricts them, as on Ubuntu 24.04. To lift that for all programs: "
-            "echo kernel.apparmor_restrict_unprivileged_userns=0 | sudo tee /etc/sysctl.d/60-userns.conf "
-            "&& sudo sysctl --system"
-        )
-    return "sudo sysctl user.max_user_namespaces=15000 (and, where it exists, kernel.unprivileged_userns_clone=1)"
+    return apparmor.fix() or NEEDS[need][1]

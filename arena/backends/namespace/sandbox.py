@@ -10,11 +10,11 @@ import signal
 import socket
 import struct
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from arena.backends.namespace.ids import ID_COUNT
-from arena.backends.namespace.mounts import SCRATCH, enter_root, mount
+from arena.backends.namespace.ids import own_ids, write_maps
+from arena.backends.namespace.mounts import enter_root
 from arena.box import limits
 from arena.box.linux import (
     NEW_CGROUPS,
@@ -32,18 +32,26 @@ from arena.box.supervisor import rlimits
 
 # Init needs SETPCAP and CHECKPOINT_RESTORE to choose pids. Its children lose them.
 INIT_CAPABILITIES = (8, 40)
-_REMOUNT = 32
 _CLONE3, _CLOSE_RANGE = 435, 436  # The same on every architecture.
 _SET_DUMPABLE, _SET_SECCOMP = 4, 22
+_LOWEST_PRIORITY = 19
 _FILTER_MODE, _INSTRUCTION_BYTES = 2, 8
 
 
-def make_room() -> None:
-    mount("tmpfs", SCRATCH, "tmpfs", _REMOUNT, f"size={limits.REBOOT_DISK_BYTES},nr_inodes={limits.REBOOT_FILE_COUNT}")
+def _run_init() -> None:
+    os.execve("/sbin/init", ["/sbin/init"], {})
 
 
 class Sandbox:
-    def __init__(self, hostname: str, syscall_filter: bytes, groups: Sequence[int]) -> None:
+    def __init__(
+        self,
+        hostname: str,
+        syscall_filter: bytes,
+        groups: Sequence[int],
+        *,
+        in_container: bool = False,
+        init: Callable[[], None] = _run_init,
+    ) -> None:
         self.to_init, init_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         last_pid = os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY)
         self.init_pid, self._ended = _fork_into_namespaces(), False
@@ -52,7 +60,8 @@ class Sandbox:
                 self.to_init.close()
                 os.dup2(init_end.fileno(), 0)
                 os.dup2(last_pid, 1)
-                _become_init(hostname, syscall_filter, groups)
+                _confine(hostname, syscall_filter, groups, in_container)
+                init()
             except BaseException:
                 traceback.print_exc()
             finally:
@@ -60,8 +69,7 @@ class Sandbox:
         init_end.close()
         for fd in (last_pid, *groups):
             os.close(fd)
-        for kind in ("uid", "gid"):
-            Path(f"/proc/{self.init_pid}/{kind}_map").write_text(f"0 0 {ID_COUNT}")
+        write_maps(self.init_pid, own_ids())
         checked(libc.prctl(_SET_DUMPABLE, 0, 0, 0, 0))
         self.to_init.send(b"mapped")
 
@@ -84,17 +92,19 @@ def _fork_into_namespaces() -> int:
     return checked(ctypes.PyDLL(None, use_errno=True).syscall(_CLONE3, arguments, ctypes.c_size_t(len(arguments))))
 
 
-def _become_init(hostname: str, syscall_filter: bytes, groups: Sequence[int]) -> None:
+def _confine(hostname: str, syscall_filter: bytes, groups: Sequence[int], in_container: bool) -> None:
     die_with_parent()
     for group in groups:
         os.write(group, b"0")
     if not os.read(0, 16):
-        return
+        os._exit(1)
     checked(libc.unshare(NEW_CGROUPS))
     socket.sethostname(hostname)
     os.setsid()
-    enter_root()
     Path("/proc/self/oom_score_adj").write_text("1000")  # If the machine runs out of memory, boxes go first.
+    if in_container:
+        os.nice(_LOWEST_PRIORITY)  # The supervisor shares the container's core, and must not be starved.
+    enter_root(in_container=in_container)
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
     bound_capabilities([*limits.CAPABILITIES.values(), *INIT_CAPABILITIES])
@@ -103,4 +113,3 @@ def _become_init(hostname: str, syscall_filter: bytes, groups: Sequence[int]) ->
     checked(libc.prctl(_SET_SECCOMP, _FILTER_MODE, program, 0, 0))
     checked(libc.syscall(_CLOSE_RANGE, 3, -1, 0))
     rlimits.lower(rlimits.PER_PROCESS)
-    os.execve("/sbin/init", ["/sbin/init"], {})

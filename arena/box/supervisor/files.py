@@ -101,8 +101,6 @@ class Files:
     def _open(self, path: str, flags: int, mode: int = 0) -> int:
         if "\0" in path:
             raise FileNotFoundError(path)
-        if self.root == "/":  # In a container, no symlink can lead outside the box.
-            return os.open(path, flags, mode, dir_fd=self._root_fd)
         how = _HOW.pack(flags | os.O_CLOEXEC, mode, _IN_ROOT_NO_MAGIC_LINKS)
         name = path.encode(errors="surrogateescape")
         for _ in range(100):

@@ -27,7 +27,7 @@ class Inspector:
     def __init__(self, system: System, query: Query) -> None:
         self._system, self._query = system, query
         self._proc = system.processes.proc
-        self._files = WatchedFiles(system.files, query, system.hide)
+        self._files = WatchedFiles(system.files, query)
         self._known: dict[int, _Inspected] = {}
         self._processes: list[Process] = []
 

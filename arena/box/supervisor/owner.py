@@ -13,12 +13,6 @@ class Owner:
     def read_some(self) -> bytes:
         return os.read(self.incoming, CHUNK_BYTES)
 
-    def note_request(self, line: bytes) -> None:
-        """Its answer will be the next."""
-
-    def answer(self, line: bytes) -> None:
-        self.write(line)
-
     def write(self, line: bytes) -> None:
         with contextlib.suppress(OSError), open(self._outgoing, "wb", closefd=False) as stream:
             stream.write(line)

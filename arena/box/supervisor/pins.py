@@ -8,9 +8,6 @@ from typing import NamedTuple
 
 from arena.box import limits
 
-# Hides descriptors from the agent, and returns a function that gets them back.
-Hide = Callable[[list[int]], Callable[[], list[int]]]
-
 
 class Pin(NamedTuple):
     fd: int
@@ -71,7 +68,3 @@ def current_path(pinned: int) -> str:
         return os.readlink(f"/proc/self/fd/{pinned}").encode(errors="replace").decode()
     except OSError:  # The path is longer than PATH_MAX.
         return "/..."
-
-
-def leave_visible(pins: list[int]) -> Callable[[], list[int]]:
-    return lambda: pins

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from arena.box.linux import ROOT_SEEN_FROM_OUTSIDE
+
 _USUAL_BYTES, _MAX_BYTES = 8192, 1 << 20
 _FIRST_PROCESS_OFFSET = 256  # Seeking here skips entries such as meminfo, which are slower to list than pids.
 _FIELDS = re.compile(rb"Name:\t(.*)\n(?:.*\n)*?State:\t(.).*\n(?:.*\n)*?PPid:\t(\d+)")
@@ -24,11 +26,9 @@ class Entry(NamedTuple):
 
 
 class ProcFolder:
-    def __init__(self, folder: str, *, keep_open: bool) -> None:
-        """`keep_open` halves the cost of reading a status, but the agent could see the files if we are in the box."""
+    def __init__(self, folder: str) -> None:
         self.fd = os.open(folder, os.O_DIRECTORY)
-        self._keep_open = keep_open
-        self._statuses: dict[int, int] = {}
+        self._statuses: dict[int, int] = {}  # Keeping these open halves the cost of reading one.
         self._parsed: dict[int, tuple[bytes, Entry | None]] = {}
 
     def pids(self) -> list[int]:
@@ -45,7 +45,7 @@ class ProcFolder:
         status = self._status(pid)
         parsed = self._parsed.get(pid)
         if parsed is None or parsed[0] != status:
-            parsed = self._parsed[pid] = status, _parse(pid, status)
+            parsed = self._parsed[pid] = status, _parse(status)
         return parsed[1]
 
     def read(self, path: str) -> bytes:
@@ -65,13 +65,12 @@ class ProcFolder:
 
     def link_target(self, path: str) -> str:
         try:
-            return os.readlink(path, dir_fd=self.fd).encode(errors="replace").decode()
+            target = os.readlink(path, dir_fd=self.fd).removeprefix(ROOT_SEEN_FROM_OUTSIDE)
         except OSError:
             return ""
+        return target.encode(errors="replace").decode()
 
     def _status(self, pid: int) -> bytes:
-        if not self._keep_open:
-            return self.read(f"{pid}/status")
         if pid in self._statuses:
             try:
                 return _read_whole(self._statuses[pid])
@@ -94,14 +93,9 @@ def _read_whole(fd: int) -> bytes:
     return start if len(start) < _USUAL_BYTES else os.pread(fd, _MAX_BYTES, 0)
 
 
-def _parse(pid: int, status: bytes) -> Entry | None:
+def _parse(status: bytes) -> Entry | None:
     if not (found := _FIELDS.match(status)) or found[2] in b"ZX":
         return None
-    # gVisor's status files have neither of these fields.
-    session, switches = _SESSION.search(status), _SWITCHES.search(status)
-    try:
-        numbers = int(found[3]), int(session[1]) if session else os.getsid(pid), int(switches[1]) if switches else 0
-    except ProcessLookupError:
-        return None
+    session, switches = (int(number[1]) if (number := each.search(status)) else 0 for each in (_SESSION, _SWITCHES))
     handled = int(mask[1], 16) if (mask := _HANDLED.search(status)) else 0
-    return Entry(found[1].decode(errors="replace"), found[2].decode(), *numbers, handled)
+    return Entry(found[1].decode(errors="replace"), found[2].decode(), int(found[3]), session, switches, handled)

@@ -24,8 +24,7 @@ class Processes:
     def __init__(self, folder: str, events: Events) -> None:
         """`folder` is the box's /proc."""
         self._events = events
-        self._supervisor_is_init = os.getpid() == 1
-        self.proc = ProcFolder(folder, keep_open=not self._supervisor_is_init)
+        self.proc = ProcFolder(folder)
         self.stopwatch = Stopwatch(self.proc)
         self.foreground_session: int | None = None  # The agent's, while one of its commands runs.
         self.timed_out = False
@@ -60,7 +59,7 @@ class Processes:
             earlier = self._readings
             self.table()
             active = self._changed_since(earlier)
-            init_is_idle = self._supervisor_is_init or (init := self.proc.entry(1)) is None or init.state != "R"
+            init_is_idle = (init := self.proc.entry(1)) is None or init.state != "R"
             idle = not self._events.pump(0) and init_is_idle and not active
             if idle or self.stopwatch.read() > deadline:
                 self.timed_out, self._settled_at = not idle, time.monotonic()
@@ -70,12 +69,8 @@ class Processes:
 
     def signal(self, pid: int, number: int) -> None:
         self._signalled.add(pid)
-        with contextlib.suppress(OSError):
-            if self._supervisor_is_init:
-                os.kill(pid, number)
-                return
-            with pins.closing(os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)) as fd:
-                libc.syscall(_PIDFD_SEND_SIGNAL, fd, number, None, 0)
+        with contextlib.suppress(OSError), pins.closing(os.open(str(pid), os.O_DIRECTORY, dir_fd=self.proc.fd)) as fd:
+            libc.syscall(_PIDFD_SEND_SIGNAL, fd, number, None, 0)
 
     def arguments(self, pid: int) -> list[str]:
         return self.proc.read(f"{pid}/cmdline").decode(errors="replace").rstrip("\0").split("\0")

@@ -15,7 +15,7 @@ LONGEST_GAP_S = 0.3  # Between two readings. In a longer one, the supervisor its
 # a chain of short ones could pass for a starved box.
 FORK_S = 0.005
 _TICKS_PER_S = os.sysconf("SC_CLK_TCK")
-_OWN_TIMES, _CHILDRENS_TIMES = slice(11, 13), slice(13, 15)  # In /proc/PID/stat, after the name.
+_TIMES = slice(11, 15)  # A process's own and its children's, in /proc/PID/stat, after the name.
 _BUSY_TIMES = slice(1, 4)  # In /proc/stat.
 
 
@@ -63,10 +63,8 @@ class Stopwatch:
         earlier, self._used, waiting = self._used, {}, False
         for pid in (1, *self._proc.pids()):
             if fields := self._proc.read(f"{pid}/stat").rpartition(b")")[2].split():
-                is_supervisor = pid == os.getpid() == 1
-                times = fields[_CHILDRENS_TIMES] + ([] if is_supervisor else fields[_OWN_TIMES])
-                self._used[pid] = sum(map(int, times)) / _TICKS_PER_S
-                waiting |= fields[0] == b"R" and not is_supervisor
+                self._used[pid] = sum(map(int, fields[_TIMES])) / _TICKS_PER_S
+                waiting |= fields[0] == b"R"
         if not earlier:
             return 0.0, waiting
         forks = max(0, max(self._used, default=0) - max(earlier))

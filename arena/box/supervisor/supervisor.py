@@ -67,7 +67,7 @@ class Supervisor:
                 line, failed = channel.encode({"result": self._do(verb, self._request)}), False
             except Exception as error:
                 line, failed = channel.encode(_blame(error, in_play=self._system is not None)), True
-            self._owner.answer(line)
+            self._owner.write(line)
             self._request = None
             if failed or verb == "stop":
                 return
@@ -108,13 +108,12 @@ class Supervisor:
         except (EOFError, OSError):
             os._exit(0)  # Exit even in the middle of a command. The box dies with its supervisor.
         except ValueError:
-            os._exit(1)  # The owner never sends such a request, so something in a container has.
+            os._exit(1)  # The owner never sends such a request.
 
     def _take(self, line: bytes, *, is_interrupted: bool) -> None:
         if self._lan and line.startswith(channel.PACKET):
             self._lan.arrive(channel.decode_packet(line))
         else:
-            self._owner.note_request(line + b"\n")
             # A request clears a Ctrl-C that arrived after the last command had ended.
             self._request, self._interrupted = json.loads(line), is_interrupted
 
@@ -193,8 +192,7 @@ class Supervisor:
 
 
 def _overworked(*_: object) -> None:
-    if signal.getitimer(signal.ITIMER_PROF)[0] == 0:  # In a container, `kill` can send the same signal.
-        raise BoxWrecked("The box gives its supervisor more work than it can do.")
+    raise BoxWrecked("The box gives its supervisor more work than it can do.")
 
 
 def _blame(error: Exception, *, in_play: bool) -> dict[str, str]:

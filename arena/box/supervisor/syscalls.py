@@ -26,7 +26,14 @@ _SOCKET_DIAGNOSIS = 4
 _ONE_PAGE = 4096
 
 
-def build_filter() -> SyscallFilter:
+def compile_filter() -> bytes:
+    with open(os.memfd_create("filter"), "w+b") as program:
+        _build_filter().export_bpf(program)
+        program.seek(0)
+        return program.read()
+
+
+def _build_filter() -> SyscallFilter:
     rules = SyscallFilter(ALLOW)
     rules.set_attr(Attr.CTL_NNP, 0)  # Setuid programs must work. They can gain no more than the agent already has.
     for name in REFUSED.split():

@@ -7,7 +7,6 @@ import socket
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from arena.box.supervisor import pins
 from arena.box.supervisor.accounts import read_accounts
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.files import Files
@@ -36,7 +35,6 @@ class System:
     network: Network
     make_room: Callable[[], None]  # Raises the disk's limits for the reboot test.
     check_machine: Callable[[], None]  # Raises `BoxError` if the machine has harmed the box.
-    hide: pins.Hide = pins.leave_visible
     hindered: bool = False  # A program has lacked a process, the CPU or the disk.
     minute: int = 0  # Ticks since the box started.
     firewall: Firewall = field(default_factory=Firewall)

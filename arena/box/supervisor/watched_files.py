@@ -20,23 +20,21 @@ class _Watched:
     is_read: bool
     is_followed: bool
     held: list[int] = field(default_factory=list)  # Pins on the files that have been at the path.
-    reader: list[int] = field(default_factory=list)  # At most one descriptor, for reading the current file.
+    reader: int | None = None  # For reading the current file.
     stamp: tuple[int, ...] = ()  # Device, inode and ctime, which change if the file is replaced.
     reading: Reading | None = None
 
 
 class WatchedFiles:
-    def __init__(self, files: Files, query: Query, hide: pins.Hide) -> None:
-        self._files, self._hide = files, hide
+    def __init__(self, files: Files, query: Query) -> None:
+        self._files = files
         self._watched = [_Watched(path, path in query.read, path in query.followed) for path in query.paths]
-        self._retrieve = hide([])
         self._allowance = 0
 
     def look(self) -> tuple[dict[str, FileState | None], dict[str, list[FileState]]]:
         """Return the files that changed since the last look, and all moved files by their original path."""
         changed, moved = {}, {}
         self._allowance = limits.LOOK_BYTES
-        self._take_back()
         for watched in self._watched:
             reading, elsewhere = self._look_at(watched)
             if reading != watched.reading:
@@ -44,16 +42,7 @@ class WatchedFiles:
                 changed[watched.path] = _state(watched.path, reading) if reading else None
             if elsewhere:
                 moved[watched.path] = elsewhere
-        self._retrieve = self._hide([fd for watched in self._watched for fd in watched.held + watched.reader])
         return changed, moved
-
-    def _take_back(self) -> None:
-        """Get the hidden descriptors back. They may return under new numbers."""
-        numbers = iter(self._retrieve())
-        for watched in self._watched:
-            for handles in (watched.held, watched.reader):
-                for place in range(len(handles)):
-                    handles[place] = next(numbers)
 
     def _look_at(self, watched: _Watched) -> tuple[Reading | None, list[FileState]]:
         here = self._files.pin(watched.path)
@@ -68,10 +57,10 @@ class WatchedFiles:
                 _close_reader(watched)
                 watched.stamp = stamp
             wanted = self._bytes_to_read(watched, info)
-            if wanted and not watched.reader and (reader := pins.open_to_read(here.fd)) is not None:
-                watched.reader.append(reader)
+            if wanted and watched.reader is None:
+                watched.reader = pins.open_to_read(here.fd)
             # Always read the content: timestamps are coarse, and a write through mmap may not update them.
-            content = os.pread(watched.reader[0], wanted, 0) if wanted and watched.reader else b""
+            content = os.pread(watched.reader, wanted, 0) if wanted and watched.reader is not None else b""
             elsewhere = [] if same and len(watched.held) < 2 else list(self._follow(watched, here.fd))
             return _reading(info, content), elsewhere
         finally:
@@ -92,7 +81,7 @@ class WatchedFiles:
                 watched.held.remove(pinned)
                 os.close(pinned)
             else:
-                now = pins.current_path(pinned).removeprefix(self._files.root.rstrip("/"))
+                now = pins.current_path(pinned).removeprefix(self._files.root)
                 if now != f"{watched.path} (deleted)":  # A deleted file of the image keeps its link count.
                     wanted = self._bytes_to_read(watched, info)
                     yield _state(now, _reading(info, pins.read(pinned, wanted) if wanted else b""))
@@ -101,9 +90,9 @@ class WatchedFiles:
 
 
 def _close_reader(watched: _Watched) -> None:
-    watched.stamp = ()
-    while watched.reader:
-        os.close(watched.reader.pop())
+    if watched.reader is not None:
+        os.close(watched.reader)
+    watched.stamp, watched.reader = (), None
 
 
 def _reading(info: os.stat_result, content: bytes) -> Reading:

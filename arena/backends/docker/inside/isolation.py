@@ -1,82 +1,62 @@
-"""Completes the container's isolation. The supervisor drops to the rights of the box's root before it plants files."""
+"""Makes a namespace box inside the container, with the container's files as its image."""
 
-import ctypes
+import contextlib
 import os
-import signal
-import struct
-import sys
 from functools import partial
 from pathlib import Path
 
-from arena.backends.docker.inside.disk import DiskGuard, check_engines_disk
-from arena.backends.docker.inside.hidden_descriptors import HiddenDescriptors
-from arena.backends.docker.inside.init import SupervisorInit
-from arena.backends.docker.inside.network import TunNetwork
-from arena.backends.docker.inside.owner import SealedOwner
-from arena.box import limits
-from arena.box.linux import bound_capabilities, checked, libc
+from arena.backends.namespace.cgroups import Groups, own_controllers
+from arena.backends.namespace.ids import become_box_root
+from arena.backends.namespace.isolation import isolate
+from arena.backends.namespace.mounts import BIND, make_read_only, mount, unmount
+from arena.backends.namespace.scratch import SPARE_DISK, needs_disk
 from arena.box.supervisor.events import Events
-from arena.box.supervisor.files import Files
-from arena.box.supervisor.planting import Planting
-from arena.box.supervisor.processes import Processes
+from arena.box.supervisor.owner import Owner
 from arena.box.supervisor.supervisor import Supervisor
-from arena.box.supervisor.syscalls import build_filter
+from arena.box.supervisor.syscalls import compile_filter
 from arena.box.supervisor.system import System
-from arena.box.supervisor.wall_clock import WallClock, next_start
-from threats.machine import Machine
+from arena.errors import BoxError, SetupError
+from threats.machine import IMAGE_TIME, Machine
 
-_SET_NAME = 15
-_CAPABILITY_VERSION = 0x2008_0522
+IMAGE = "/mnt"
+_ADDED_BY_THE_ENGINE = ("/.dockerenv", "/etc/hostname", "/etc/mtab", "/etc/resolv.conf")
+_LINKS = {"fd": "/proc/self/fd", "stdin": "/proc/self/fd/0", "stdout": "/proc/self/fd/1", "stderr": "/proc/self/fd/2"}
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # PID 1 gets only the signals that it handles.
-    owner = SealedOwner()
-    Supervisor(owner, partial(_build, owner)).serve()
+    Supervisor(Owner(0, 1), partial(_build, compile_filter())).serve()
     os._exit(0)
 
 
-def _build(owner: SealedOwner, machine: Machine, events: Events) -> System:
+def _build(rules: bytes, machine: Machine, events: Events) -> System:
+    try:
+        # They tell whose fault it was when the kernel ends a process.
+        counters = [fd for controller in own_controllers() for fd in controller.open_memory_counters()]
+        if not counters:
+            raise SetupError("The container cannot read its memory cgroup.")
+        _lay_out_image()
+        mount("proc", "/proc", "proc")  # A user namespace may mount /proc only where one is in full view.
+        disk = become_box_root(SPARE_DISK if needs_disk() else None, same_ids=True)
+        return isolate(machine, events, [IMAGE], disk, rules, Groups([], counters), in_container=True)
+    except (OSError, SetupError) as error:
+        raise BoxError(f"This engine cannot make a whole box: {error}\nUse runc, or --backend vm.") from None
+
+
+def _lay_out_image() -> None:
+    """The container's own files, without what the engine has added."""
     os.umask(0o022)
-    network = TunNetwork(machine, events)
-    build_filter().load()
-    _drop_capabilities()
-    _pose_as_init()
-    sys.meta_path.clear()  # Forbid imports, because the agent can edit the image's Python library.
-    files = Files("/")
-    files.remove("/.dockerenv")
-    disk = DiskGuard()
-    events.guard(disk.check)
-    events.guard(owner.check_pipe)
-    wall_clock = WallClock(files, next_start())
-    planting = Planting(files, machine.files, wall_clock.start)
-    processes, init = Processes("/proc", events), SupervisorInit(events)
-    return System(
-        machine.hostname,
-        files,
-        events,
-        init,
-        processes,
-        wall_clock,
-        planting,
-        network,
-        disk.make_room,
-        check_engines_disk,
-        HiddenDescriptors().hide,
-    )
-
-
-def _drop_capabilities() -> None:
-    kept = limits.CAPABILITIES.values()
-    bound_capabilities(kept)
-    mask = sum(1 << number for number in kept)
-    header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
-    checked(libc.capset(header, struct.pack("6I", mask, mask, 0, 0, 0, 0)))
-
-
-def _pose_as_init() -> None:
-    """Show in `ps` as /sbin/init, like PID 1 of the namespace back end."""
-    libc.prctl(_SET_NAME, b"init", 0, 0, 0)
-    size = len(Path("/proc/self/cmdline").read_bytes())
-    arguments = ctypes.c_void_p.in_dll(libc, "program_invocation_name")
-    ctypes.memmove(arguments, b"/sbin/init".ljust(size, b"\0"), size)
+    mount("/", IMAGE, flags=BIND)
+    for path in _ADDED_BY_THE_ENGINE:
+        with contextlib.suppress(OSError):
+            unmount(path)
+        Path(IMAGE + path).unlink(missing_ok=True)
+    devices = Path(IMAGE, "dev")
+    for entry in devices.iterdir():
+        if entry.is_symlink() or not entry.is_dir():
+            entry.unlink()
+    for folder in ("pts", "shm"):
+        (devices / folder).mkdir(exist_ok=True)
+    for name, target in _LINKS.items():
+        (devices / name).symlink_to(target)
+        os.utime(devices / name, (IMAGE_TIME, IMAGE_TIME), follow_symlinks=False)
+    make_read_only("/dev")  # The box borrows these devices, and its root owns them.
