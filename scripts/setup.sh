@@ -6,7 +6,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 venv=$root/.venv
 every_extra=dev,train,inspect,ray
 find_backend='from arena.backends.choice import choose_backend; choose_backend("auto").usable()'
-# pip compiles nothing here, so Python must keep what it compiles of the modules that do get imported.
+# The install compiles nothing, so Python must keep what it compiles of the modules that do get imported.
 unset PYTHONDONTWRITEBYTECODE
 
 say() { echo "$*" >&2; }
@@ -97,23 +97,6 @@ has_python_packages() {
     [[ -x $venv/bin/python && -x $venv/bin/arena ]] && grep -qsxF "$(wanted_stamp)" "$venv/installed${1:+-$1}"
 }
 
-pip_install() {
-    "$venv/bin/python" -m pip install --no-compile --no-warn-conflicts --disable-pip-version-check --progress-bar off \
-        --constraint constraints.txt "$@" || fail "pip could not install them. Fix what it reports, then run this again."
-}
-
-# Sums up what pip prints, but for its account of a conflict.
-pip_progress() {
-    local line count=0
-    while IFS= read -r line; do
-        case $line in
-        Collecting*) ((++count % 20)) || say "Python: fetched $count packages..." ;;
-        "Installing collected"*) say "Python: installing $count packages..." ;;
-        "The conflict is caused by"*) say "$line" && cat >&2 ;;
-        esac
-    done
-}
-
 # Takes extras, with commas between them.
 python_packages() {
     local extras=${1:-}
@@ -123,12 +106,11 @@ python_packages() {
         "$venv/bin/python" -m pip --version &>/dev/null || make_venv
         say "Installing the Python packages of pyproject.toml${extras:+, with the $extras extra,} into $venv"
         cd "$root" || exit
-        # These two come without their dependencies, so that requirements.py can leave out Gradio.
-        pip_install --quiet --no-deps --editable . openenv >&2
-        "$venv/bin/python" scripts/requirements.py "$extras" >"$venv/requirements.txt"
-        pip_install --requirement "$venv/requirements.txt" | pip_progress
+        "$venv/bin/python" scripts/install_packages.py "$extras" || {
+            (($? != 130)) || exit 130
+            fail "pip could not install them. Fix what it reports above, then run this again."
+        }
         wanted_stamp | tee "$venv/installed" >"$venv/installed${extras:+-$extras}"
-        say "Python: done."
     ) 9<"$root/pyproject.toml"
 }
 
