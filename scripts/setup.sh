@@ -134,7 +134,7 @@ box_packages() {
     [[ $(uname) == Linux ]] || return 0
     case $1 in
     namespace)
-        system_packages mmdebstrap uidmap iproute2 libseccomp2 debian-archive-keyring
+        system_packages mmdebstrap uidmap iproute2 libseccomp2
         subordinate_ids
         ;;
     vm | vm-per-episode)

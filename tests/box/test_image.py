@@ -35,6 +35,7 @@ def mirror(tmp_path, monkeypatch):
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # A killed build leaves its copy of the keys there.
     yield tmp_path
     (tmp_path / "go").touch()
 

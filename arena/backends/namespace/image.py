@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from arena.backends.debian import mmdebstrap
+from arena.backends.namespace.apparmor import module_command
 from arena.box.backend import Progress, announce
 from arena.box.recipe import (
     GUEST,
@@ -117,7 +118,7 @@ def _build_layer(folder: Path, layers: Sequence[str], progress: Progress) -> Non
     partial = folder / "partial"
     partial.mkdir(exist_ok=True)
     partial.chmod(0o777)
-    command = [sys.executable, "-P", "-m", "arena.backends.namespace.layer", *layer_folders(layers[:-1]), partial.name]
+    command = [*module_command("arena.backends.namespace.layer"), *layer_folders(layers[:-1]), partial.name]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     script = f"exec >&2\n{layer_script(layers[-1])}"
     run_build(command, f"the layer {layers[-1]}", progress, script, cwd=folder, env=environment)
@@ -160,7 +161,7 @@ def unpack(archive: IO[bytes], folder: Path) -> None:
     partial = folder.with_name("partial")
     partial.mkdir(exist_ok=True)
     partial.chmod(0o777)  # The boxes' ids write here. The cache folder above keeps everyone else out.
-    command = [sys.executable, "-P", "-m", "arena.backends.namespace.unpack", str(partial)]
+    command = [*module_command("arena.backends.namespace.unpack"), str(partial)]
     done = subprocess.run(command, stdin=archive, capture_output=True, text=True)
     if done.returncode:
         raise SetupError(f"The box image could not be unpacked. Run `arena doctor`.\n{done.stderr[-1000:]}")
