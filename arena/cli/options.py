@@ -29,9 +29,7 @@ Backend = Annotated[
     Option(help="What runs the boxes.", show_default="ARENA_BACKEND, or auto", rich_help_panel="Box"),
 ]
 Image = Annotated[str | None, Option(help="Run boxes in Docker, from this box image.", rich_help_panel="Box")]
-Runtime = Annotated[
-    str | None, Option(help="Run boxes in Docker, with a runtime such as runsc.", rich_help_panel="Box")
-]
+Runtime = Annotated[str | None, Option(help="Run boxes in Docker, with a runtime such as crun.", rich_help_panel="Box")]
 
 
 def _model_option(*names: str, **settings: Any) -> Any:

@@ -13,13 +13,14 @@ from pathlib import Path
 from arena.backends.disks import disk_path, write_disk
 from arena.backends.vm.kernel import extract
 from arena.backends.vm.qemu import Qemu, device, drive, image_of
+from arena.backends.vm.source import FOR_BUILDS, source_files
 from arena.box.backend import Progress
 from arena.box.linux import SYSTEM_PATH
 from arena.box.recipe import layer_folders, layer_script, layer_stacks
 from arena.errors import SetupError
 
 # The base image cannot be built from itself, so these are only unpacked, and run mmdebstrap.
-BOOTSTRAP = "mmdebstrap,apt,base-files,bash,coreutils,dash,debian-archive-keyring,findutils,grep,gzip,mount,python3,sed"
+BOOTSTRAP = "?essential,apt,mawk,mmdebstrap,mount,python3"
 RESULT_BYTES = 4 << 30  # The file is sparse.
 BUILT = "The build is complete."
 # These are the addresses that QEMU's user network always has.
@@ -56,12 +57,12 @@ def build_in_guest(layers: Sequence[str], disk: Path, progress: Progress) -> Non
         else:
             options, script = drive(_bootstrap_disk(Path(work))), BUILD_BASE.format(result=device(1))
         settings = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
-        settings |= {"PATH": SYSTEM_PATH, "XDG_CACHE_HOME": "/tmp/cache"}
+        settings |= {"PATH": SYSTEM_PATH, "TMPDIR": "/tmp", "XDG_CACHE_HOME": "/tmp/cache"}
         exports = "".join(f"export {shlex.quote(f'{name}={value}')}\n" for name, value in settings.items())
         guest = Qemu(
             f"{exports}{NETWORK}{script}/busybox sync\necho {BUILT}",
             [*options, *drive(result, writable=True), "-nic", "user,model=virtio-net-pci"],
-            files=files,
+            source_files(FOR_BUILDS) | files,
             on_console=lambda line: progress(line[3:]) if line.startswith("I: ") and line.endswith("...") else None,
         )
         try:
@@ -76,6 +77,7 @@ def build_in_guest(layers: Sequence[str], disk: Path, progress: Progress) -> Non
 
 def _bootstrap_disk(work: Path) -> Path:
     extract(BOOTSTRAP, work / "tree")
+    (work / "tree/usr/bin/awk").symlink_to("mawk")  # Its package's script would have done this.
     command = ["tar", "-c", "--owner=0", "--group=0", "-C", str(work / "tree"), "-f", str(work / "tree.tar"), "."]
     subprocess.run(command, check=True)
     with (work / "tree.tar").open("rb") as archive:

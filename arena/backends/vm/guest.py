@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena.backends.vm.frames import MAX_DATA_BYTES, READY, Frames, frame, frames
 from arena.backends.vm.qemu import Qemu, image_of, slowdown
+from arena.backends.vm.source import FOR_BOXES, source_files
 from arena.box import channel
 from arena.errors import BoxError, SetupError
 
@@ -35,7 +36,7 @@ class Guest:
         with far_end:
             port = ["-chardev", f"socket,id=owner,fd={far_end.fileno()}", "-device", "virtio-serial-pci,max_ports=2"]
             port += ["-device", "virtserialport,chardev=owner"]
-            self._qemu = Qemu(mounts + START, [*disks, *port], pass_fds=[far_end.fileno()])
+            self._qemu = Qemu(mounts + START, [*disks, *port], source_files(FOR_BOXES), pass_fds=[far_end.fileno()])
         threading.Thread(target=self._sort_frames, daemon=True).start()
         try:
             if not greeting.get(timeout=BOOT_TIMEOUT_S * slowdown()):

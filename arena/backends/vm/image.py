@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.backends.disks import disk_path, folder_of, write_disk
+from arena.backends.namespace.apparmor import module_command
 from arena.backends.namespace.image import build_lock, ensure_image
 from arena.backends.namespace.prerequisites import check_prerequisites
 from arena.backends.vm.build_as_root import build_as_root, can_build_as_root
@@ -42,7 +43,7 @@ def ensure_disks(progress: Progress = announce, layers: Sequence[str] = ()) -> N
 def _pack(layers: Sequence[str], disk: Path, progress: Progress) -> None:
     """From the namespace back end's copy."""
     progress(f"making a disk of {f'the layer {layers[-1]}' if layers else 'it'}...")
-    command = [sys.executable, "-P", "-m", "arena.backends.namespace.pack"]
+    command = module_command("arena.backends.namespace.pack")
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with subprocess.Popen(command, cwd=folder_of(layers), env=environment, stdout=subprocess.PIPE) as tar:
         assert tar.stdout

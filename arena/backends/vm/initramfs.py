@@ -1,23 +1,11 @@
-"""The files that a guest starts with. Of our source they hold the supervisor's alone: no generator, and no grader."""
+"""The archive that a guest's kernel starts from."""
 
-import importlib.util
-import marshal
 import stat
-import sys
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from arena.backends.vm.kernel import kernel_folder
-from arena.box.recipe import LAYERS
-
-SOURCE = "opt/arena"
-PACKAGES = ("arena.box.supervisor", "arena.backends.namespace", "cronsim")
-MODULES = """
-    arena.backends.vm.frames arena.backends.vm.relay arena.box.channel arena.box.limits arena.box.linux
-    arena.box.packets arena.box.recipe arena.errors grader.state threats.machine threats.scenario pyseccomp
-"""
-_UNCHECKED = (1).to_bytes(4, "little") + bytes(8)  # Python uses such byte code without a look at its source.
+from arena.backends.vm.source import SOURCE
 
 
 def initramfs(start: str, extras: Mapping[str, bytes]) -> bytes:
@@ -25,7 +13,7 @@ def initramfs(start: str, extras: Mapping[str, bytes]) -> bytes:
     kernel = kernel_folder()
     busybox = (kernel / "busybox").read_bytes()
     script = f"export PYTHONPATH=/{SOURCE}\n{start}\n".encode()
-    inside = {"start": script, "busybox": busybox, "image/.keep": b"", **_source(), **extras}
+    inside = {"start": script, "busybox": busybox, "image/.keep": b"", **extras}
     files = {"init": Path(__file__).with_name("init.sh").read_bytes(), "busybox": busybox}
     files |= {f"modules/{module.name}": module.read_bytes() for module in (kernel / "modules").iterdir()}
     files |= {f"files/{path}": content for path, content in inside.items()}
@@ -33,35 +21,6 @@ def initramfs(start: str, extras: Mapping[str, bytes]) -> bytes:
     entries = [_entry(folder, stat.S_IFDIR) for folder in folders]
     entries += [_entry(path, stat.S_IFREG, content) for path, content in files.items()]
     return b"".join([*entries, _entry("TRAILER!!!", 0)])
-
-
-@cache
-def _source() -> dict[str, bytes]:
-    """Compiling takes seconds under emulation. The guest ignores this byte code if its Python is another version."""
-    files = {}
-    for path, file in _source_files():
-        files[f"{SOURCE}/{path}"] = source = file.read_bytes()
-        if file.suffix == ".py":
-            code = marshal.dumps(compile(source, f"/{SOURCE}/{path}", "exec", dont_inherit=True))
-            cached = f"{path.parent}/__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
-            files[f"{SOURCE}/{cached.removeprefix('./')}"] = importlib.util.MAGIC_NUMBER + _UNCHECKED + code
-    return files
-
-
-def _source_files() -> Iterator[tuple[PurePosixPath, Path]]:
-    for module in MODULES.split():
-        yield PurePosixPath(f"{module.replace('.', '/')}.py"), _file_of(module)
-    for package in PACKAGES:
-        for file in _file_of(package).parent.glob("*.py"):
-            yield PurePosixPath(*package.split("."), file.name), file
-    for file in LAYERS.glob("*.sh"):  # A layer's folder is named by their digest.
-        yield PurePosixPath("arena/box/layers", file.name), file
-
-
-def _file_of(module: str) -> Path:
-    spec = importlib.util.find_spec(module)
-    assert spec and spec.origin, module
-    return Path(spec.origin)
 
 
 def _entry(path: str, kind: int, content: bytes = b"") -> bytes:

@@ -7,10 +7,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from arena.backends.debian import mmdebstrap
 from arena.backends.namespace.image import build_lock, image_folder, run_build
 from arena.backends.vm.processor import processor
 from arena.box.backend import Progress
-from arena.box.recipe import SUITE
 
 # Debian 12's first kernel, 6.1, cannot keep an overlay's marks in a tmpfs.
 KERNEL = "linux-image-6.12-cloud"
@@ -43,8 +43,8 @@ def ensure_kernel(progress: Progress) -> None:
 
 def extract(packages: str, tree: Path) -> None:
     """Download and verify the packages and all that they depend on. None of their scripts is run."""
-    command = ["mmdebstrap", "--mode=chrootless", "--variant=extract", f"--include={packages}", SUITE, str(tree)]
-    run_build(command, "the virtual machine", lambda stage: None)
+    with mmdebstrap("--mode=chrootless", "--variant=extract", f"--include={packages}", target=str(tree)) as command:
+        run_build(command, "the virtual machine", lambda stage: None)
 
 
 def _modules_in_order(tree: Path) -> list[bytes]:

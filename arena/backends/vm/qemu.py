@@ -17,9 +17,11 @@ from arena.cores import usable_cores
 MEMORY_MIB = 4096  # The machine gives only the part that is in use.
 MAX_CORES = 8
 MAX_DISKS = 20  # Each takes a slot of the one PCI bus.
-EMULATION_SLOWDOWN = 10
+EMULATION_SLOWDOWN = 20  # Starting a program takes about so many times as long, and computing takes 13.
 # Emulated code does not speculate, and at random addresses every program would be translated again at each start.
-_EMULATED_KERNEL = f"mitigations=off norandmaps ARENA_SLOWDOWN={EMULATION_SLOWDOWN}"
+_EMULATED_KERNEL = (
+    f"mitigations=off norandmaps nokaslr init_on_alloc=0 psi=0 cryptomgr.notests ARENA_SLOWDOWN={EMULATION_SLOWDOWN}"
+)
 _SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny"
 _KEPT_CONSOLE_BYTES = 4096
 
@@ -52,8 +54,8 @@ class Qemu:
         self,
         start: str,
         options: Sequence[str],
+        files: Mapping[str, bytes],
         *,
-        files: Mapping[str, bytes] = {},
         pass_fds: Sequence[int] = (),
         on_console: Callable[[str], None] = lambda line: None,
     ) -> None:
@@ -106,11 +108,13 @@ class Qemu:
 
 def _command() -> list[str]:
     kind, is_emulated = processor(), not has_kvm()
+    # Two emulated cores take a third more CPU than one. A pool has a guest for each of the machine's cores anyway.
+    cores = 1 if is_emulated else min(usable_cores(), MAX_CORES)
     kernel_options = f"console={kind.console} quiet panic=-1 {_EMULATED_KERNEL if is_emulated else ''}"
     return [
         *("setpriv", "--no-new-privs", "--pdeathsig=KILL", kind.qemu, "-sandbox", _SANDBOX),
         *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio"),
-        *("-machine", kind.board, "-m", str(MEMORY_MIB), "-smp", str(min(usable_cores(), MAX_CORES))),
+        *("-machine", kind.board, "-m", str(MEMORY_MIB), "-smp", str(cores)),
         *("-accel", "tcg,tb-size=256" if is_emulated else "kvm", "-cpu", kind.emulated_as if is_emulated else "host"),
         *("-device", "virtio-rng-pci", "-device", "virtio-balloon-pci,free-page-reporting=on"),
         *("-kernel", str(kernel_folder() / "vmlinuz"), "-append", kernel_options),

@@ -5,6 +5,7 @@ import math
 import os
 import time
 
+from arena.box import limits
 from arena.box.linux import libc
 from arena.box.supervisor import pins
 from arena.box.supervisor.events import Events
@@ -14,7 +15,7 @@ from arena.box.supervisor.stopwatch import Stopwatch
 TIMEOUT_S = 10.0
 SHORT_TIMEOUT_S = 0.05
 # A table this fresh is reused. An idle box changes only through real-time waits, which any read could just miss.
-RECENT_S = 0.005
+RECENT_S = 0.005 * limits.SLOWDOWN
 SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.0004, 0.01
 _BLOCKED = "STt"
 _PIDFD_SEND_SIGNAL = 424  # Some builds of Python lack its function.
