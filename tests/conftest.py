@@ -15,6 +15,21 @@ from tests.cases import Case
 os.environ["ARENA_BACKEND"] = "namespace"
 # A background job ignores Ctrl-C, and so would every program that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Under emulation the whole conformance suite takes half an hour, so CI runs these. All of it: pytest -m vm
+VM_SAMPLE = {
+    "test_disk",
+    "test_processes_of_all_users_together_and_of_this_box_only",
+    "test_canary_listeners_are_out_of_reach",
+    "test_setuid_makes_a_user_the_boxs_root_and_no_more",
+    "test_init_inherits_no_descriptor_and_no_mount_of_the_machines",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("vm") and item.originalname not in VM_SAMPLE:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

@@ -15,8 +15,9 @@ SETTINGS = {
     "namespace": {"ARENA_BACKEND": "namespace"},
     "no-cgroups": {"ARENA_BACKEND": "namespace", "ARENA_CGROUPS": "off"},
     "docker": {"ARENA_BACKEND": "docker"},
+    "vm": {"ARENA_BACKEND": "vm"},
 }
-BACKENDS = ["namespace", pytest.param("docker", marks=needs_docker)]
+BACKENDS = ["namespace", pytest.param("docker", marks=needs_docker), pytest.param("vm", marks=pytest.mark.vm)]
 also_without_cgroups = pytest.mark.parametrize("backend", [*BACKENDS, "no-cgroups"], indirect=True)
 
 WEB_PORT = 80

@@ -20,7 +20,10 @@ from arena.box.recipe import layer_folders, layer_script, layer_stacks
 from arena.errors import SetupError
 
 # The base image cannot be built from itself, so these are only unpacked, and run mmdebstrap.
-BOOTSTRAP = "?essential,apt,mawk,mmdebstrap,mount,python3"
+BOOTSTRAP = (
+    "apt,base-files,bash,coreutils,dash,diffutils,findutils,grep,gzip,libc-bin,mawk,mmdebstrap,mount,python3,sed,tar,"
+    "util-linux"
+)
 RESULT_BYTES = 4 << 30  # The file is sparse.
 BUILT = "The build is complete."
 # These are the addresses that QEMU's user network always has.
