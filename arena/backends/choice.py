@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from arena.backends.namespace.backend import NamespaceBackend
-from arena.backends.vm.backend import VmBackend
+from arena.backends.vm.backend import PER_EPISODE, VmBackend
 from arena.backends.vm.qemu import slowdown
 from arena.box.backend import Backend, shortfall
 from arena.errors import BadInput, SetupError
 
-PER_EPISODE = "vm-per-episode"
 NAMES = ("auto", "namespace", "docker", "vm", PER_EPISODE)
 _TOLD = "ARENA_TOLD_OF_BACKEND"  # A pool's workers inherit this, and so do not repeat what their owner has said.
 _lock = threading.Lock()

@@ -35,8 +35,8 @@ class FleetBenchmark:
     targets: list[Target]
 
 
-def run_fleet_benchmark(episodes: int, tell: Callable[[str], None]) -> FleetBenchmark:
-    backend = choose_backend().usable().name
+def run_fleet_benchmark(episodes: int, tell: Callable[[str], None], choice: str | None = None) -> FleetBenchmark:
+    backend = choose_backend(choice).usable().name
     why_not, rows = why_no_docker(backend), []
     for name, count in [(backend, episodes), *([] if why_not else [("docker", 1)])]:
         tell(f"Measuring {TASK} on the {name} back end")

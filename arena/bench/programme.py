@@ -50,12 +50,14 @@ class Benchmark:
     targets: list[Target]
 
 
-def run_benchmark(groups: Mapping[str, Sequence[Reset]], open_episodes: int, tell: Callable[[str], None]) -> Benchmark:
+def run_benchmark(
+    groups: Mapping[str, Sequence[Reset]], open_episodes: int, tell: Callable[[str], None], choice: str | None = None
+) -> Benchmark:
     """The first group is the one that has a baseline and targets."""
     if open_episodes > (room := psutil.virtual_memory().available // (MIB_TO_SPARE_EACH << 20)):
         raise BadInput(f"This machine's free memory is too little for {open_episodes} episodes. Give --open {room}.")
     allow_many_open_files()
-    backend, fewer = choose_backend().usable().name, max(1, int(open_episodes * SMALLER_CROWD))
+    backend, fewer = choose_backend(choice).usable().name, max(1, int(open_episodes * SMALLER_CROWD))
     first, *others = groups
 
     def rows_of(backend: str, crowds: dict[str, int]) -> list[Row]:
@@ -73,6 +75,8 @@ def run_benchmark(groups: Mapping[str, Sequence[Reset]], open_episodes: int, tel
     why_not = why_no_docker(backend)
     baseline = None if why_not else rows_of("docker", {first: fewer})[0]
     targets = hold_against_targets(rows[0].figures, baseline.figures if baseline else None, commands_s)
+    if backend.startswith("vm"):
+        targets = hold_against_vm_targets(rows[0].figures)
     commands_s["python -c pass"] = command_s([sys.executable, "-c", "pass"])
     return Benchmark(describe_machine(), rows, baseline, why_not, commands_s, targets)
 
@@ -102,6 +106,12 @@ def hold_against_targets(ours: Figures, docker: Figures | None, commands_s: Mapp
         at_most("step with those open, times one alone", ours.crowded_step_ms / ours.step_ms, 1.5),
         *(at_most(f"{command}, s", seconds, 0.5) for command, seconds in commands_s.items()),
     ]
+
+
+def hold_against_vm_targets(ours: Figures) -> list[Target]:
+    """They are set for emulation."""
+    limits = [("reset, ms", ours.reset_ms, 5000), ("ps aux step, ms", ours.step_ms, 1000)]
+    return [Target(measure, value, f"under {limit}", value < limit) for measure, value, limit in limits]
 
 
 def describe_machine() -> str:

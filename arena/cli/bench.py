@@ -47,6 +47,7 @@ def bench(
     fleets: Annotated[
         int | None, Option(min=1, max=100, metavar="N", help="Measure so many large fleets, and nothing else.")
     ] = None,
+    backend: opt.Backend = None,
     as_json: opt.AsJson = False,
 ) -> None:
     """Measure speed and size through a real server, beside the Docker back end. Use an idle machine."""
@@ -65,28 +66,28 @@ def bench(
         return list(islice(make_plan(tasks, f"0-{count}"), count))
 
     if fleets:
-        _bench_fleets(fleets, as_json)
+        _bench_fleets(fleets, backend, as_json)
         return
     if task_ids:
         groups = {" ".join(task_ids): resets(task_ids, episodes)}
     else:
         groups = {"T01 to T12": resets(list(CLASSICS), episodes)}
         groups |= {hunt: resets([hunt], max(1, episodes // 4)) for hunt in (*HUNTS, "hunt-clean")}
-    prepare_image(choose_backend(), layers_for(chain(*groups.values())))
-    benchmark = run_benchmark(groups, open_episodes, err.print)
+    prepare_image(choose_backend(backend), layers_for(chain(*groups.values())))
+    benchmark = run_benchmark(groups, open_episodes, err.print, backend)
     if as_json:
         typer.echo(json.dumps(asdict(benchmark), indent=2))
     else:
         _print(benchmark)
 
 
-def _bench_fleets(episodes: int, as_json: bool) -> None:
+def _bench_fleets(episodes: int, backend: str | None, as_json: bool) -> None:
     from rich.table import Column
 
     from arena.bench.fleets import run_fleet_benchmark
     from arena.console import err, plain_table
 
-    benchmark = run_fleet_benchmark(episodes, err.print)
+    benchmark = run_fleet_benchmark(episodes, err.print, backend)
     if as_json:
         typer.echo(json.dumps(asdict(benchmark), indent=2))
         return

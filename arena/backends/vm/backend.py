@@ -13,15 +13,13 @@ from arena.box.backend import Link, Prerequisite, Progress, announce
 from arena.box.recipe import layer_stacks, recipe_version
 from threats.machine import Machine
 
-BOXES_PER_GUEST = 48  # So many full hosts take about half of its memory.
+PER_EPISODE = "vm-per-episode"
 
 
 class VmBackend:
-    name = "vm"
-
     def __init__(self, *, keep_warm: bool) -> None:
         """With `keep_warm`, the latest guest outlasts its boxes."""
-        self._keep_warm = keep_warm
+        self.name, self._keep_warm = "vm" if keep_warm else PER_EPISODE, keep_warm
         self._lock = threading.RLock()
         self._guests: list[Guest] = []
 
@@ -41,7 +39,7 @@ class VmBackend:
         needed = {disk_path(layers) for layers in layer_stacks(machine.layers)}
         with self._lock:
             self._guests = [guest for guest in self._guests if guest.is_running]
-            fitting = [each for each in self._guests if needed <= each.layers and each.box_count < BOXES_PER_GUEST]
+            fitting = [each for each in self._guests if each.can_take(needed)]
             if not fitting:
                 self._guests += (fitting := [Guest(_with_other_layers(needed))])
             link = fitting[-1].connect(self._end_idle_guests)

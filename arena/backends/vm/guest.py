@@ -16,6 +16,7 @@ from arena.backends.vm.source import FOR_BOXES, source_files
 from arena.box import channel
 from arena.errors import BoxError, SetupError
 
+MAX_BOXES = 48  # So many full hosts take about half of its memory.
 BOOT_TIMEOUT_S = 60
 SEND_TIMEOUT_S = 60  # The guest's relay reads all the time, so one that takes nothing for so long has hung.
 MAX_UNREAD_FRAMES = channel.MAX_MESSAGE_BYTES // MAX_DATA_BYTES
@@ -25,7 +26,8 @@ START = "/busybox ln -s /dev/vport*p1 /dev/owner\nexec /usr/bin/python3 -m arena
 class Guest:
     def __init__(self, layers: Sequence[Path]) -> None:
         """Boot one that has the base image and the disks of these layers."""
-        self.layers, self._owner = set(layers), os.getpid()
+        self._layers, self._owner = set(layers), os.getpid()
+        self.may_have_hung = False
         self._socket, far_end = socket.socketpair()
         patience = struct.pack("ll", SEND_TIMEOUT_S * slowdown(), 0)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, patience)
@@ -55,6 +57,9 @@ class Guest:
     @property
     def box_count(self) -> int:
         return len(self._inboxes)
+
+    def can_take(self, layers: set[Path]) -> bool:
+        return layers <= self._layers and self.box_count < MAX_BOXES and not self.may_have_hung
 
     def connect(self, on_close: Callable[[], None]) -> "GuestLink":
         inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -122,6 +127,7 @@ class GuestLink:
         return BoxError("The box's supervisor is gone." if self._guest.is_running else "The virtual machine has ended.")
 
     def why_silent(self) -> BoxError:
+        self._guest.may_have_hung = True
         return BoxError("The box's supervisor stopped answering.")
 
     def _read_some(self) -> bytes:
