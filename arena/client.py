@@ -11,11 +11,13 @@ from openenv.core.containers.runtime import ContainerProvider, LocalDockerProvid
 from openenv.core.env_client import EnvClient
 from openenv.core.env_server import State
 
+from arena.backends.vm.qemu import EMULATION_SLOWDOWN
 from arena.errors import SetupError
 from arena.wire import MAX_TIMEOUT_S, Action, Observation
 
-# Outlasts the longest command and the grading after it: a client that stops waiting loses its episode.
-MESSAGE_TIMEOUT_S = MAX_TIMEOUT_S + 60
+# Outlasts the longest command and the grading after it, even under emulation: a client that stops waiting loses its
+# episode. Pings find a dead server far sooner.
+MESSAGE_TIMEOUT_S = (MAX_TIMEOUT_S + 60) * EMULATION_SLOWDOWN
 START_TIMEOUT_S = 120.0
 
 
@@ -32,7 +34,7 @@ class DockerProvider(LocalDockerProvider):
         token = variables["ARENA_TOKEN"] = variables.get("ARENA_TOKEN") or secrets.token_urlsafe()
         # Other users can read a command's arguments, so the token goes by the environment.
         passed = [f"--env={name}={value}" for name, value in variables.items() if name != "ARENA_TOKEN"]
-        created = ["create", f"--publish=127.0.0.1:{port or ''}:8000", "--env=ARENA_TOKEN", *passed, image]
+        created = ["create", "--rm", f"--publish=127.0.0.1:{port or ''}:8000", "--env=ARENA_TOKEN", *passed, image]
         self._container_id = _docker(*created, ARENA_TOKEN=token)
         _docker("start", self._container_id)
         return f"http://arena:{quote(token, safe='')}@{_docker('port', self._container_id, '8000')}"

@@ -64,10 +64,16 @@ if $build; then
     docker build --network host --tag $image ${ARENA_BASE_IMAGE:+--build-arg "BASE=$ARENA_BASE_IMAGE"} .
 fi
 $run || exit 0
-docker image inspect $image >/dev/null 2>&1 || fail "there is no image yet. Run this without --skip-build."
+user=$(docker image inspect --format '{{.Config.User}}' $image 2>/dev/null) ||
+    fail "there is no image yet. Run this without --skip-build."
+[[ $user ]] || fail "the image is of an earlier version. Run this without --skip-build."
+
+volume=threat-arena-data:/home/arena
+# The server cannot write to what root has left in the volume.
+docker run --rm --user 0 --network none --volume $volume $image chown --recursive 1000:1000 /home/arena
 
 options=(
-    --rm --publish "127.0.0.1:$port:8000" --volume threat-arena-data:/root
+    --rm --publish "127.0.0.1:$port:8000" --volume $volume
     --env ARENA_TOKEN --env ARENA_ALLOW_NO_TOKEN --env ARENA_PAGES_KEY
     # To map the boxes' ids. The other capabilities are dropped.
     --cap-drop ALL --cap-add SETUID --cap-add SETGID

@@ -1,11 +1,16 @@
 """`arena serve`"""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from threading import Thread
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from arena.cli import options as opt
+
+if TYPE_CHECKING:
+    from arena.backends.choice import BackendChoice
 
 
 def serve(
@@ -42,6 +47,16 @@ def serve(
     choice = choose_backend(backend, image, runtime)
     try:
         prepare_image(choice)
+        if choice.usable().name == "vm":
+            Thread(target=_boot_guest, args=[choice], daemon=True).start()
     except SetupError as error:  # Pages and health checks still work, and each reset says what is missing.
         err.print(f"Serving without boxes. {error}", style="yellow")
     server.serve(host, port, max_episodes, settings, runs=runs or USUAL_FOLDERS, out=out, backend=choice)
+
+
+def _boot_guest(choice: "BackendChoice") -> None:
+    """Not through the pool, which would take this for load, and boot a second guest for the first client."""
+    from arena import ArenaError, Episode, Reset
+
+    with suppress(ArenaError):  # The first reset meets it again, and tells its client.
+        Episode(Reset(), choice).close()

@@ -2,15 +2,23 @@
 
 import logging
 from asyncio import CancelledError
-from typing import NamedTuple
-
-from fastapi.exceptions import RequestValidationError
-from openenv.core.env_server import WSErrorCode
+from typing import Literal, NamedTuple
 
 from arena.episode import Diverged
 from arena.errors import ArenaError, BadInput, BoxError, SetupError
 
 log = logging.getLogger(__name__)
+
+# OpenEnv's codes.
+Code = Literal[
+    "INVALID_JSON",
+    "UNKNOWN_TYPE",
+    "VALIDATION_ERROR",
+    "EXECUTION_ERROR",
+    "CAPACITY_REACHED",
+    "FACTORY_ERROR",
+    "SESSION_ERROR",
+]
 
 
 class NotJson(BadInput):
@@ -59,37 +67,34 @@ class SuitePlayed(ArenaError):
 
 class Failure(NamedTuple):
     status: int
-    code: WSErrorCode
+    code: Code
     message: str
 
 
 # Subclasses come before their bases.
-EXPLAINED: dict[type[ArenaError], tuple[int, WSErrorCode]] = {
-    NotJson: (400, WSErrorCode.INVALID_JSON),
-    TooLarge: (413, WSErrorCode.VALIDATION_ERROR),
-    UnknownType: (400, WSErrorCode.UNKNOWN_TYPE),
-    NoEpisode: (404, WSErrorCode.SESSION_ERROR),
-    Ambiguous: (409, WSErrorCode.SESSION_ERROR),
-    Diverged: (409, WSErrorCode.SESSION_ERROR),
-    NeedsKey: (403, WSErrorCode.SESSION_ERROR),
-    NotPublic: (403, WSErrorCode.VALIDATION_ERROR),
-    BadInput: (422, WSErrorCode.VALIDATION_ERROR),
-    SuitePlayed: (409, WSErrorCode.SESSION_ERROR),
-    ServerFull: (429, WSErrorCode.CAPACITY_REACHED),
-    SetupError: (503, WSErrorCode.FACTORY_ERROR),
-    BoxError: (503, WSErrorCode.EXECUTION_ERROR),
+EXPLAINED: dict[type[ArenaError], tuple[int, Code]] = {
+    NotJson: (400, "INVALID_JSON"),
+    TooLarge: (413, "VALIDATION_ERROR"),
+    UnknownType: (400, "UNKNOWN_TYPE"),
+    NoEpisode: (404, "SESSION_ERROR"),
+    Ambiguous: (409, "SESSION_ERROR"),
+    Diverged: (409, "SESSION_ERROR"),
+    NeedsKey: (403, "SESSION_ERROR"),
+    NotPublic: (403, "VALIDATION_ERROR"),
+    BadInput: (422, "VALIDATION_ERROR"),
+    SuitePlayed: (409, "SESSION_ERROR"),
+    ServerFull: (429, "CAPACITY_REACHED"),
+    SetupError: (503, "FACTORY_ERROR"),
+    BoxError: (503, "EXECUTION_ERROR"),
 }
 
 
 def explain(error: Exception | CancelledError) -> Failure:
     """Say what went wrong. An unexpected error may quote the answers, so its text goes only to the log."""
     if isinstance(error, CancelledError):
-        return Failure(503, WSErrorCode.SESSION_ERROR, "the server is stopping")
-    if isinstance(error, RequestValidationError):
-        problem = error.errors()[0]
-        return Failure(422, WSErrorCode.VALIDATION_ERROR, f"{problem['loc'][-1]}: {problem['msg']}")
+        return Failure(503, "SESSION_ERROR", "the server is stopping")
     for kind, (status, code) in EXPLAINED.items():
         if isinstance(error, kind):
             return Failure(status, code, str(error))
     log.error("A request failed", exc_info=error)
-    return Failure(500, WSErrorCode.EXECUTION_ERROR, "the arena failed; the server's log says why")
+    return Failure(500, "EXECUTION_ERROR", "the arena failed; the server's log says why")

@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
 
+from arena.errors import BadInput
 from arena.server.ahead import Ahead
 from arena.server.callers import Caller, Callers
 from arena.server.failures import NotPublic, OverLimit, explain
@@ -52,6 +54,9 @@ class ExplainedRoute(APIRoute):
                 return await handle(request)
             except ClientDisconnect:
                 return Response(status_code=400)
+            except RequestValidationError as error:
+                problem = error.errors()[0]
+                return explained(BadInput(f"{problem['loc'][-1]}: {problem['msg']}"))
             except (Exception, CancelledError) as error:
                 return explained(error)
 

@@ -3,14 +3,12 @@
 import json
 from typing import Any, Self
 
-from openenv.core.env_server import State as OpenEnvState
-from openenv.core.env_server import WSErrorCode
 from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
 from arena.agents.base import BadReply
 from arena.errors import BadInput
-from arena.server.failures import NotJson, TooLarge
+from arena.server.failures import Code, NotJson, TooLarge
 from arena.wire import MAX_COMMAND_CHARS, Action, Mode, Observation, Request, Reset, Result
 
 # Holds the longest command even when every character is escaped.
@@ -123,9 +121,11 @@ class Reply(BaseModel):
         return self.model_dump(mode="json", exclude={"observation": {"reward", "done"}})
 
 
-class State(OpenEnvState):
+class State(BaseModel):
     """Where an episode stands."""
 
+    episode_id: str | None = Field(None, description=UNTOLD)
+    step_count: int = 0
     mode: Mode | None = None
     task_id: str | list[str] | None = Field(None, description="Null in blind mode.")
     seed: int | None = Field(None, description="Null in blind mode.")
@@ -142,4 +142,4 @@ class Grade(BaseModel):
 
 class Problem(BaseModel):
     detail: str = Field(description="What is wrong, and what to do.")
-    code: WSErrorCode
+    code: Code

@@ -27,6 +27,8 @@ NOT_RUN = (
     "echo kernel.",
     "--security-opt ",
     "llama-server ",
+    "docker ",
+    "scripts/push_space ",
     "scripts/install ",
     "scripts/test ",
     "-m tests.",

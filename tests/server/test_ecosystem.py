@@ -1,12 +1,24 @@
 """Other people's tools, run against our server."""
 
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
+# The real command, with a folder in place of the hub.
+PUSH_TO_A_FOLDER = """
+import importlib, os, shutil, unittest.mock
+from openenv.cli.__main__ import main
+push = importlib.import_module("openenv.cli.commands.push")
+push.whoami, push.HfApi = lambda: {"name": "someone"}, unittest.mock.Mock()
+push.HfApi().upload_folder = lambda folder_path, **_: shutil.copytree(folder_path, os.environ["SPACE"])
+main()
+"""
 
 
 def check(*command, cwd=None):
@@ -20,6 +32,20 @@ def test_openenv_validates_the_package(tmp_path):
     ignored = [Path(line).name for line in (ROOT / ".gitignore").read_text().split() if line.startswith((".", "_"))]
     package = shutil.copytree(ROOT, tmp_path / "package", ignore=shutil.ignore_patterns(".git", *ignored))
     assert "Verdict: PASS" in check(BIN / "openenv", "validate", "--level", "static", package)
+
+
+def test_openenv_push_accepts_what_the_script_stages(tmp_path):
+    (program := tmp_path / "openenv").write_text(f"#!{sys.executable}\n{PUSH_TO_A_FOLDER}")
+    program.chmod(0o755)
+    check("env", f"PATH={tmp_path}:{os.environ['PATH']}", f"SPACE={tmp_path}/space", ROOT / "scripts/push_space")
+    front = yaml.safe_load(Path("space/README.md").read_text().split("---\n")[1])
+    assert (front["sdk"], front["app_port"], front["base_path"]) == ("docker", 8000, "/web")
+    # OpenEnv leaves out every name that starts with a dot.
+    needed = [line[1:] for line in (ROOT / ".dockerignore").read_text().split() if line.startswith("!")]
+    assert [
+        name for name in check("git", "ls-files", *needed, cwd=ROOT).split() if not Path("space", name).exists()
+    ] == []
+    assert not Path("space/tests").exists()
 
 
 def test_openenv_validates_the_running_server(server):

@@ -58,6 +58,11 @@ def test_the_token_comes_from_dotenv_too_and_one_that_cannot_be_read_stops_the_s
         serve("127.0.0.1", 0)
 
 
+def test_the_gateway_imports_no_framework():
+    program = "import sys, arena.gateway.server; print(*{'fastapi', 'openenv'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
+
+
 def sleepers(process, seconds):
     found = []
     for child in process.children(recursive=True):

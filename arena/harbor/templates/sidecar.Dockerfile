@@ -13,5 +13,8 @@ RUN pip install --no-cache-dir --quiet --requirement /src/requirements.txt
 ADD source.tar.gz /src/
 RUN python -c 'from arena.backends.namespace.image import ensure_archive; ensure_archive()'
 
+# Before Linux 6.6, a box writes to a disk, which cannot be the container's own overlay.
+VOLUME /var/tmp
+
 COPY reset.json /src/
 CMD ["python", "-m", "arena", "sidecar", "/src/reset.json", "/result", "0.0.0.0", "8000"]
