@@ -141,6 +141,7 @@ box_packages() {
         local qemu=qemu-system-x86
         [[ $(uname -m) != aarch64 ]] || qemu=qemu-system-arm
         system_packages "$qemu" squashfs-tools-ng mmdebstrap
+        (box_packages namespace) || say "Going on without that. The guest's disks will take longer to build."
         ;;
     auto) (box_packages namespace) || say "Going on without that, since another back end may work." ;;
     esac

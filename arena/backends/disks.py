@@ -34,8 +34,11 @@ def write_disk(archive: IO[bytes], disk: Path, first_id: int = ROOT_FIRST_ID) ->
     command = ["tar2sqfs", "--quiet", "--force", "--no-xattr", "--compressor=lz4", str(disk)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as packer:
         assert packer.stdin and packer.stderr
-        with contextlib.suppress(BrokenPipeError), packer.stdin:
-            _shift_ids(archive, packer.stdin, first_id)
+        try:
+            with contextlib.suppress(BrokenPipeError), packer.stdin:
+                _shift_ids(archive, packer.stdin, first_id)
+        except tarfile.TarError:
+            raise SetupError("The files for a disk could not be read. Run `arena doctor`.") from None
         complaint = packer.stderr.read().decode(errors="replace")
     if packer.returncode:
         raise SetupError(f"A disk could not be written in {disk.parent}. Is there room?\n{complaint[-1000:]}")
@@ -50,16 +53,20 @@ def read_disk(disk: Path) -> Iterator[IO[bytes]]:
         command = ["sqfs2tar", "--no-xattr", "--root-becomes=.", str(disk)]
         with os.fdopen(writing_end, "wb") as target, subprocess.Popen(command, stdout=subprocess.PIPE) as reader:
             assert reader.stdout
-            _shift_ids(reader.stdout, target, -ROOT_FIRST_ID)
+            with contextlib.suppress(tarfile.TarError):  # The exit code below says more.
+                _shift_ids(reader.stdout, target, -ROOT_FIRST_ID)
             reader.stdout.read()
         if reader.returncode:
             raise SetupError(f"The disk {disk} is damaged. Remove it, and it is built again.")
 
     with ThreadPoolExecutor(1) as thread, os.fdopen(reading_end, "rb") as archive:
         converting = thread.submit(convert)
-        yield archive
-        archive.read()
-        converting.result()
+        try:
+            yield archive
+        finally:
+            while archive.read(1 << 20):
+                pass
+            converting.result()
 
 
 def unpack_disks(progress: Progress, layers: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ import sys
 import threading
 
 from arena.backends.namespace.image import ensure_image
-from arena.backends.vm.image import ensure_disks
+from arena.backends.vm.kernel import ensure_kernel
 from arena.errors import SetupError
 
 
@@ -32,4 +32,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with contextlib.suppress(OSError, SetupError):
         threading.Thread(target=_stop_after, args=[os.pidfd_open(int(owner))], daemon=True).start()
-        (ensure_disks if backend.startswith("vm") else ensure_image)(_show)
+        # Without Python's packages, a guest's disks would be built in the slowest way.
+        (ensure_kernel if backend.startswith("vm") else ensure_image)(_show)

@@ -27,6 +27,8 @@ class Prerequisite:
 class Link(Protocol):
     """The connection to one supervisor. Its box lives exactly as long as this does."""
 
+    slowdown: int  # The supervisor's limits on time are so many times as long.
+
     def send(self, data: bytes, timeout_s: float) -> None:
         """`timeout_s` also bounds the wait for the answer."""
 

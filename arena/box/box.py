@@ -210,7 +210,7 @@ class Box(contextlib.AbstractContextManager["Box"]):
         try:
             # A supervisor whose box died between questions has left its last word to be read.
             with self._sending, contextlib.suppress(ConnectionError):
-                self._supervisor.send(question, wait_s)
+                self._supervisor.send(question, wait_s * self._supervisor.slowdown)
             answer = json.loads(self._supervisor.read_line())
         except TimeoutError:
             raise self._supervisor.why_silent() from None

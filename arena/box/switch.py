@@ -59,7 +59,7 @@ class Port:
 
     def __init__(self, link: Link, on_packet: Callable[[bytes], None]) -> None:
         self._link, self._on_packet = link, on_packet
-        self.why_lost, self.why_silent = link.why_lost, link.why_silent
+        self.why_lost, self.why_silent, self.slowdown = link.why_lost, link.why_silent, link.slowdown
         self._unsent: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
         self._timeout_s = 0.0

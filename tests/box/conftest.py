@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from arena.backends.choice import choose_backend
+from arena.backends.vm.qemu import slowdown
 from arena.box.box import Box
 from grader.state import Query
 from tests.box.support import BACKENDS, SETTINGS, Host, machine
@@ -27,6 +28,12 @@ def start(backend):
             return Host(boxes.enter_context(box))
 
         yield start
+
+
+@pytest.fixture
+def pace(backend):
+    """Multiplies a test's own times, where the box must get some work done within them."""
+    return slowdown() if backend == "vm" else 1
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ def beating(seconds):
     return script("/opt/beat", f"while sleep {seconds}; do echo >> /tmp/beats; done"), Start(900, program="/opt/beat")
 
 
-def test_real_time_moves_nothing_on_the_step_clock(start):
-    host = start(*beating(0.5))
+def test_real_time_moves_nothing_on_the_step_clock(start, pace):
+    host = start(*beating(0.5 * pace))
     before = host.lines_in("/tmp/beats")
-    time.sleep(1.2)
+    time.sleep(1.2 * pace)
     assert host.lines_in("/tmp/beats") == before
     host.tick()
     assert host.lines_in("/tmp/beats") == before + 1

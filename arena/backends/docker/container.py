@@ -27,6 +27,8 @@ _STDOUT = 1
 
 
 class Container:
+    slowdown = 1
+
     def __init__(self, engine: APIClient, image: str, runtime: str) -> None:
         self._engine = engine
         self.read_line = channel.Lines(self._read_frame).read

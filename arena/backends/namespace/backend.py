@@ -60,6 +60,8 @@ class NamespaceBackend:
 
 
 class SupervisorSocket:
+    slowdown = 1
+
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self.read_line = channel.Lines(lambda: connection.recv(channel.CHUNK_BYTES)).read

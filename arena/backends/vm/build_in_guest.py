@@ -33,6 +33,7 @@ NETWORK = """
 /busybox ip address add 10.0.2.15/24 dev eth0
 /busybox ip route add default via 10.0.2.2
 """
+NETWORK_DEVICE = ("-netdev", "user,id=mirror", "-device", "virtio-net-pci,netdev=mirror,romfile=")
 RESOLVER = b"nameserver 10.0.2.3\n"
 BUILD_BASE = """
 python3 -uc 'from arena.backends.namespace import image; image.ensure_archive(lambda stage: print("I:", stage))'
@@ -64,7 +65,7 @@ def build_in_guest(layers: Sequence[str], disk: Path, progress: Progress) -> Non
         exports = "".join(f"export {shlex.quote(f'{name}={value}')}\n" for name, value in settings.items())
         guest = Qemu(
             f"{exports}{NETWORK}{script}/busybox sync\necho {BUILT}",
-            [*options, *drive(result, writable=True), "-nic", "user,model=virtio-net-pci"],
+            [*options, *drive(result, writable=True), *NETWORK_DEVICE],
             source_files(FOR_BUILDS) | files,
             on_console=lambda line: progress(line[3:]) if line.startswith("I: ") and line.endswith("...") else None,
         )

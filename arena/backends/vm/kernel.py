@@ -43,7 +43,8 @@ def ensure_kernel(progress: Progress) -> None:
 
 def extract(packages: str, tree: Path) -> None:
     """Download and verify the packages and all that they depend on. None of their scripts is run."""
-    with mmdebstrap("--mode=chrootless", "--variant=extract", f"--include={packages}", target=str(tree)) as command:
+    options = ["--mode=chrootless", "--variant=extract", "--skip=check/chrootless"]  # That check refuses root.
+    with mmdebstrap(*options, f"--include={packages}", target=str(tree)) as command:
         run_build(command, "the virtual machine", lambda stage: None)
 
 

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 
@@ -29,8 +30,9 @@ def processor() -> Processor:
     return PROCESSORS[platform.machine()]
 
 
+@cache
 def has_kvm() -> bool:
     """Some cloud machines have /dev/kvm without the processor's help, and an ordinary kernel hangs on it."""
-    if not os.access("/dev/kvm", os.R_OK | os.W_OK):
+    if os.environ.get("ARENA_KVM", "").lower() == "off" or not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return False
     return platform.machine() != "x86_64" or bool(re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text()))

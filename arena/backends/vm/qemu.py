@@ -14,7 +14,8 @@ from arena.backends.vm.kernel import kernel_folder
 from arena.backends.vm.processor import has_kvm, processor
 from arena.cores import usable_cores
 
-MEMORY_MIB = 4096  # The machine gives only the part that is in use.
+# The largest fleet fits with every box at its limit. The machine gives only the part that is in use.
+MEMORY_MIB = 7168
 MAX_CORES = 8
 MAX_DISKS = 20  # Each takes a slot of the one PCI bus.
 EMULATION_SLOWDOWN = 20  # Starting a program takes about so many times as long, and computing takes 13.
@@ -114,7 +115,8 @@ def _command() -> list[str]:
     return [
         *("setpriv", "--no-new-privs", "--pdeathsig=KILL", kind.qemu, "-sandbox", _SANDBOX),
         *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio"),
-        *("-machine", kind.board, "-m", str(MEMORY_MIB), "-smp", str(cores)),
+        *("-object", f"memory-backend-ram,id=ram,size={MEMORY_MIB}M,reserve=off", "-m", str(MEMORY_MIB)),
+        *("-machine", f"{kind.board},memory-backend=ram", "-smp", str(cores)),
         *("-accel", "tcg,tb-size=256" if is_emulated else "kvm", "-cpu", kind.emulated_as if is_emulated else "host"),
         *("-device", "virtio-rng-pci", "-device", "virtio-balloon-pci,free-page-reporting=on"),
         *("-kernel", str(kernel_folder() / "vmlinuz"), "-append", kernel_options),

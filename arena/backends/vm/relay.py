@@ -8,9 +8,10 @@ from pathlib import Path
 
 from arena.backends.namespace.launcher_process import LauncherProcess
 from arena.backends.vm.frames import MAX_DATA_BYTES, READY, Frames, frame
-from arena.box.channel import MAX_MESSAGE_BYTES
+from arena.box.channel import PACKET
 
 PORT, IMAGE = "/dev/owner", Path("/image")
+MAX_WAITING_BYTES = 1 << 20
 
 
 @dataclass
@@ -51,11 +52,11 @@ class Relay:
             self._connections[box] = Connection(box, supervisor)
             self._selector.register(supervisor, selectors.EVENT_READ, self._connections[box])
         elif connection := self._connections.get(box):
-            connection.unsent += data
-            if data and len(connection.unsent) <= MAX_MESSAGE_BYTES:
-                self._send(connection)
-            else:
+            if not data:
                 self._close(connection)
+            elif not _is_one_packet_too_many(data, connection.unsent):
+                connection.unsent += data
+                self._send(connection)
 
     def _send(self, connection: Connection) -> None:
         """It never waits, so that one busy supervisor holds up no other."""
@@ -88,6 +89,12 @@ class Relay:
         unsent = frame(box, data)
         while unsent:
             unsent = unsent[os.write(self._port, unsent) :]
+
+
+def _is_one_packet_too_many(data: bytes, unsent: bytearray) -> bool:
+    """The owner's switch cannot see that a supervisor is behind, so a flood is dropped here."""
+    is_a_whole_line = unsent.endswith(b"\n") and data.endswith(b"\n")
+    return len(unsent) > MAX_WAITING_BYTES and is_a_whole_line and data.startswith(PACKET)
 
 
 if __name__ == "__main__":

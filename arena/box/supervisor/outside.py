@@ -1,4 +1,4 @@
-"""What the networks of both back ends share."""
+"""What a supervisor needs of its box's network."""
 
 import socket
 import subprocess

@@ -42,7 +42,7 @@ class Stopwatch:
         # Under emulation a pause takes as long as ever, and only the time spent working is discounted.
         busy = gap if waiting else min(gap, work + self._others_work - earlier)
         passed = gap - busy * (1 - 1 / limits.SLOWDOWN)
-        self._seconds += min(passed, max(work / FAIR_SHARE, 0 if waiting else LONGEST_GAP_S))
+        self._seconds += min(passed, max(work / limits.SLOWDOWN / FAIR_SHARE, 0 if waiting else LONGEST_GAP_S))
         self._read_at = now
         if self._seconds > limits.BOX_TIME_S + self._extra_s:
             raise BoxWrecked("The box is too busy to answer.")
