@@ -11,7 +11,7 @@ from openenv.core.containers.runtime import ContainerProvider, LocalDockerProvid
 from openenv.core.env_client import EnvClient
 from openenv.core.env_server import State
 
-from arena.backends.vm.qemu import EMULATION_SLOWDOWN
+from arena.box.limits import EMULATION_SLOWDOWN
 from arena.errors import SetupError
 from arena.wire import MAX_TIMEOUT_S, Action, Observation
 

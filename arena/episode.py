@@ -18,7 +18,7 @@ from arena.game import Game, State
 from arena.records import EpisodeRecord, Step
 from arena.tracks.registry import checked, completed
 from arena.transcript import Transcript
-from arena.wire import FINISH, Action, Observation, Reset, Result
+from arena.wire import FINISH, MAX_COMMAND_CHARS, Action, Observation, Reset, Result
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -277,5 +277,5 @@ def _start_here(backend: BackendChoice, reset: Reset) -> Any:
 
 
 def _turned_down(turn: Turn, reason: str) -> BadReply:
-    reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)
+    reply = turn.reply or turn.action.model_dump_json(exclude_defaults=True)[:MAX_COMMAND_CHARS]
     return BadReply(reason, reply=reply, model=turn.model, **total_usage([turn]))

@@ -2,6 +2,7 @@
 
 import os
 
+EMULATION_SLOWDOWN = 20  # Starting a program takes about so many times as long, and computing takes 13.
 # How many times longer work takes than on a real processor. An emulated guest sets it, and limits on time allow for it.
 SLOWDOWN = int(os.environ.get("ARENA_SLOWDOWN", "1"))
 

@@ -7,7 +7,7 @@ from arena.server.messages import ClientReset
 from arena.server.slot import Slot
 from arena.server.slots import Slots
 
-KEPT_AFTER_THE_END = 256
+KEPT_AFTER_THE_END, KEPT_IF_PUBLIC = 256, 32
 
 
 class Directory:
@@ -49,6 +49,7 @@ class Directory:
 
     async def _forget_the_oldest(self) -> None:
         ended = [slot for slot in self._by_id.values() if not slot.running]
-        for slot in sorted(ended, key=lambda slot: slot.idle_s)[KEPT_AFTER_THE_END:]:
+        kept = KEPT_IF_PUBLIC if self._slots.public else KEPT_AFTER_THE_END
+        for slot in sorted(ended, key=lambda slot: slot.idle_s)[kept:]:
             self._by_id.pop(slot.id, None)
             await self._slots.close(slot, "long after its end")

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from weakref import WeakKeyDictionary
 
 from fastapi import APIRouter, Depends, Query, WebSocket, WebSocketDisconnect
+from fastapi import Request as HttpRequest
 from pydantic import Field
 
 from arena.errors import BadInput
@@ -13,7 +14,7 @@ from arena.live.entry import Shown
 from arena.runs.plan import parse_seed
 from arena.server.directory import Directory
 from arena.server.failures import NoEpisode
-from arena.server.http import Body, ExplainedRoute
+from arena.server.http import Body, ExplainedRoute, while_connected
 from arena.server.messages import ClientReset, decode
 from arena.server.slot import Slot
 from arena.server.slots import BROWSER
@@ -56,21 +57,22 @@ def terminal_routes(directory: Directory, away_limit_s: float) -> APIRouter:
 
     Found = Annotated[Visit, Depends(find)]
 
-    async def begin(reset: ClientReset, replacing: str | None) -> Shown:
+    async def begin(request: HttpRequest, reset: ClientReset, replacing: str | None) -> Shown:
         if replacing and replacing in directory and len(visits[directory.find(replacing)].tabs) > 1:
             replacing = None  # Another tab is still playing it.
-        slot = await directory.reset(replacing, reset.updated(agent=BROWSER), BROWSER)
+        # A page that was reloaded meanwhile would never learn the key, and the episode would hold its slot.
+        slot = await while_connected(request, directory.reset(replacing, reset.updated(agent=BROWSER), BROWSER))
         slot.idle_limit_s, episode, loop = away_limit_s, slot.entry.episode, asyncio.get_running_loop()
         visits[slot] = await in_thread(lambda: Visit(episode, loop))
         in_thread(visits[slot].session.play)
         return {"key": slot.id}
 
     @router.post("")
-    async def start(fields: Body) -> Shown:
+    async def start(request: HttpRequest, fields: Body) -> Shown:
         choice = Choice.parse(fields)
         seed = parse_seed(choice.seed) if choice.seed.strip() else None
         asked = {"task_id": choice.task_id, "seed": seed, "mode": choice.mode or None, "clock": choice.clock}
-        return await begin(ClientReset.parse(asked), choice.episode_id)
+        return await begin(request, ClientReset.parse(asked), choice.episode_id)
 
     @router.get("")
     async def unfinished(key: Annotated[list[str], Query(max_length=100)]) -> dict[str, Shown]:
@@ -78,10 +80,10 @@ def terminal_routes(directory: Directory, away_limit_s: float) -> APIRouter:
         return {slot.id: slot.entry.row(masked=slot.entry.keeps_a_secret) for slot in slots if slot.running}
 
     @router.post("/{key}/retry")
-    async def retry(key: str) -> Shown:
+    async def retry(request: HttpRequest, key: str, _: Body) -> Shown:
         if not (episode := directory.find(key).entry.episode).closed:
             raise BadInput("Finish this episode first.")
-        return await begin(ClientReset.parse(dict(episode.record().defence)), None)
+        return await begin(request, ClientReset.parse(dict(episode.record().defence)), None)
 
     @router.post("/{key}/call", status_code=204)
     async def call(visit: Found, fields: Body) -> None:

@@ -114,6 +114,16 @@ def test_a_reset_whose_client_vanishes_leaves_no_episode_and_costs_no_case(serve
     assert server.http.post("/reset", json=asked).status_code == 409
 
 
+def test_a_page_that_is_reloaded_while_its_episode_starts_holds_no_slot(server, held):
+    choice = json.dumps({"task_id": "triage-1", "seed": "", "mode": "", "clock": "steps"}).encode()
+    page = raw(server)
+    page.sendall(HEAD % (b"/web/episodes", len(choice)) + choice)
+    eventually(lambda: held.begun)
+    page.close()
+    eventually(lambda: episodes(server.http) == 0)
+    held.release.set()
+
+
 def test_a_client_that_vanishes_during_a_command_frees_its_slot_and_its_box(server, held):
     held.release.set()
     websocket = server.socket()

@@ -1,13 +1,17 @@
 """A server for strangers. Loopback stands in for the proxy, so X-Forwarded-For says who calls."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from arena.episode import Episode
 from arena.errors import BadInput
 from arena.server import Settings, throttle
+from arena.server.mcp.protocol import MAX_UNDER_WAY, Connection, Message
 from arena.server.public import SESSIONS_PER_HOUR, visitor_at
+from arena.wire import MAX_COMMAND_CHARS, Action, Reset
 from tests.server.support import FINISH, KEY, OWN_SCENARIO, ask, episodes, reset
 from tests.waiting import eventually
 
@@ -155,3 +159,25 @@ def test_one_fleet_at_a_time(start):
     server = start()
     reset(at(server, ANN), task_id="fleet-small")
     assert "one fleet" in at(server, BOB).post("/reset", json={"task_id": "fleet-large"}).text
+
+
+def test_a_session_has_only_so_many_calls_under_way():
+    class Stalled:
+        async def call(self, name, arguments):
+            await asyncio.Event().wait()
+
+    async def flood():
+        connection, answers = Connection(Stalled()), []
+        for number in range(MAX_UNDER_WAY + 1):
+            answers.append(connection.take(Message("tools/call", {"name": "any"}, number)))
+            await asyncio.sleep(0)
+        return [answer.result()["error"]["message"] for answer in answers if answer.done()]
+
+    assert asyncio.run(flood()) == [f"{MAX_UNDER_WAY} requests are under way; wait for their answers"]
+
+
+def test_a_call_that_is_turned_down_is_not_kept_whole():
+    with Episode(Reset()) as episode:
+        with pytest.raises(BadInput):
+            episode.step(Action(tool="absent", args={"text": "x" * 1_000_000}))
+        assert [len(each.reply) for each in episode.transcript.rejected] == [MAX_COMMAND_CHARS]

@@ -12,13 +12,13 @@ from arena.backends.disks import disk_path
 from arena.backends.vm.initramfs import initramfs
 from arena.backends.vm.kernel import kernel_folder
 from arena.backends.vm.processor import has_kvm, processor
+from arena.box.limits import EMULATION_SLOWDOWN
 from arena.cores import usable_cores
 
 # The largest fleet fits with every box at its limit. The machine gives only the part that is in use.
 MEMORY_MIB = 7168
 MAX_CORES = 8
 MAX_DISKS = 20  # Each takes a slot of the one PCI bus.
-EMULATION_SLOWDOWN = 20  # Starting a program takes about so many times as long, and computing takes 13.
 # Emulated code does not speculate, and at random addresses every program would be translated again at each start.
 _EMULATED_KERNEL = (
     f"mitigations=off norandmaps nokaslr init_on_alloc=0 psi=0 cryptomgr.notests ARENA_SLOWDOWN={EMULATION_SLOWDOWN}"

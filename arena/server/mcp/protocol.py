@@ -21,6 +21,7 @@ from arena.server.messages import MAX_REQUEST_BYTES, Fields
 from arena.wire import Tool, first_problem
 
 SERVER = types.Implementation(name="threat-arena", version=metadata.version("threat-arena"))
+MAX_UNDER_WAY = 32  # A call outlasts its HTTP request, so no limit on connections bounds these.
 CAPABILITIES = types.ServerCapabilities(tools=types.ToolsCapability(), resources=types.ResourcesCapability())
 
 
@@ -119,6 +120,8 @@ class Connection:
 
     async def _answer(self, message: Message) -> Fields:
         try:
+            if len(self._under_way) > MAX_UNDER_WAY:
+                raise RpcError(types.INVALID_REQUEST, f"{MAX_UNDER_WAY} requests are under way; wait for their answers")
             result = await self._result(message.request())
         except RpcError as error:
             return error.answer(message.id)
