@@ -16,9 +16,9 @@ import pytest
 from openenv.core import GenericEnvClient
 from playwright.sync_api import expect, sync_playwright
 
-from arena import ArenaClient, DockerProvider
+from arena import ArenaClient, DockerProvider, Reset
+from arena.tracks.registry import case_for
 from tests.box.support import needs_docker
-from tests.cases import generate
 from tests.server.support import solve
 from tests.waiting import eventually
 from tests.web.support import Terminal
@@ -26,6 +26,7 @@ from tests.web.support import Terminal
 ROOT = Path(__file__).parents[2]
 SCRIPT = ROOT / "scripts/docker_build_and_run.sh"
 IMAGE = "threat-arena"
+PATIENCE_S = 600  # For emulation on a busy machine.
 TASKS = ("T04", "hunt-easy")
 FLAGS = [f"--security-opt={guard}=unconfined" for guard in ("seccomp", "systempaths", "apparmor")]
 
@@ -83,6 +84,11 @@ def plain_run(*options):
     return lambda port, more: ["docker", "run", "-p", f"127.0.0.1:{port}:8000", *options, *more, IMAGE]
 
 
+def stock_client(http, token):
+    headers = {"Authorization": f"Bearer {token}"}
+    return GenericEnvClient(str(http.base_url), headers=headers, message_timeout_s=PATIENCE_S).sync()
+
+
 def solved_by(client, task):
     return solve(
         {"task_id": task, "seed": 0},
@@ -95,17 +101,18 @@ def solve_in_the_browser(page, task):
     page.get_by_label("Task").select_option(task)
     page.get_by_label("Seed").fill("0")
     page.get_by_role("button", name="Start").click()
-    expect(page.locator("#status")).to_contain_text("Steps left", timeout=180_000)
+    expect(page.locator("#status")).to_contain_text("Steps left", timeout=PATIENCE_S * 1000)
     terminal = Terminal(page)
     left = int(page.locator("#status dd").first.inner_text())
-    *steps, last = [step for step in generate(task, 0).solution if step.fixes or step.tool]
+    solution = case_for(Reset(task_id=task, seed=0)).solution
+    *steps, last = [step for step in solution if step.fixes or step.tool]
     for step in steps:
         terminal.paste(step.command)
         terminal.press("Enter")
         terminal.shows(f"[{(left := left - 1)} left]")
     terminal.paste(last.command or f"{last.tool} {json.dumps(dict(last.args))}")
     terminal.press("Enter")
-    expect(page.locator("#debrief").get_by_text("solved", exact=True)).to_be_visible(timeout=180_000)
+    expect(page.locator("#debrief").get_by_text("solved", exact=True)).to_be_visible(timeout=PATIENCE_S * 1000)
 
 
 @with_the_image
@@ -114,7 +121,7 @@ def test_the_image_is_closed_and_plays_to_a_solve(options):
     with serving(plain_run(*options)) as (name, http):
         assert http.post("/reset").status_code == 401
         token = re.search(r"This container's is (\S+)", docker("logs", name))[1]
-        with GenericEnvClient(str(http.base_url), headers={"Authorization": f"Bearer {token}"}).sync() as client:
+        with stock_client(http, token) as client:
             assert [task for task in TASKS if not solved_by(client, task)] == []
         assert docker("exec", name, "id", "-u") == "1000"
         assert ("qemu-system" in docker("top", name)) == (options != FLAGS)
@@ -132,11 +139,11 @@ def test_the_image_is_closed_and_plays_to_a_solve(options):
 @with_the_image
 def test_from_docker_image():
     with GenericEnvClient.from_docker_image(IMAGE, provider=DockerProvider()).sync() as client:
-        assert solved_by(client, "T04")
+        assert solved_by(client, "triage-1")
         address = client.base_url.rpartition("@")[2]
         assert address.startswith("127.0.0.1:") and httpx.post(f"http://{address}/reset").status_code == 401
     with ArenaClient.from_docker_image(IMAGE).sync() as client:
-        assert client.reset(task_id="triage-1").observation.briefing
+        assert client.reset(task_id="T04").observation.shell
     with GenericEnvClient.from_docker_image(IMAGE, env_vars={"ARENA_PUBLIC": "1"}).sync() as client:
         assert solved_by(client, "triage-1")
     with pytest.raises(ConnectionError, match="401"):
@@ -151,7 +158,7 @@ def test_openenv_builds_and_validates_it_as_a_space():
     space = ["--env=SPACE_HOST=someone-arena.hf.space,arena.test", "--env=ARENA_PUBLIC=1"]
     with serving(plain_run(*space)) as (_, http):
         subprocess.run([openenv, "validate", "--url", str(http.base_url), "--timeout", "60"], check=True)
-        http.headers |= {"Host": "someone-arena.hf.space", "Origin": "https://someone-arena.hf.space"}
+        http.headers.update({"Host": "someone-arena.hf.space", "Origin": "https://someone-arena.hf.space"})
         assert http.get("/web").headers["Content-Security-Policy"].endswith("frame-ancestors https://huggingface.co")
         callers = ["203.0.113.1", "203.0.113.1, 10.1.2.3", "203.0.113.2, 203.0.113.1", "203.0.113.2"]
         resets = [http.post("/reset", json={"task_id": "triage-1"}, headers={"X-Forwarded-For": at}) for at in callers]
@@ -174,7 +181,7 @@ def test_the_script_serves_and_keeps_what_root_left_in_its_volume(tmp_path, monk
     ):
         assert http.get("/tasks").status_code == 401
         http.auth = ("", "sesame")
-        with GenericEnvClient(str(http.base_url), headers={"Authorization": "Bearer sesame"}).sync() as client:
+        with stock_client(http, "sesame") as client:
             assert solved_by(client, "T06")
         assert "qemu-system" not in docker("top", name)
         assert docker("port", name) == f"8000/tcp -> 127.0.0.1:{http.base_url.port}"
