@@ -9,7 +9,7 @@ profile=/etc/apparmor.d/threat-arena
 
 # Only root can change the launcher, and only this user's own group can run it.
 install -d -m 755 "$folder"
-printf '#!/bin/sh\nexec "$@"\n' | install -m 750 -g "$(id -g "$SUDO_UID")" /dev/stdin "$folder/launch-$SUDO_UID"
+printf '#!/bin/sh\nexec "$@"\n' | install -m 750 -g "$SUDO_GID" /dev/stdin "$folder/launch-$SUDO_UID"
 
 cat >"$profile" <<PROFILE
 # What Threat Arena's launcher starts may make user namespaces. It has no other right that its user lacks.
