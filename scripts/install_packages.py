@@ -24,12 +24,14 @@ VARIABLES = {
     "cert": ["SSL_CERT_FILE"],
     "client-cert": ["SSL_CLIENT_CERT"],
     "proxy": ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"],
+    "timeout": ["UV_HTTP_TIMEOUT"],
+    "default-timeout": ["UV_HTTP_TIMEOUT"],
     "no-cache-dir": ["UV_NO_CACHE"],
 }
 # These change neither what is installed nor where it comes from.
 HARMLESS = """
-    break-system-packages cache-dir compile config-file default-timeout disable-pip-version-check no-color no-input
-    progress-bar quiet require-virtualenv retries root-user-action timeout
+    break-system-packages cache-dir compile config-file disable-pip-version-check no-color no-input
+    progress-bar quiet require-virtualenv retries root-user-action
 """.split()
 
 
@@ -93,8 +95,10 @@ def install_with_uv(folder: Path) -> bool:
         run([*PIP_INSTALL, "--only-binary=uv", f"--target={folder}", UV])
         uv = [str(folder / "bin/uv"), "pip", "install", f"--python={sys.executable}", *constraints]
         install(uv, folder, uv_environment(settings))
-    except (subprocess.CalledProcessError, OSError):
-        say("uv could not install them, so pip is trying...")
+    except (subprocess.CalledProcessError, OSError) as error:
+        reason = "".join((getattr(error, "output", None) or str(error)).splitlines(keepends=True)[-4:]).strip()
+        say(f"uv could not install them:\n{reason}")
+        say("pip is trying...")
         return False
     return True
 
