@@ -19,6 +19,8 @@ from arena.tracks.registry import case_for
 from arena.wire import FINISH, Action, Reset
 from tests.waiting import eventually
 
+PATIENCE_S = 300  # The step that finishes includes the grading, which is slow under emulation.
+
 
 class Person:
     def __init__(self, episode):
@@ -39,7 +41,7 @@ class Person:
         for command in commands:
             taken = len(self.steps)
             self.session.type(f"{command}\r")
-            eventually(lambda taken=taken: len(self.steps) > taken and not self.session.running)
+            eventually(lambda taken=taken: len(self.steps) > taken and not self.session.running, PATIENCE_S)
         return self.steps[-1]
 
 
