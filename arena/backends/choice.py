@@ -65,8 +65,8 @@ def _first_usable(choice: BackendChoice) -> Backend:
     reasons: list[str] = []
     for backend in choice.candidates():
         if not (missing := shortfall(backend.prerequisites())):
-            if os.environ.get(_TOLD) != backend.name and (remark := _remark(backend, reasons)):
-                os.environ[_TOLD] = backend.name
+            if (remark := _remark(backend, reasons)) and os.environ.get(_TOLD) != remark:
+                os.environ[_TOLD] = remark
                 print(remark, file=sys.stderr, flush=True)
             return backend
         reasons.append(f"The {backend.name} back end lacks:\n{missing}")
