@@ -37,7 +37,7 @@ def start(tmp_path):
     ("command", "wanted"),
     [
         ("run", {"mmdebstrap", "uidmap"}),
-        ("play --backend vm T04", {"mmdebstrap", "squashfs-tools-ng"}),
+        ("play --backend vm T04", {"mmdebstrap", "squashfs-tools-ng", "uidmap"}),
         ("run --backend=docker", set()),
         ("run --image mine", set()),
         ("run --help", set()),
