@@ -1,4 +1,4 @@
-# The server. With no options its boxes are in a virtual machine. docs/hosting.md has the options for namespaces.
+# The server. With no options its boxes are in a virtual machine. docs/install.md has the options for namespaces.
 ARG BASE=debian:bookworm-slim
 FROM ${BASE} AS system
 # newuidmap gets one capability in place of setuid, with which it would need CAP_SYS_ADMIN too.

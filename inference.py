@@ -1,4 +1,4 @@
-"""Let a language model defend infected boxes. See `python inference.py --help` and docs/models.md."""
+"""Let a language model defend infected boxes. See `python inference.py --help` and docs/agents.md."""
 
 from arena.cli import inference, main
 

@@ -1,4 +1,4 @@
-"""95% intervals for the mean of bounded values. docs/benchmarking.md explains the choice of method."""
+"""95% intervals for the mean of bounded values. docs/reports.md explains the choice of method."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -37,9 +37,9 @@ def parse(words):
     return command.make_context(words[0], rest).params
 
 
-def run(words):
-    """Its input is empty, which ends `arena play` as Ctrl-D does."""
-    done = CliRunner().invoke(PROGRAMS[words[0]], words[1:], catch_exceptions=False)
+def run(words, typed=""):
+    """The end of its input ends `arena play`, as Ctrl-D does."""
+    done = CliRunner().invoke(PROGRAMS[words[0]], words[1:], input=typed, catch_exceptions=False)
     assert done.exit_code == 0, f"{shlex.join(words)}\n{done.output}"
     return done.stdout
 

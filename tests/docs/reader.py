@@ -9,11 +9,11 @@ from tests.docs.blocks import ROOT, blocks
 
 def give_files(code):
     """Into the current folder, but for those that `code` itself writes."""
-    scenario = blocks("docs/scenarios.md", "yaml")[0]
+    scenario = blocks("docs/extending.md", "yaml")[0]
     files = {
         ".env.example": (ROOT / ".env.example").read_text(),
         "my.yaml": scenario,
-        "my_agent.py": blocks("docs/agents.md", "python")[0],
+        "my_agent.py": blocks("docs/tutorial.md", "python")[0],
         "runs/a.jsonl": _short_run("playbook"),
         "runs/b.jsonl": _short_run("oracle"),
         "runs/llama.jsonl": _short_run("idle"),

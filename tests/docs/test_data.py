@@ -66,7 +66,7 @@ def test_the_scenario_can_be_solved(code):
 
 @each_block("yaml", lambda code: "pieces:" in code)
 def test_the_part_loads_from_a_package(code, monkeypatch):
-    [project] = blocks("docs/scenarios.md", "toml")
+    [project] = blocks("docs/extending.md#a-new-part", "toml")
     [(group, entries)] = tomllib.loads(project)["project"]["entry-points"].items()
     [(name, package)] = entries.items()
     kind = "tampers" if "doors:" in code else "footholds"

@@ -8,10 +8,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.docs import cli
-from tests.docs.blocks import FENCE, ROOT
+from tests.docs.blocks import FENCE, ROOT, anchor
 from tests.docs.pages import PAGES
 
-LANGUAGES = {"sh", "python", "json", "yaml", "toml", "text"}  # All but the last are run.
+LANGUAGES = {"sh", "console", "python", "json", "yaml", "toml", "text"}  # All but the last are run.
 SOURCE = re.compile(r"(arena|grader|threats|validator|tests|scripts|examples|docs)/[\w./-]*")
 
 each_page = pytest.mark.parametrize("page", PAGES)
@@ -26,13 +26,11 @@ def spans(page, *kinds):
 
 
 def anchors(path):
-    """As GitHub makes them."""
     titles = [title for opening, title in pairwise(tokens(path)) if opening.type == "heading_open"]
-    texts = ["".join(span.content for span in title.children) for title in titles]
-    return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in texts}
+    return {anchor("".join(span.content for span in title.children)) for title in titles}
 
 
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
 def test_links_resolve(page):
     broken = []
     for span in spans(page, "link_open", "image"):

@@ -23,7 +23,7 @@ class Spender:
 
 
 def test_the_manuals_agent_is_ranked_beside_playbook_with_one_command():
-    source = blocks("docs/agents.md", "python")[0]
+    source = blocks("docs/tutorial.md", "python")[0]
     assert len(source.splitlines()) <= 15
     Path("my_agent.py").write_text(source)
     Path("grader.py").write_text("raise SystemExit('a file of the user was taken for one of ours')")

@@ -62,7 +62,7 @@ def test_each_route_saves_under_the_resets_agent(server):
 
 
 def test_the_manuals_script_is_ranked_beside_playbook(server):
-    [script] = [code for code in blocks("docs/agents.md", "python") if "urllib" in code]
+    [script] = blocks("docs/server.md#playing-a-suite", "python")
     assert "arena" not in script
     subprocess.run([sys.executable, "-I", "-S", "-c", aimed_at(server, script)], check=True)
     summary = only_summary()

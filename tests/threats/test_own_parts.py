@@ -13,7 +13,7 @@ from tests.cli.programs import ARENA, call
 from tests.docs.blocks import ROOT, blocks
 from threats import catalogue
 
-LOGOUT = blocks("docs/scenarios.md", "yaml")[1]
+LOGOUT = blocks("docs/extending.md", "yaml")[1]
 HEAD = "{#\ntitle: pinger\nalert: Something pings.\napproval: link test\n#}\n"
 PINGS = "echo pinged >> /tmp/{{ name }}.out\n"
 WEB = (ROOT / "threats/parts/hosts/web.yaml").read_text()

@@ -92,7 +92,7 @@ def test_a_value_means_what_it_says(read, field, written, meant):
 
 
 def test_the_manual_s_scenario_is_solvable(read, oracle_faults):
-    assert oracle_faults(scenario=read(blocks("docs/scenarios.md", "yaml")[0])) == []
+    assert oracle_faults(scenario=read(blocks("docs/extending.md", "yaml")[0])) == []
 
 
 @pytest.mark.parametrize("seed", [0, 1])

@@ -22,7 +22,7 @@ REMOVE = "grep -rl KEY /srv/www | tee /dev/stderr | xargs rm"
 @pytest.fixture
 def install(monkeypatch):
     def install(source=SOURCE):
-        [project] = blocks("docs/extending.md", "toml")
+        [project] = blocks("docs/extending.md#a-new-track", "toml")
         [(group, entries)] = tomllib.loads(project)["project"]["entry-points"].items()
         [(name, path)] = entries.items()
         Path("site/leaks-1.dist-info").mkdir(parents=True)

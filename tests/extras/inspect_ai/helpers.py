@@ -1,4 +1,4 @@
-"""Scripted replies, and the examples of docs/inspect.md."""
+"""Scripted replies, and the manual's examples for Inspect."""
 
 import json
 import re
@@ -13,15 +13,17 @@ from inspect_ai.log import read_eval_log
 
 from arena.tracks.oracle import Oracle
 from arena.wire import FINISH
+from tests.docs.blocks import blocks
 from tests.llm.provider import Raw
 
 MODEL = "openai-api/local/llama3.1"
-MANUAL = (Path(__file__).parents[3] / "docs/inspect.md").read_text()
+SECTION = "docs/agents.md#inspect-ai"
+COMMANDS = "".join(blocks(SECTION, "sh"))
 
 
 def documented(word):
     """The manual's one command that holds `word`, without the program's name."""
-    (line,) = [line for line in re.findall(r"^inspect (eval .*)", MANUAL, re.MULTILINE) if word in line]
+    (line,) = [line for line in re.findall(r"^inspect (eval .*)", COMMANDS, re.MULTILINE) if word in line]
     return shlex.split(line)
 
 

@@ -13,7 +13,7 @@ from inspect_ai.solver import generate
 
 from arena.runs.reader import read_episodes, read_header
 from arena.wire import Reset
-from tests.extras.inspect_ai.helpers import MANUAL, MODEL, documented, inspect_here, oracle_calls, reply, shell
+from tests.extras.inspect_ai.helpers import COMMANDS, MODEL, documented, inspect_here, oracle_calls, reply, shell
 from tests.extras.training.support import arena
 from tests.llm.provider import Raw
 
@@ -36,7 +36,7 @@ def test_the_manuals_log_is_reported_and_replayed_with_epochs_as_repeats(provide
     provider.script = [reply(ANSWER, text="Plain enough.", **DETAILS)]
     inspect_here(provider, documented("--epochs"))
     (log,) = map(str, Path("logs").glob("*.eval"))
-    lines = re.findall(r"^arena (.*)", MANUAL.replace("logs/*.eval", log), re.MULTILINE)
+    lines = re.findall(r"^arena (.*)", COMMANDS.replace("logs/*.eval", log), re.MULTILINE)
     _, report, replay = (arena(*shlex.split(line)) for line in lines)
     assert "llama3.1 (model through Inspect), no suite, 2 repeats" in report and "pass^2 3" in report
     assert "Coverage of the plan: 100.00%" in report and "6 of 6 episodes confirmed" in replay

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 import signal
 import statistics
 import threading
@@ -21,9 +20,10 @@ from inspect_ai.log import read_eval_log
 from arena.agents.llm.options import EPISODES_AT_ONCE
 from arena.episode import Episode
 from arena.wire import Action, Reset
+from tests.docs.blocks import blocks
 from tests.extras.inspect_ai.helpers import (
-    MANUAL,
     MODEL,
+    SECTION,
     documented,
     inspect_here,
     only_log,
@@ -212,7 +212,7 @@ def test_a_lone_task_has_a_standard_error_over_its_seeds(provider):
 
 
 def test_the_manuals_own_solver(provider):
-    Path("careful.py").write_text(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1])
+    Path("careful.py").write_text(blocks(SECTION, "python")[0])
     provider.script = [*CURE, FINISH]
     inspect_here(provider, documented("--solver"))
     assert scores(only_log()) == [BEST]
