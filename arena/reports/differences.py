@@ -10,7 +10,7 @@ from arena.reports.results import Row
 # A header has null for one of these where each task has its own, so they are read from the episodes.
 OF_EPISODES = ("mode", "generators version", "max_steps", "clock")
 # Telling these apart is what a comparison is for, so they get no warning.
-WHO_PLAYED = ("agent", "model", "kind of policy", "policy")
+WHO_PLAYED = ("agent", "model", "base_model", "kind of policy", "policy")
 NOT_SETTINGS = (*OF_EPISODES, *WHO_PLAYED, "weights")
 
 Differences = dict[str, tuple[Any, Any]]  # The first run's value and the second's. None is one that it lacks.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.agents.hf.batches import BATCH
 from arena.agents.hf.lineage import Lineage
+from arena.agents.hf.packed import BATCH
 from arena.agents.llm.options import LLMOptions
 from arena.errors import ArenaError
 from arena.pool import Pool

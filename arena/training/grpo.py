@@ -10,6 +10,7 @@ from trl import GRPOConfig, GRPOTrainer
 
 from arena.agents.hf.lineage import Lineage, read_lineage
 from arena.agents.hf.loading import PREFILL_CHUNK, load_model, load_tokenizer
+from arena.agents.hf.shared_start import share_start_in_training
 from arena.episode import TRIES_PER_STEP
 from arena.pool import Pool, local_pool
 from arena.tracks.registry import adaptive_task, max_steps
@@ -94,7 +95,7 @@ def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, out
         generation_kwargs={"max_new_tokens": settings.max_tokens, "prefill_chunk_size": PREFILL_CHUNK},
         max_tool_calling_iterations=TRIES_PER_STEP * max(map(max_steps, schedule.tasks)),
     )
-    return GRPOTrainer(
+    trainer = GRPOTrainer(
         model,
         groups.reward,
         arguments,
@@ -103,3 +104,6 @@ def make_trainer(groups: Groups, schedule: Schedule, settings: GrpoSettings, out
         peft_config=new_adapter(model),
         environment_factory=groups.environment_factory,
     )
+    if not arguments.activation_checkpointing:  # Which allows no cache.
+        trainer.model.register_forward_pre_hook(share_start_in_training, with_kwargs=True)
+    return trainer

@@ -6,15 +6,19 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import Any
 
+import torch
 from datasets import Dataset
+from peft.helpers import disable_input_dtype_casting
 from transformers import set_seed
 from trl import SFTConfig, SFTTrainer
 from trl.chat_template_utils import get_training_chat_template, has_generation_markers
 
-from arena.agents.hf.lineage import Lineage, read_lineage
+from arena.agents.hf.attention import FOR_TRAINING, is_replaceable
+from arena.agents.hf.lineage import Lineage, Method, read_lineage
 from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.agents.hf.memory import keeping_memory
 from arena.agents.hf.messages import for_template
-from arena.agents.hf.shared_start import UNLEARNED
+from arena.agents.hf.shared_start import UNLEARNED, share_start
 from arena.errors import BadInput
 from arena.training.check import Check
 from arena.training.context import require_room
@@ -39,11 +43,18 @@ class SftSettings:
 
 
 def train_sft(
-    data: Data, settings: SftSettings, output: Output, check: Check | None = None, *, trim: bool = False
+    data: Data,
+    settings: SftSettings,
+    output: Output,
+    check: Check | None = None,
+    *,
+    trim: bool = False,
+    method: Method = "sft",
 ) -> Summary:
     """With `trim`, conversations longer than `context_tokens` are left out. Without it, they are refused."""
+    earlier = read_lineage(settings.model).methods
     lineage = Lineage(
-        methods=[*read_lineage(settings.model).methods, "sft"],
+        methods=earlier if earlier[-1:] == [method] == ["rft"] else [*earlier, method],  # Its rounds are one stage.
         reasoning=data.reasoning,
         native_tools=data.native_tools,
         settings=asdict(settings) | {"data": data.digest, "conversations": len(data.conversations)},
@@ -52,7 +63,8 @@ def train_sft(
         evidence = Evidence(output.folder, lineage, output.say)
         trainer = make_trainer(data, settings, output, trim=trim or checkpoint is not None)
         try:
-            fit(trainer, lineage, checkpoint, output)
+            with keeping_memory():
+                fit(trainer, lineage, checkpoint, output)
             trainer.model.cpu()  # The check needs the GPU's memory.
             if check:
                 output.say(f"Playing {check.plan.size} episodes with the model as it was, and as it is now.")
@@ -95,9 +107,27 @@ def make_trainer(data: Data, settings: SftSettings, output: Output, *, trim: boo
         max_length=None,
     )
     dataset = Dataset.from_list(in_even_passes(examples, at_once, settings.seed))
-    return SFTTrainer(
-        model, arguments, train_dataset=dataset, processing_class=tokenizer, peft_config=new_adapter(model)
-    )
+    if arguments.use_cpu and is_replaceable(model):
+        model.set_attn_implementation(FOR_TRAINING)
+    kind = _CpuTrainer if arguments.use_cpu else SFTTrainer
+    return kind(model, arguments, train_dataset=dataset, processing_class=tokenizer, peft_config=new_adapter(model))
+
+
+class _CpuTrainer(SFTTrainer):  # type: ignore[misc]
+    """Computes logits only where a reply is learnt. TRL does that only on a GPU."""
+
+    def compute_loss(self, model: Any, inputs: dict[str, Any], num_items_in_batch: Any = None) -> torch.Tensor:
+        inputs = share_start(model, inputs)
+        wanted = inputs.pop("labels")[:, 1:]
+        [places] = (wanted != UNLEARNED).any(0).nonzero(as_tuple=True)
+        # Autocast brings the adapter's weights down to 16 bits, so its inputs need not go up to 32 first.
+        with disable_input_dtype_casting(model):
+            logits = model(**inputs, use_cache=False, logits_to_keep=places).logits.flatten(0, 1)
+        wanted = wanted[:, places].flatten()
+        count = (wanted != UNLEARNED).sum()
+        self._metrics["train"]["mean_token_accuracy"].append(float((logits.argmax(-1) == wanted).sum() / count))
+        loss = torch.nn.functional.cross_entropy(logits, wanted, ignore_index=UNLEARNED, reduction="sum")
+        return loss / (num_items_in_batch or count)
 
 
 def _examples(data: Data, tokenizer: Any) -> list[Example]:

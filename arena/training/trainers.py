@@ -10,7 +10,6 @@ from transformers import PrinterCallback, TrainerCallback
 
 from arena.agents.hf.lineage import Lineage, write_lineage
 from arena.agents.hf.loading import weight_type
-from arena.agents.hf.shared_start import share_start_in_training
 from arena.errors import ArenaError
 from arena.training.evidence import Say
 from arena.training.presets import LORA_RANK
@@ -59,8 +58,6 @@ def rows_at_once(rows: int, *, triage: bool) -> int:
 def fit(trainer: Any, lineage: Lineage, checkpoint: Path | None, output: Output) -> None:
     trainer.remove_callback(PrinterCallback)
     trainer.add_callback(_Progress(output, lineage))
-    if not trainer.args.activation_checkpointing:  # Which allows no cache.
-        trainer.model.register_forward_pre_hook(share_start_in_training, with_kwargs=True)
     if checkpoint:
         output.say(f"Resuming from {checkpoint}.")
     try:

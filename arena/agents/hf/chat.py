@@ -1,7 +1,7 @@
 """Carries the `llm` agent's prompts to a model in this process."""
 
 import json
-import threading
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -10,14 +10,14 @@ from peft import PeftModel
 from transformers import GenerationConfig
 from trl.chat_template_utils import parse_response
 
-from arena.agents.hf.batches import Batches, Tokens
-from arena.agents.hf.loading import PREFILL_CHUNK, load_model, load_tokenizer
+from arena.agents.hf.batches import Padded, Sampling
+from arena.agents.hf.loading import load_model, load_tokenizer
+from arena.agents.hf.memory import keeping_memory
 from arena.agents.hf.messages import for_template
-from arena.agents.hf.shared_start import cache_start, shared_length
+from arena.agents.hf.packed import Packed, can_pack
 from arena.agents.llm.chat import Completion, Form, Message, ToolCall, as_function
 from arena.agents.llm.errors import ContextOverflow
 from arena.agents.llm.options import LLMOptions
-from arena.errors import ArenaError
 
 TEMPERATURE = 0.08
 
@@ -26,22 +26,20 @@ class LocalChat:
     def __init__(self, model: str, options: LLMOptions) -> None:
         self.model = model
         self._tokenizer = load_tokenizer(model, tools=options.native_tools)
-        network = load_model(model)
-        # Merging is faster, but would round a small update away in 16 bits.
-        merges = isinstance(network, PeftModel) and network.dtype == torch.float32
-        self._network = (network.merge_and_unload() if merges else network).eval()
-        self._context = self._network.config.max_position_embeddings
+        network = _ready_to_play(load_model(model))
+        self._context = network.config.max_position_embeddings
         self.options = replace(
             options,
             temperature=TEMPERATURE if options.temperature is None else options.temperature,
             max_tokens=min(options.reply_tokens, options.max_tokens or self._context // 4),
         )
-        ends = self._network.generation_config.eos_token_id
+        ends = network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
-        self._network.generation_config = GenerationConfig()  # Only the run file's settings shape the replies.
-        self._batches = Batches(self._generate)
-        self._closed = False
-        self._generating = threading.Lock()
+        network.generation_config = GenerationConfig()  # Only the run file's settings shape the replies.
+        sampling = Sampling(self.options.temperature or 0, self.options.reply_tokens, self._ends)
+        self._batches = (Packed if can_pack(network) else Padded)(network, sampling)
+        self._memory = ExitStack()
+        self._memory.enter_context(keeping_memory())
 
     def complete(self, messages: list[Message], form: Form) -> Completion:
         tools = [as_function(tool) for tool in form.tools] or None
@@ -63,41 +61,17 @@ class LocalChat:
         return Completion(text, cut_off, len(asked), len(said), calls)
 
     def close(self) -> None:
-        """Waits for the next token, because Python aborts if it exits while a thread is inside torch."""
-        self._closed = True
-        with self._generating:
-            self._network = None  # At once: the next model may need its memory.
+        self._batches.close()
+        self._memory.close()
 
-    def _generate(self, prompts: list[Tokens]) -> list[Tokens]:
-        with self._generating:
-            if self._closed:
-                raise ArenaError("The run has ended.")
-            with torch.inference_mode():
-                return [self._to_its_end(reply) for reply in self._continue(prompts)]
 
-    def _continue(self, prompts: list[Tokens]) -> Any:
-        network, pad, temperature = self._network, self._tokenizer.pad_token_id, self.options.temperature
-        shared = shared_length(network, [prompt[:-1] for prompt in prompts])
-        width = max(map(len, prompts))
-
-        def padded(rows: list[Tokens], filler: int) -> torch.Tensor:
-            even = [row[:shared] + [filler] * (width - len(row)) + row[shared:] for row in rows]
-            return torch.tensor(even, device=network.device)
-
-        ids = padded(prompts, pad)
-        sampling = {"do_sample": True, "temperature": temperature, "top_k": 0} if temperature else {}
-        replies = network.generate(
-            input_ids=ids,
-            attention_mask=padded([[1] * len(prompt) for prompt in prompts], 0),
-            cache=cache_start(network, ids[0, :shared], len(prompts)) if shared else None,
-            prefill_chunk_size=PREFILL_CHUNK,
-            max_new_tokens=self.options.reply_tokens,
-            eos_token_id=list(self._ends),
-            pad_token_id=pad,
-            stopping_criteria=[lambda ids, scores: torch.full([len(ids)], self._closed, device=ids.device)],
-            **sampling,
-        )
-        return replies[:, width:].tolist()
-
-    def _to_its_end(self, reply: Tokens) -> Tokens:
-        return reply[: next((at for at, token in enumerate(reply, 1) if token in self._ends), None)]
+def _ready_to_play(network: Any) -> Any:
+    """Merging an adapter is faster, but would round a small update away in 16 bits."""
+    if isinstance(network, PeftModel) and network.dtype == torch.float32:
+        network = network.merge_and_unload()
+    elif isinstance(network, PeftModel):
+        network = network.get_base_model()
+        for name, weights in network.named_parameters():
+            if "lora_" in name:  # They were trained in 16 bits too, by autocast.
+                weights.data = weights.data.to(network.dtype)
+    return network.eval()

@@ -12,7 +12,8 @@ from arena.wire import first_problem
 FILE_NAME = "training.json"
 ADAPTER_FILE = "adapter_config.json"
 
-Method = Literal["sft", "grpo", "lora"]  # The last is for an adapter from another trainer.
+# RFT is SFT on the model's own solved episodes. `lora` is for an adapter from another trainer.
+Method = Literal["sft", "rft", "grpo", "lora"]
 
 
 class Lineage(BaseModel):
@@ -35,6 +36,16 @@ def read_lineage(model: str | Path) -> Lineage:
         return Lineage.model_validate_json(path.read_text("utf-8-sig", "replace"))
     except ValidationError as error:
         raise BadInput(f"{path} is damaged: {first_problem(error)}. Restore it, or delete it.") from None
+
+
+class _Adapter(BaseModel):
+    base_model_name_or_path: str
+
+
+def base_of(model: str) -> str:
+    """The model that an adapter was trained from. Any other model is its own base."""
+    path = Path(model, ADAPTER_FILE)
+    return _Adapter.model_validate_json(path.read_bytes()).base_model_name_or_path if path.is_file() else model
 
 
 def write_lineage(folder: Path, lineage: Lineage) -> None:

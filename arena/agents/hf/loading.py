@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 from huggingface_hub import constants
-from peft import PeftConfig, PeftModel
+from peft import PeftModel
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 from transformers.utils import logging
 from trl.chat_template_utils import add_response_schema, qwen2_5_chat_template, supports_tool_calling
 
-from arena.agents.hf.lineage import ADAPTER_FILE, FILE_NAME
+from arena.agents.hf.lineage import ADAPTER_FILE, FILE_NAME, base_of
 from arena.errors import BadInput
 
 CHATML_START = "<|im_start|>"
@@ -45,8 +45,7 @@ def load_model(name: str) -> Any:
     """With its LoRA adapter, if `name` is one, ready to be trained further."""
     with _loading(name):
         is_adapter = Path(name, ADAPTER_FILE).is_file()
-        base = PeftConfig.from_pretrained(name).base_model_name_or_path if is_adapter else name
-        model = AutoModelForCausalLM.from_pretrained(base, dtype=weight_type())
+        model = AutoModelForCausalLM.from_pretrained(base_of(name), dtype=weight_type())
         model = PeftModel.from_pretrained(model, name, is_trainable=True) if is_adapter else model
     return model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from arena.agents.hf.lineage import Lineage, read_lineage
+from arena.agents.hf.lineage import Lineage, base_of, read_lineage
 from arena.agents.llm.chat import Chat
 from arena.agents.llm.options import LLMOptions
 from arena.errors import BadInput
@@ -31,12 +31,12 @@ def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, s
         native_tools=options.native_tools or lineage.native_tools,
     )
     chat = LocalChat(options.model, prompted)
-    return chat, chat.options, _described(Path(options.model), lineage)
+    return chat, chat.options, _described(options.model, lineage)
 
 
-def _described(folder: Path, lineage: Lineage) -> dict[str, str]:
+def _described(model: str, lineage: Lineage) -> dict[str, str]:
     """The digest keeps a run from being resumed with other weights under the same name."""
-    weights = folder / ADAPTER_WEIGHTS
-    return {"policy": lineage.policy} | (
+    weights = Path(model, ADAPTER_WEIGHTS)
+    return {"policy": lineage.policy, "base_model": base_of(model)} | (
         {"weights": sha256(weights.read_bytes()).hexdigest()} if weights.is_file() else {}
     )

@@ -1,50 +1,72 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from arena.agents.hf.batches import BATCH, Batches
-from arena.agents.llm.chat import Form
-from arena.agents.llm.history import History
-from arena.agents.llm.options import LLMOptions
-from arena.tracks.registry import opening_of
-from arena.wire import Reset
+from arena.errors import ArenaError
 from tests.extras.training.support import arena, lines_of
 
 
-def test_a_batch_gives_the_replies_that_each_prompt_gets_alone(tiny, monkeypatch):
+def network_of(kind, **more):
+    """With heads that share keys, and weights so large that every earlier token and its position matter."""
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM
+
+    torch.manual_seed(0)
+    size = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 50}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2}
+    return AutoModelForCausalLM.from_config(
+        AutoConfig.for_model(kind, initializer_range=0.4, eos_token_id=None, **size, **heads, **more)
+    ).eval()
+
+
+@pytest.mark.parametrize(("kind", "more"), [("llama", {}), ("mistral", {"sliding_window": 20})])
+def test_conversations_get_the_replies_that_the_library_gives_each_alone(tiny, monkeypatch, kind, more):
     import torch
 
-    from arena.agents.hf.chat import LocalChat
+    from arena.agents.hf import batches, packed
 
-    openings = [opening_of(Reset(task_id=f"triage-{stage}")) for stage in (1, 2, 3, 4)]
-    prompts = [History(opening, 10**6, reasoning=False).messages() for opening in openings]
-    with (
-        closing(LocalChat(str(tiny), LLMOptions(temperature=0, max_tokens=8))) as chat,
-        ThreadPoolExecutor(4) as threads,
-    ):
-        for name, weights in chat._network.named_parameters():  # So that a token's position matters.
-            if "self_attn" in name:
-                torch.nn.init.normal_(weights, std=0.3)
-        alone = [chat.complete(prompt, Form()) for prompt in prompts]
-        monkeypatch.setattr("arena.agents.hf.chat.PREFILL_CHUNK", 50)
-        assert list(threads.map(lambda prompt: chat.complete(prompt, Form()), prompts)) == alone
-    assert len({each.text for each in alone}) > 1
+    for name, value in {"PREFILL_CHUNK": 30, "GROWTH": 2, "BATCH": 3}.items():
+        monkeypatch.setattr(packed, name, value)
+    network, plain, computed = network_of(kind, **more), network_of(kind, **more), []
+    network.get_input_embeddings().register_forward_hook(lambda _, given, __: computed.append(given[0].numel()))
+    assert packed.can_pack(network) == (kind == "llama")
+
+    def converse(answer, seed):
+        chance, tokens = random.Random(seed), list(range(1, 41))
+        for _ in range(3):
+            tokens += chance.choices(range(50), k=chance.randint(1, 40))
+            tokens += answer(list(tokens))
+        return tokens
+
+    def alone(prompt):
+        said = plain.generate(torch.tensor([prompt]), max_new_tokens=6, eos_token_id=7, pad_token_id=7)
+        return said[0, len(prompt) :].tolist()
+
+    kind = packed.Packed if packed.can_pack(network) else batches.Padded
+    with closing(kind(network, batches.Sampling(0, 6, {7}))) as model, ThreadPoolExecutor(5) as threads:
+        talks = list(threads.map(partial(converse, model.answer), range(5)))
+        assert talks == [converse(alone, seed) for seed in range(5)]
+        assert (sum(computed) < sum(map(len, talks))) == (kind is packed.Packed)
+        with pytest.raises(IndexError):
+            model.answer([50])
+        assert model.answer([1, 2]) == alone([1, 2])
+    with pytest.raises(ArenaError, match="has ended"):
+        model.answer([1])
 
 
-def test_every_caller_gets_its_own_reply_or_the_failure():
-    sizes = []
+@pytest.mark.parametrize("queries", [30, 250])
+def test_attention_in_blocks_gives_torchs_outputs_and_gradients(tiny, queries):
+    import torch
 
-    def generate(prompts):
-        sizes.append(len(prompts))
-        return [[1 // prompt[0] + prompt[0], *prompt[1:]] for prompt in prompts]
+    from arena.agents.hf.attention import attend, in_blocks
 
-    batches, prompts = Batches(generate), [[2 + number % 7] * (1 + number % 5) for number in range(50)]
-    with ThreadPoolExecutor(40) as threads:
-        assert list(threads.map(batches.answer, prompts)) == prompts
-    assert (sum(sizes), max(sizes)) == (50, BATCH)
-    with pytest.raises(ZeroDivisionError):
-        batches.answer([0])
+    inputs = [torch.randn(2, *shape, 8, requires_grad=True) for shape in ((6, queries), (2, 250), (2, 250))]
+    outputs = [way(*inputs, 0.3) for way in (in_blocks, attend)]  # In float32, the second is torch's.
+    found = [[each, *torch.autograd.grad(each.square().sum(), inputs)] for each in outputs]
+    torch.testing.assert_close(*found, rtol=1e-3, atol=1e-4)
 
 
 def test_a_report_names_the_policy_and_counts_valid_replies(tiny, warmed, tmp_path):
@@ -55,20 +77,23 @@ def test_a_report_names_the_policy_and_counts_valid_replies(tiny, warmed, tmp_pa
     assert "(base model)" in said
     assert "(model after SFT)" in said
     assert "Valid format % 3 0.0 100.0 +100.0" in said
-    assert "weights" in lines_of(tmp_path / "sft.jsonl")[0]["settings"]
+    settings = lines_of(tmp_path / "sft.jsonl")[0]["settings"]
+    assert "weights" in settings
+    assert settings["base_model"] == str(tiny)
 
 
 def test_its_tool_calls_reach_the_box(tiny, monkeypatch, tmp_path):
-    from arena.agents.hf.chat import LocalChat
+    from arena.agents.hf.batches import Batches
+    from arena.agents.hf.loading import load_tokenizer
 
-    prompts = []
+    prompts, tokenizer = [], load_tokenizer(str(tiny), tools=True)
 
-    def generate(chat, batch):
-        prompts.append(chat._tokenizer.decode(batch[0]))
+    def answer(_, prompt):
+        prompts.append(tokenizer.decode(prompt))
         call = '\n<tool_call>\n{"name": "run_command", "arguments": {"command": "id -un"}}\n</tool_call>'
-        return [chat._tokenizer.encode(f"Look.{call}{call}<|im_end|>")]
+        return tokenizer.encode(f"Look.{call}{call}<|im_end|>")
 
-    monkeypatch.setattr(LocalChat, "_generate", generate)
+    monkeypatch.setattr(Batches, "answer", answer)
     case = ["--task-ids", "T01", "--seeds", 0, "--max-steps", 3, "--out", "run.jsonl"]
     arena("run", "--agent", "hf", "--model", tiny, "--native-tools", *case)
     steps = lines_of(tmp_path / "run.jsonl")[1]["steps"]

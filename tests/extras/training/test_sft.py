@@ -50,19 +50,16 @@ def test_a_resumed_run_ends_with_the_same_weights(warmed, tiny, triage_data, tmp
     assert largest_change(weights_of(warmed), weights_of(folder)) < 1e-5
 
 
-def test_sharing_the_start_changes_neither_loss_nor_gradients(warmed, triage_data, tmp_path):
+def test_the_short_cuts_on_a_cpu_change_neither_loss_nor_gradients(warmed, triage_data, tmp_path):
     import torch
-
-    from arena.agents.hf.shared_start import share_start_in_training
+    from trl import SFTTrainer
 
     trainer = trainer_for(warmed, triage_data, tmp_path)
     model, batch = trainer.model.train(), trainer.data_collator([trainer.train_dataset[row] for row in range(4)])
     tokens, found = [], []
     model.get_input_embeddings().register_forward_hook(lambda _, given, __: tokens.append(given[0].numel()))
-    for shares in (False, True):
-        if shares:
-            model.register_forward_pre_hook(share_start_in_training, with_kwargs=True)
-        loss = trainer.compute_loss(model, dict(batch))
+    for kind in (SFTTrainer, type(trainer)):
+        loss = kind.compute_loss(trainer, model, dict(batch))
         found.append([loss, *torch.autograd.grad(loss, [each for each in model.parameters() if each.requires_grad])])
     torch.testing.assert_close(*found, rtol=1e-3, atol=1e-5)
     assert sum(tokens[1:]) < 0.6 * tokens[0]
