@@ -1,15 +1,8 @@
 """Whether one run's model was trained from another's. Only then are the two a before and an after."""
 
-import json
-from contextlib import suppress
-from functools import lru_cache
-from hashlib import file_digest
 from itertools import permutations
-from pathlib import Path
 from typing import Literal
 
-from arena.agents.hf.lineage import ADAPTER_FILE
-from arena.agents.hf.player import ADAPTER_WEIGHTS
 from arena.reports.policies import trainings_of
 from arena.viewer.leagues import League
 from arena.viewer.run import Run
@@ -27,27 +20,16 @@ def relation(before: Run, after: Run) -> Relation:
 
 
 def usual_pair(leagues: list[League]) -> tuple[Run, Run] | None:
-    """The least and the most trained of one model, on the same cases."""
+    """The least and the most trained of one model, on the same cases. Live hosts come first, then the most cases."""
 
-    def merit(pair: tuple[Run, Run]) -> tuple[bool, int]:
+    def merit(pair: tuple[Run, Run]) -> tuple[bool, bool, int, int]:
         earlier, later = (len(trainings_of(run.header) or ()) for run in pair)
-        return relation(*pair) == "trained", later - earlier
+        rows = pair[1].results.rows.values()
+        return relation(*pair) == "trained", any(row.track == "host" for row in rows), later - earlier, len(rows)
 
     pairs = (pair for league in leagues for pair in permutations(league.ranks, 2) if relation(*pair) != "unrelated")
     return max(pairs, key=merit, default=None)
 
 
 def _base_of(run: Run) -> str | None:
-    return _trained_from(run.agent, str(run.header.settings.get("weights"))) if trainings_of(run.header) else run.agent
-
-
-@lru_cache(maxsize=256)
-def _trained_from(folder: str, digest: str) -> str | None:
-    """A trained model's folder names its base. It counts only while it holds the weights that played the run."""
-    settings, weights = Path(folder, ADAPTER_FILE), Path(folder, ADAPTER_WEIGHTS)
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        if settings.is_file() and weights.is_file():
-            with weights.open("rb") as file:
-                if file_digest(file, "sha256").hexdigest() == digest:
-                    return str(json.loads(settings.read_bytes())["base_model_name_or_path"])
-    return None
+    return run.header.settings.get("base_model") if trainings_of(run.header) else run.agent

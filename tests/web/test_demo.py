@@ -1,6 +1,5 @@
 import json
 import re
-from hashlib import sha256
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -50,12 +49,26 @@ def test_it_asks_for_runs_and_shows_their_text_as_text(visitor):
     assert_all_is_text(page)
 
 
+def test_it_opens_on_live_boxes(visitor):
+    for name, policy, task, track, seeds in [
+        ("triage-base", "base", "triage-1", "triage", 3),
+        ("triage-last", "sft+grpo", "triage-1", "triage", 3),
+        ("few-base", "base", "T08", "host", 1),
+        ("few-last", "sft", "T08", "host", 1),
+        ("base", "base", "T02", "host", 2),
+        ("last", "sft", "T02", "host", 2),
+    ]:
+        records = [episode(task, seed, policy != "base", track=track) for seed in range(seeds)]
+        model = "small" if policy == "base" else name
+        save(f"{name}.jsonl", records, model, agent="hf", policy=policy, base_model="small")
+    page = visitor.open("/demo")
+    expect(page.locator(".summary h2")).to_have_text(["Before: small", "After: last"])
+    expect(page.locator(".case h2")).to_have_text(["T02, seed 0", "T02, seed 1"])
+
+
 def test_only_a_model_and_its_own_base_are_before_and_after(visitor):
-    Path("tuned").mkdir()
-    Path("tuned/adapter_config.json").write_text('{"base_model_name_or_path": "small"}')
-    Path("tuned/adapter_model.safetensors").write_bytes(b"weights")
     save("other.jsonl", [episode(solved=False)], "other", agent="hf", policy="base")
-    save("tuned.jsonl", [episode()], "tuned", agent="hf", policy="sft", weights=sha256(b"weights").hexdigest())
+    save("tuned.jsonl", [episode()], "tuned", agent="hf", policy="sft", base_model="small")
     page = visitor.open("/demo")
     expect(page.locator(".summary h2")).to_have_text(["A: other", "B: tuned"])
     expect(page.locator("main")).not_to_contain_text(re.compile("before|after:", re.IGNORECASE))

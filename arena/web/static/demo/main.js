@@ -18,7 +18,7 @@ const RELATIONS = {
   unknown: {
     title: "Less and more training",
     sides: ["Less trained", "More trained"],
-    caveat: "Nothing here confirms that both come from one base model. A trained model's folder names its base, and no folder here holds the weights that played.",
+    caveat: "Nothing here confirms that both come from one base model. The trained model's run file does not name its base.",
   },
   unrelated: {
     title: "Two runs side by side",
@@ -60,8 +60,8 @@ async function content(at) {
   const found = await index;
   title = RELATIONS.trained.title;
   if (allRuns(found).length < 2) {
-    return el("section.empty", el("h2", "It takes two runs"), el("p", "Play the same cases before and after training, into runs/:"),
-      el("p", el("code", "arena run --suite triage --agent hf --model MODEL")));
+    return el("section.empty", el("h2", "It takes two runs"), el("p", "Train a model on live boxes, and play the same cases before and after:"),
+      el("p", el("code", "arena train recipe --out models/responder && arena serve --runs models/responder/runs")));
   }
   const usual = at.before && at.after ? [] : await usualRuns(found);
   const runs = FIELDS.map((field, side) => chooseRun(found, at, field, usual[side]));
