@@ -1,4 +1,4 @@
-"""`arena train sft` and `arena train grpo`"""
+"""`arena train recipe`, `arena train sft` and `arena train grpo`"""
 
 import shlex
 from pathlib import Path
@@ -11,11 +11,21 @@ from arena.cli import options as opt
 from arena.cli.command import Command
 from arena.errors import BadInput
 from arena.extras import require_training
-from arena.training.presets import GROUP_SIZE, PRESETS, Preset, PresetName
+from arena.training.presets import (
+    GROUP_SIZE,
+    PRESETS,
+    ROUND_SEEDS,
+    ROUNDS,
+    TEACHER_SEEDS,
+    TEST_SEEDS,
+    Preset,
+    PresetName,
+)
 
 if TYPE_CHECKING:
     from arena.runs.plan import Plan
     from arena.training.evidence import Summary
+    from arena.training.recipe.outcome import Outcome
     from arena.training.trainers import Output
 
 train = typer.Typer(help="Train a model with LoRA. It needs the train extra.", no_args_is_help=True)
@@ -38,6 +48,46 @@ ContextTokens = Annotated[
     int | None, Option(min=1, help="The longest episode.", show_default=_by_preset("context_tokens"))
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Of the training, and so of its cases.")]
+
+
+@train.command(cls=Command)
+def recipe(
+    out: Annotated[Path, Option(help="The folder for the models, runs and results. If it exists, the recipe resumes.")],
+    model: Model = None,
+    preset: Machine = None,
+    teacher_seeds: Annotated[int, Option(min=1, max=10_000, help="Of each task, that are shown.")] = TEACHER_SEEDS,
+    rounds: Annotated[int, Option(min=0, max=100, help="Of the model's own play, after SFT.")] = ROUNDS,
+    round_seeds: Annotated[int, Option(min=1, max=10_000, help="Of each task, in each round.")] = ROUND_SEEDS,
+    test_seeds: Annotated[int, Option(min=1, max=10_000, help="Of each task, in the comparison.")] = TEST_SEEDS,
+    learning_rate: Annotated[
+        float | None, Option(min=1e-9, max=1, show_default=_by_preset("recipe_learning_rate"))
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="Of the training. The cases stay the same.")] = 0,
+    backend: opt.Backend = None,
+    image: opt.Image = None,
+    runtime: opt.Runtime = None,
+) -> None:
+    """Teach a model to clean live boxes, improve it on its own play, and compare the stages on test seeds."""
+    require_training()
+    from arena.backends.choice import choose_backend
+    from arena.cli.progress import ProgressBar
+    from arena.cli.running import open_pool
+
+    usual = _preset(preset)
+    from arena.agents.hf.loading import load_tokenizer
+    from arena.training.recipe.folder import Settings, open_recipe
+    from arena.training.recipe.stages import Recipe
+
+    settings = Settings(
+        model=model or usual.model,
+        teacher_seeds=teacher_seeds,
+        round_seeds=round_seeds,
+        learning_rate=learning_rate or usual.recipe_learning_rate,
+        seed=seed,
+    )
+    load_tokenizer(settings.model, tools=False)  # A wrong name is refused before the folder is tied to it.
+    with open_recipe(out, settings) as folder, open_pool(choose_backend(backend, image, runtime), boxes=True) as pool:
+        _show_outcome(Recipe(folder, settings, pool, _say, ProgressBar).run(rounds, test_seeds), out)
 
 
 @train.command(cls=Command)
@@ -168,11 +218,40 @@ def _preset(name: PresetName | None) -> Preset:
 
 
 def _output(folder: Path, save_every: int) -> "Output":
-    from arena.console import err
-    from arena.text import one_line
     from arena.training.trainers import Output
 
-    return Output(folder, save_every, lambda line: err.print(one_line(line)))
+    return Output(folder, save_every, _say)
+
+
+def _say(line: str) -> None:
+    from arena.console import err
+    from arena.text import one_line
+
+    err.print(one_line(line))
+
+
+def _show_outcome(outcome: "Outcome", folder: Path) -> None:
+    from arena.cli.report_tables import cells, new_table
+    from arena.console import out
+    from arena.reports.formats import written
+    from arena.text import one_line
+
+    stages = new_table("Test cases", "Stage", "n", "Solved %", "95% interval", "Score", "Collateral %")
+    gains = new_table("Test cases", "Gain", "n", "Solved %", "Paired 95% interval")
+    for group, figures in outcome.tests.items():
+        for stage, found in figures.stages.items():
+            solved, _, interval = cells(found["solved"], "solved", False)
+            harm = written(found["collateral"].mean, "collateral") if "collateral" in found else "-"
+            score = written(found["score"].mean, "score")
+            stages.add_row(group, stage, str(found["solved"].cases), solved, interval, score, harm)
+        for name, found in figures.gains.items():
+            gain, _, interval = cells(found["solved"], "solved", True)
+            gains.add_row(group, name, str(found["solved"].cases), gain, interval)
+    out.print(stages, gains, soft_wrap=False)
+    for warning in outcome.warnings:
+        out.print(one_line(f"Warning: {warning}"), style="yellow")
+    out.print(one_line(f"The trained model is {outcome.model}. results.json and curves.png are in {folder}."))
+    out.print(one_line(f"To see before and after at /demo: arena serve --runs {shlex.quote(str(folder / 'runs'))}"))
 
 
 def _show(summary: "Summary", folder: Path, plan: "Plan") -> None:

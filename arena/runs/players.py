@@ -15,6 +15,7 @@ from arena.agents.llm.agent import LLMAgent
 from arena.agents.llm.options import LLMOptions
 from arena.agents.llm.relay import Carry, RelayChat, carry_by_terminal
 from arena.agents.playbook import Playbook
+from arena.agents.playbook.teacher import Teacher
 from arena.errors import BadInput
 from arena.records import EpisodeRecord
 from arena.runs.loop import MakePlayer
@@ -31,6 +32,7 @@ from threats.genomes import SELFPLAY_HUNT, SELFPLAY_TRIAGE
 
 BUILT_IN: dict[str, MakeAgent] = {
     "playbook": lambda reset: Playbook(),
+    "teacher": lambda reset: Teacher(),
     "oracle": Oracle,
     "random": random_agent,
     "classifier": classifier_agent,

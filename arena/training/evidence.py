@@ -16,7 +16,7 @@ from arena.training.plots import draw_training
 from arena.training.rollout import Rollout
 from arena.training.signs import WINDOW, earliest, latest, warnings_for
 
-FOLDER = "evidence"
+FOLDER, LOG_FILE = "evidence", "log-history.jsonl"
 
 Say = Callable[[str], None]
 
@@ -74,7 +74,7 @@ class Evidence:
         )
         files = {
             "summary.json": summary.model_dump_json(indent=2).encode() + b"\n",
-            "log-history.jsonl": "".join(json.dumps(entry) + "\n" for entry in state.log_history).encode(),
+            LOG_FILE: "".join(json.dumps(entry) + "\n" for entry in state.log_history).encode(),
             **draw_training(state.log_history, scored, summary.classes),
         }
         for name, content in files.items():

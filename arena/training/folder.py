@@ -21,8 +21,19 @@ def open_folder(folder: Path, lineage: Lineage) -> Iterator[Path | None]:
         _check_same(folder, read_lineage(folder), lineage)
     elif (folder / ADAPTER_FILE).exists():
         raise BadInput(f"{folder} holds a trained model, and no checkpoint to resume from. Choose another --out.")
-    elif not _is_ours(folder) and (folder.is_file() or any(folder.glob("[!.]*"))):
+    elif not _is_ours(folder) and is_taken(folder):
         raise BadInput(f"{folder} holds something other than a training run. Choose another --out.")
+    with locked(folder):
+        write_lineage(folder, lineage)
+        yield checkpoint
+
+
+def is_taken(folder: Path) -> bool:
+    return folder.is_file() or any(folder.glob("[!.]*"))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / LOCK_NAME).acquire(blocking=False)
@@ -31,8 +42,7 @@ def open_folder(folder: Path, lineage: Lineage) -> Iterator[Path | None]:
     except OSError as error:
         raise ArenaError(f"Cannot write {folder}: {error.strerror}.") from None
     with lock:
-        write_lineage(folder, lineage)
-        yield checkpoint
+        yield
 
 
 def _is_ours(folder: Path) -> bool:

@@ -7,6 +7,11 @@ PresetName = Literal["gpu", "cpu"]
 
 LORA_RANK = 32
 GROUP_SIZE = 8
+# The sizes of `arena train recipe`. The seeds are those of each task.
+TEACHER_SEEDS = 25
+ROUNDS = 3
+ROUND_SEEDS = 18
+TEST_SEEDS = 25
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Preset:
     max_tokens: int
     context_tokens: int
     save_every: int
+    recipe_learning_rate: float
 
 
 PRESETS: dict[PresetName, Preset] = {
@@ -35,6 +41,7 @@ PRESETS: dict[PresetName, Preset] = {
         max_tokens=500,
         context_tokens=32_000,
         save_every=20,
+        recipe_learning_rate=2e-4,
     ),
     "cpu": Preset(
         model="HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -47,5 +54,6 @@ PRESETS: dict[PresetName, Preset] = {
         max_tokens=280,
         context_tokens=8192,
         save_every=4,
+        recipe_learning_rate=5e-4,
     ),
 }
