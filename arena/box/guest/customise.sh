@@ -12,7 +12,7 @@ gcc -O2 -s -Wall -Wextra -Werror -shared -fPIC -Wl,-Bsymbolic,-z,noseparate-code
 gcc -s -shared -nostdlib -x c -o libempty.so /dev/null  # Scenarios copy this to preload a library that does nothing.
 cp /usr/bin/patchelf .
 rm ./*.c
-apt-get purge --yes --autoremove gcc libc6-dev patchelf
+apt-get purge --yes --autoremove -o APT::AutoRemove::SuggestsImportant=false gcc libc6-dev patchelf
 
 install -D init package/usr/sbin/init
 install -D -t package/usr/bin systemctl
@@ -34,6 +34,7 @@ CONTROL
 dpkg-deb --root-owner-group --build package base-services.deb
 dpkg --install base-services.deb
 rm -r package base-services.deb
+ldconfig  # Every program loads the clock, and would otherwise try some forty paths for it.
 
 rm -rf /etc/systemd/system/*.wants /etc/systemd/system/{sshd,syslog}.service /etc/ssh/ssh_host_*
 mkdir -p /etc/systemd/system/multi-user.target.wants /var/quarantine
