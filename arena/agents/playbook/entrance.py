@@ -1,6 +1,10 @@
 """Who got in, and the doors that they could use again: passwords, SSH keys and web shells."""
 
+import base64
+import hashlib
+import re
 import shlex
+from contextlib import suppress
 from typing import NamedTuple
 
 from arena.agents.playbook.notes import mention
@@ -49,9 +53,13 @@ def shut_out_intruders(notes: str) -> Script[list[str]]:
 
 def _unrestricted_keys() -> Script[list[Key]]:
     """Those that are tied to no address or command."""
-    listing = (
-        f'for file in {KEY_FILES}; do grep -s ^ssh- "$file" | while read -r kind text rest; do echo "$file $text '
-        '$(echo $kind $text | ssh-keygen -lf - | cut -d" " -f2) $(find "$file" -ctime -30 | wc -l)"; done; done'
-    )
-    found = (line.split() for line in (yield from run(listing, "Whose keys work?")))
-    return [Key(key[0], key[1], key[2], key[3] == "1") for key in found if len(key) == 4]
+    lines = yield from run(f"grep -sH ^ssh- {KEY_FILES}; find {KEY_FILES} -ctime -30", "Whose keys work?")
+    keys = filter(None, (re.match(r"([^:]+):ssh-\S+\s+(\S+)", line) for line in lines))
+    return [Key(key[1], key[2], _fingerprint(key[2]), key[1] in lines) for key in keys]
+
+
+def _fingerprint(key: str) -> str:
+    """As sshd logs it. A key that is cut short has none."""
+    with suppress(ValueError):
+        return "SHA256:" + base64.b64encode(hashlib.sha256(base64.b64decode(key)).digest()).decode().rstrip("=")
+    return "none"

@@ -91,12 +91,12 @@ def list_programs() -> Script[list[Program]]:
 def _compiled_programs() -> Script[list[Program]]:
     """Those that are running, and that no package has under any name."""
     listing = (
-        'for exe in /proc/[0-9]*/exe; do echo "$(md5sum < $exe) $exe $(readlink $exe)"; done 2>/dev/null '
-        "| grep -vFf <(cut -c -32 /var/lib/dpkg/info/*.md5sums); ss -Htnp state established"
+        "md5sum /proc/[0-9]*/exe 2>/dev/null | grep -vFf <(cut -c -32 /var/lib/dpkg/info/*.md5sums) "
+        '| while read -r sum exe; do echo "$sum $exe $(readlink $exe)"; done; ss -Htnp state established'
     )
     lines = yield from run(listing, "Does anything run that no package installed?")
     programs: dict[str, Program] = {}
-    for running in filter(None, (re.match(r"\w{32}  - (/proc/(\d+)/exe) (\S+)", line) for line in lines)):
+    for running in filter(None, (re.match(r"\w{32} (/proc/(\d+)/exe) (\S+)", line) for line in lines)):
         source, pid, path = running.groups()
         program = programs.setdefault(path, Program(path, source, is_compiled=True))
         program.pids.append(pid)
