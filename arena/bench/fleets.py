@@ -9,7 +9,7 @@ import psutil
 
 from arena.backends.choice import choose_backend
 from arena.bench.measures import BARE_PS, QUIET_S
-from arena.bench.programme import Target, describe_machine, why_no_docker
+from arena.bench.programme import Target, describe_machine
 from arena.bench.served import Served, serve
 from arena.wire import Reset
 
@@ -30,19 +30,16 @@ class FleetFigures:
 @dataclass(frozen=True)
 class FleetBenchmark:
     machine: str
-    rows: list[FleetFigures]  # The second is the baseline, which plays only the first seed.
-    why_no_baseline: str
+    figures: FleetFigures
     targets: list[Target]
 
 
 def run_fleet_benchmark(episodes: int, tell: Callable[[str], None], choice: str | None = None) -> FleetBenchmark:
     backend = choose_backend(choice).usable().name
-    why_not, rows = why_no_docker(backend), []
-    for name, count in [(backend, episodes), *([] if why_not else [("docker", 1)])]:
-        tell(f"Measuring {TASK} on the {name} back end")
-        with serve(name, 2) as server:
-            rows.append(_measure(server, name, count))
-    return FleetBenchmark(describe_machine(), rows, why_not, hold_against_targets(rows[0]))
+    tell(f"Measuring {TASK} on the {backend} back end")
+    with serve(backend, 2) as server:
+        figures = _measure(server, backend, episodes)
+    return FleetBenchmark(describe_machine(), figures, hold_against_targets(figures))
 
 
 def hold_against_targets(figures: FleetFigures) -> list[Target]:

@@ -22,7 +22,7 @@ BARE_PS = Action(command="started=$EPOCHREALTIME; ps aux; echo $started $EPOCHRE
 STEPS_PER_EPISODE = 6
 CLIENTS_PER_CORE = 2
 QUIET_S = 2.0
-COMMAND_RUNS = 7
+SPARE_MEMORY_BYTES = 2 << 30  # No more episodes are opened once less than this is left.
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,14 @@ def measure(server: Served, resets: Sequence[Reset], open_episodes: int) -> Figu
     with ExitStack() as crowd:
         time.sleep(QUIET_S)  # The kernel frees a box's memory a little after its end.
         available = psutil.virtual_memory().available
-        for reset in itertools.islice(itertools.cycle(resets), open_episodes):
+        for opened, reset in enumerate(itertools.cycle(resets), 1):
             client = crowd.enter_context(server.client())
             client.reset(reset)
             client.step(PS)  # The first step starts the shell.
+            if opened == open_episodes or psutil.virtual_memory().available < SPARE_MEMORY_BYTES:
+                break
         time.sleep(QUIET_S)
-        mib_each = (available - psutil.virtual_memory().available) / open_episodes / 2**20
+        mib_each = (available - psutil.virtual_memory().available) / opened / 2**20
         idle_cpu_percent = _idle_cpu_percent(server)
         crowded_step_ms, _ = _step_and_bare_ms(server, resets)
     return Figures(
@@ -65,7 +67,7 @@ def measure(server: Served, resets: Sequence[Reset], open_episodes: int) -> Figu
         episodes_per_s=episodes_per_s,
         cpu_ms_per_episode=cpu_ms_per_episode,
         steps_per_episode=steps_per_episode,
-        open_episodes=open_episodes,
+        open_episodes=opened,
         mib_each=mib_each,
         crowded_step_ms=crowded_step_ms,
         idle_cpu_percent=idle_cpu_percent,
@@ -77,13 +79,13 @@ def warm_up(server: Served, resets: Sequence[Reset]) -> None:
     _throughput(server, list(itertools.islice(itertools.cycle(resets), len(resets) * usable_cores())))
 
 
-def command_s(command: Sequence[str]) -> float:
+def command_s(command: Sequence[str], runs: int = 7) -> float:
     def once() -> float:
         started = time.perf_counter()
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - started
 
-    return median(once() for _ in range(COMMAND_RUNS))
+    return median(once() for _ in range(runs))
 
 
 def _reset_ms(server: Served, resets: Sequence[Reset], *, ahead: bool) -> float:

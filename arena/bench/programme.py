@@ -5,23 +5,37 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import psutil
 
 from arena.backends.choice import choose_backend
+from arena.bench.baselines import bubblewrap_ms, figures_of
 from arena.bench.measures import CLIENTS_PER_CORE, Figures, command_s, measure, warm_up
 from arena.bench.served import ARENA, serve
-from arena.box.backend import shortfall
 from arena.box.supervisor.rlimits import allow_many_open_files
 from arena.cores import usable_cores
-from arena.errors import BadInput
+from arena.runs.plan import make_plan
 from arena.wire import Reset
+from threats.suites import CLASSICS, HUNTS
 
-# The first group opens as many episodes as asked. The other groups and the baseline open this share of them.
-SMALLER_CROWD = 1 / 8
-MIB_TO_SPARE_EACH = 40
+SMALLER_CROWD = 32  # Of the baseline, and of the full hosts.
+FLEET_EPISODES = 2
 IDLE_NOISE_PERCENT = 1  # The kernel counts in hundredths of a second, and the server itself is included.
+
+
+@dataclass(frozen=True)
+class Group:
+    """Episodes that are measured together, and how many of them are then left open."""
+
+    name: str
+    resets: list[Reset]
+    crowd: int
+
+    @classmethod
+    def of(cls, name: str, tasks: Sequence[str], episodes: int, crowd: int) -> "Group":
+        return cls(name, list(islice(make_plan(list(tasks), f"0-{episodes}"), episodes)), crowd)
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,7 @@ class Row:
 @dataclass(frozen=True)
 class Target:
     measure: str
-    value: float | None  # None without a baseline.
+    value: float | None  # None without its baseline.
     limit: str
     met: bool | None
 
@@ -44,66 +58,63 @@ class Target:
 class Benchmark:
     machine: str
     rows: list[Row]
-    baseline: Row | None
-    why_no_baseline: str
+    baseline: Figures | None  # Of the other installation, on the first row's tasks.
+    bubblewrap_ms: float | None
     commands_s: dict[str, float]
     targets: list[Target]
 
 
+def usual_groups(episodes: int, crowd: int) -> list[Group]:
+    return [
+        Group.of("T01 to T12", CLASSICS, episodes, crowd),
+        Group.of("hunts", [*HUNTS, "hunt-clean"], max(1, episodes // 3), min(crowd, SMALLER_CROWD)),
+        *(Group.of(task, [task], FLEET_EPISODES, FLEET_EPISODES) for task in ("fleet-small", "fleet-large")),
+    ]
+
+
 def run_benchmark(
-    groups: Mapping[str, Sequence[Reset]], open_episodes: int, tell: Callable[[str], None], choice: str | None = None
+    groups: Sequence[Group], tell: Callable[[str], None], choice: str | None = None, against: Path | None = None
 ) -> Benchmark:
-    """The first group is the one that has a baseline and targets."""
-    if open_episodes > (room := psutil.virtual_memory().available // (MIB_TO_SPARE_EACH << 20)):
-        raise BadInput(f"This machine's free memory is too little for {open_episodes} episodes. Give --open {room}.")
+    """The first group is the one that has baselines and targets."""
     allow_many_open_files()
-    backend, fewer = choose_backend(choice).usable().name, max(1, int(open_episodes * SMALLER_CROWD))
-    first, *others = groups
-
-    def rows_of(backend: str, crowds: dict[str, int]) -> list[Row]:
-        rows = []
-        with serve(backend, open_episodes + CLIENTS_PER_CORE * usable_cores()) as server:
-            for name, crowd in crowds.items():
-                tell(f"Measuring {name} on the {backend} back end")
-                warm_up(server, [reset for reset in groups[name] if reset.seed == 0])
-                rows.append(Row(backend, name, len(groups[name]), measure(server, groups[name], crowd)))
-        return rows
-
+    backend, first, baseline, rows = choose_backend(choice).usable().name, groups[0], None, []
+    if against:
+        tell(f"Measuring {against}")
+        baseline = figures_of(against, first.resets, min(first.crowd, SMALLER_CROWD))
     commands = {"arena --help": [*ARENA, "--help"], "arena tasks": [*ARENA, "tasks"]}
     commands_s = {name: command_s(command) for name, command in commands.items()}
-    rows = rows_of(backend, {first: open_episodes} | dict.fromkeys(others, fewer))
-    why_not = why_no_docker(backend)
-    baseline = None if why_not else rows_of("docker", {first: fewer})[0]
-    targets = hold_against_targets(rows[0].figures, baseline.figures if baseline else None, commands_s)
+    bare_ms = bubblewrap_ms()
+    with serve(backend, max(group.crowd for group in groups) + CLIENTS_PER_CORE * usable_cores()) as server:
+        for group in groups:
+            tell(f"Measuring {group.name} on the {backend} back end")
+            warm_up(server, [reset for reset in group.resets if reset.seed == 0])
+            rows.append(Row(backend, group.name, len(group.resets), measure(server, group.resets, group.crowd)))
+    targets = hold_against_targets(rows[0].figures, baseline, bare_ms, commands_s)
     if backend.startswith("vm"):
         targets = hold_against_vm_targets(rows[0].figures)
     commands_s["python -c pass"] = command_s([sys.executable, "-c", "pass"])
-    return Benchmark(describe_machine(), rows, baseline, why_not, commands_s, targets)
+    return Benchmark(describe_machine(), rows, baseline, bare_ms, commands_s, targets)
 
 
-def why_no_docker(backend: str) -> str:
-    """Nothing, if it can be the baseline of `backend`."""
-    if backend == "docker":
-        return "Docker is the back end."
-    return " ".join(shortfall(next(choose_backend("docker").candidates()).prerequisites()).split())
-
-
-def hold_against_targets(ours: Figures, docker: Figures | None, commands_s: Mapping[str, float]) -> list[Target]:
-    def at_most(measure: str, value: float, limit: float) -> Target:
-        return Target(measure, value, f"at most {limit:g}", value <= limit)
+def hold_against_targets(
+    ours: Figures, baseline: Figures | None, bare_ms: float | None, commands_s: Mapping[str, float]
+) -> list[Target]:
+    def at_most(measure: str, value: float | None, limit: float) -> Target:
+        return Target(measure, value, f"at most {limit:g}", None if value is None else value <= limit)
 
     def at_least(measure: str, value: float | None, limit: float) -> Target:
         return Target(measure, value, f"at least {limit:g}", None if value is None else value >= limit)
 
+    gain = ours.episodes_per_s / baseline.episodes_per_s if baseline else None
     return [
-        at_least("reset, times faster than Docker", docker.reset_ms / ours.reset_ms if docker else None, 8),
-        at_most("reset, ms", ours.reset_ms, 70),
+        at_most("reset, in bare bubblewrap starts", bare_ms and ours.reset_ms / bare_ms, 8),
         at_most("reset made ahead, ms", ours.reset_ahead_ms, 30),
-        at_most("ps aux step, times the bare command", ours.step_ms / ours.bare_command_ms, 2),
-        at_least("oracle episodes a second", ours.episodes_per_s, 10),
-        at_most(f"MiB each, with {ours.open_episodes} open", ours.mib_each, 15),
+        at_most("ps aux step, times the bare command", ours.step_ms / ours.bare_command_ms, 1.5),
+        at_least("oracle episodes a second, times the baseline", gain, 4),
+        at_least("episodes open at once", ours.open_episodes, 1000),
+        at_most("MiB for each of those", ours.mib_each, 8),
         at_most("CPU while they idle, % of a core", ours.idle_cpu_percent, IDLE_NOISE_PERCENT),
-        at_most("step with those open, times one alone", ours.crowded_step_ms / ours.step_ms, 1.5),
+        at_most("step beside those, times one alone", ours.crowded_step_ms / ours.step_ms, 1.2),
         *(at_most(f"{command}, s", seconds, 0.5) for command, seconds in commands_s.items()),
     ]
 

@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 import psutil
 from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from arena.errors import ArenaError
 from arena.wire import Action, Reset
@@ -25,8 +25,8 @@ TIMEOUT_S = 300
 
 
 class Client:
-    def __init__(self, url: str, headers: dict[str, str]) -> None:
-        self._socket = connect(url, additional_headers=headers, proxy=None, ping_interval=None, max_size=None)
+    def __init__(self, connection: ClientConnection) -> None:
+        self._socket = connection
         self.seconds = 0.0  # From the latest request to its answer.
 
     def reset(self, reset: Reset) -> dict[str, Any]:
@@ -56,9 +56,15 @@ class Served:
     def __init__(self, http: httpx.Client, started: float) -> None:
         self._http, self.started = http, started
 
-    def client(self) -> contextlib.closing[Client]:
-        url = self._http.base_url.copy_with(scheme="ws", path="/ws")
-        return contextlib.closing(Client(str(url), {"Authorization": self._http.headers["Authorization"]}))
+    @contextlib.contextmanager
+    def client(self) -> Iterator[Client]:
+        url = str(self._http.base_url.copy_with(scheme="ws", path="/ws"))
+        headers = {"Authorization": self._http.headers["Authorization"]}
+        with (
+            connect(url, additional_headers=headers, proxy=None, ping_interval=None, max_size=None) as connection,
+            contextlib.closing(Client(connection)) as client,
+        ):
+            yield client
 
     def make_ahead(self, reset: Reset) -> None:
         answer = self._http.post("/ahead", json={"resets": [reset.model_dump()]})

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -40,41 +41,38 @@ FLEET_LABELS = {
 def bench(
     task_ids: Annotated[
         list[str] | None,
-        Option(metavar="ID...", help="Measure these together.", show_default="T01 to T12, then each hunt"),
+        Option(metavar="ID...", help="Measure these together.", show_default="T01 to T12, then hunts, then fleets"),
     ] = None,
-    episodes: Annotated[int, Option(min=1, max=10_000, help="For each measure. The hunts get a quarter.")] = 60,
-    open_episodes: Annotated[int, Option("--open", min=1, max=10_000, help="Episodes to leave open at once.")] = 256,
+    episodes: Annotated[int, Option(min=1, max=10_000, help="For each measure. Hunts and fleets get fewer.")] = 60,
+    open_episodes: Annotated[
+        int, Option("--open", min=1, max=10_000, help="Episodes to leave open at once, if memory allows.")
+    ] = 1000,
+    against: Annotated[
+        Path | None,
+        Option(metavar="PROGRAM", exists=True, dir_okay=False, help="Another version's `arena`, as the baseline."),
+    ] = None,
     fleets: Annotated[
-        int | None, Option(min=1, max=100, metavar="N", help="Measure so many large fleets, and nothing else.")
+        int | None, Option(min=1, max=100, metavar="N", help="Measure an hour in so many large fleets, and no more.")
     ] = None,
     backend: opt.Backend = None,
     as_json: opt.AsJson = False,
 ) -> None:
-    """Measure speed and size through a real server, beside the Docker back end. Use an idle machine."""
-    from itertools import chain, islice
-
+    """Measure speed and size through a real server, beside their baselines. Use an idle machine."""
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
-    from arena.bench.programme import run_benchmark
+    from arena.bench.programme import Group, run_benchmark, usual_groups
     from arena.console import err
     from arena.runs.layers import layers_for
-    from arena.runs.plan import make_plan
-    from arena.wire import Reset
-    from threats.suites import CLASSICS, HUNTS
-
-    def resets(tasks: list[str], count: int) -> list[Reset]:
-        return list(islice(make_plan(tasks, f"0-{count}"), count))
 
     if fleets:
         _bench_fleets(fleets, backend, as_json)
         return
     if task_ids:
-        groups = {" ".join(task_ids): resets(task_ids, episodes)}
+        groups = [Group.of(" ".join(task_ids), task_ids, episodes, open_episodes)]
     else:
-        groups = {"T01 to T12": resets(list(CLASSICS), episodes)}
-        groups |= {hunt: resets([hunt], max(1, episodes // 4)) for hunt in (*HUNTS, "hunt-clean")}
-    prepare_image(choose_backend(backend), layers_for(chain(*groups.values())))
-    benchmark = run_benchmark(groups, open_episodes, err.print, backend)
+        groups = usual_groups(episodes, open_episodes)
+    prepare_image(choose_backend(backend), layers_for(reset for group in groups for reset in group.resets))
+    benchmark = run_benchmark(groups, err.print, backend, against)
     if as_json:
         typer.echo(json.dumps(asdict(benchmark), indent=2))
     else:
@@ -91,30 +89,36 @@ def _bench_fleets(episodes: int, backend: str | None, as_json: bool) -> None:
     if as_json:
         typer.echo(json.dumps(asdict(benchmark), indent=2))
         return
-    figures = plain_table("", *(Column(row.backend, justify="right") for row in benchmark.rows))
+    figures = plain_table("", Column(benchmark.figures.backend, justify="right"))
     for field, label in FLEET_LABELS.items():
-        figures.add_row(label, *(_number(getattr(row, field)) for row in benchmark.rows))
-    _print_tables(benchmark.machine, figures, benchmark.targets, benchmark.why_no_baseline)
+        figures.add_row(label, _number(getattr(benchmark.figures, field)))
+    _print_tables(benchmark.machine, figures, benchmark.targets)
 
 
 def _print(benchmark: "Benchmark") -> None:
     from rich.table import Column
     from rich.text import Text
 
-    from arena.console import plain_table
+    from arena.console import out, plain_table
     from arena.text import one_line
 
     first, *others = benchmark.rows
-    columns = {one_line(first.tasks): first} | ({"Docker": benchmark.baseline} if benchmark.baseline else {})
-    columns |= {row.tasks: row for row in others}
-    heads = [Column(Text(name.replace("hunt-", "hunt\n")), justify="right") for name in columns]
+    columns = {one_line(first.tasks): first.figures} | ({"baseline": benchmark.baseline} if benchmark.baseline else {})
+    columns |= {row.tasks: row.figures for row in others}
+    heads = [Column(Text(name), justify="right") for name in columns]
     figures = plain_table("", *heads, collapse_padding=True)
     for field, label in LABELS.items():
-        figures.add_row(label, *(_number(getattr(row.figures, field)) for row in columns.values()))
-    _print_tables(benchmark.machine, figures, benchmark.targets, benchmark.why_no_baseline)
+        figures.add_row(label, *(_number(getattr(each, field)) for each in columns.values()))
+    _print_tables(benchmark.machine, figures, benchmark.targets)
+    if benchmark.bubblewrap_ms is None:
+        out.print("Install bubblewrap to see a reset beside the start of a bare sandbox.")
+    else:
+        out.print(f"A bare bubblewrap start took {_number(benchmark.bubblewrap_ms)} ms.")
+    if benchmark.baseline is None:
+        out.print("Give --against to compare with another version.")
 
 
-def _print_tables(machine: str, figures: "Table", held: list["Target"], why_no_baseline: str) -> None:
+def _print_tables(machine: str, figures: "Table", held: list["Target"]) -> None:
     from rich.table import Column
     from rich.text import Text
 
@@ -126,8 +130,6 @@ def _print_tables(machine: str, figures: "Table", held: list["Target"], why_no_b
         targets.add_row(verdicts[target.met], target.measure, _number(target.value), target.limit)
     out.print(machine)
     out.print(figures, targets, soft_wrap=False)
-    if why_no_baseline:
-        out.print(f"There is no baseline. {why_no_baseline}")
 
 
 def _number(value: float | None) -> str:

@@ -1,50 +1,50 @@
 """That the benchmark measures and reports. No figure here is held against the clock."""
 
 import json
-import os
-from dataclasses import fields, replace
-from pathlib import Path
+import re
+from dataclasses import replace
 
-import pytest
-
-from arena.bench.measures import Figures
-from arena.bench.programme import hold_against_targets, run_benchmark
-from arena.errors import BadInput
+from arena.backends.choice import choose_backend
+from arena.bench.measures import Figures, measure
+from arena.bench.programme import Benchmark, Row, hold_against_targets
+from arena.bench.served import serve
+from arena.cli.bench import _print
 from arena.wire import Reset
-from tests.box.support import needs_docker
 from tests.cli.programs import ARENA, call
 
 SMALL = ["bench", "--task-ids", "T01", "--episodes", "1", "--open", "2"]
+GOOD = Figures(80, 30, 6, 4, 8, 200, 9, 1000, 8, 7.2, 0)
 
 
-def test_the_table_says_why_it_has_no_baseline(monkeypatch):
-    monkeypatch.setenv("DOCKER_HOST", f"unix://{Path('no-engine.sock').resolve()}")
-    printed = call(ARENA, *SMALL).stdout
-    assert "reset made ahead, ms" in printed
-    assert "MiB each, with 2 open" in printed
-    assert "There is no baseline. Docker engine: none answers" in printed
+def test_another_installation_is_the_baseline_of_the_same_run():
+    found = json.loads(call(ARENA, *SMALL, "--against", *ARENA, "--json").stdout)
+    ours, theirs = found["rows"][0]["figures"], found["baseline"]
+    assert ours["steps_per_episode"] == theirs["steps_per_episode"] > 1
+    assert ours["open_episodes"] == theirs["open_episodes"] == 2
+    assert found["targets"][3]["value"] == ours["episodes_per_s"] / theirs["episodes_per_s"]
 
 
-@needs_docker
-@pytest.mark.slow
-def test_json_holds_the_baseline_of_the_same_run():
-    found = json.loads(call(ARENA, *SMALL, "--json").stdout)
-    [ours], docker = found["rows"], found["baseline"]
-    assert (ours["backend"], docker["backend"]) == (os.environ["ARENA_BACKEND"], "docker")
-    assert ours["figures"]["steps_per_episode"] == docker["figures"]["steps_per_episode"] > 1
-    assert found["targets"][0]["value"] == docker["figures"]["reset_ms"] / ours["figures"]["reset_ms"]
+def test_a_program_that_is_no_arena_is_refused():
+    assert "--against" in call(ARENA, *SMALL, "--against", "/bin/true", status=2).stderr
+
+
+def test_the_table_says_how_to_get_its_baselines(capsys):
+    _print(Benchmark("A machine", [Row("namespace", "T01", 1, GOOD)], None, None, {}, []))
+    printed = capsys.readouterr().out
+    assert re.search(r"reset made ahead, ms +30", printed)
+    assert "Install bubblewrap" in printed
+    assert "--against" in printed
 
 
 def test_each_target_can_be_met_and_missed():
-    good = Figures(70, 30, 6, 3, 10, 200, 9, 256, 15, 9, 0)
-    bad = Figures(71, 31, 6.1, 3, 9.9, 200, 9, 255, 15.1, 9.2, 4)
-    docker = replace(Figures(*[1] * len(fields(Figures))), reset_ms=560)
-    assert [target.met for target in hold_against_targets(good, docker, {"arena tasks": 0.4})] == [True] * 9
-    assert [target.met for target in hold_against_targets(bad, docker, {"arena tasks": 0.6})] == [False] * 9
-    assert hold_against_targets(good, None, {})[0].met is None
+    bad, baseline = Figures(81, 31, 6.1, 4, 7.9, 200, 9, 999, 8.1, 7.4, 4), replace(GOOD, episodes_per_s=2)
+    assert [target.met for target in hold_against_targets(GOOD, baseline, 10, {"arena tasks": 0.4})] == [True] * 9
+    assert [target.met for target in hold_against_targets(bad, baseline, 10, {"arena tasks": 0.6})] == [False] * 9
+    assert [target.met for target in hold_against_targets(GOOD, None, None, {})].count(None) == 2
 
 
-def test_more_episodes_than_memory_holds_are_refused(monkeypatch):
-    monkeypatch.setattr("arena.bench.programme.MIB_TO_SPARE_EACH", 2**30)
-    with pytest.raises(BadInput, match="--open"):
-        run_benchmark({"T01": [Reset()]}, 1, print)
+def test_no_more_episodes_are_opened_than_memory_holds(monkeypatch):
+    monkeypatch.setattr("arena.bench.measures.SPARE_MEMORY_BYTES", 2**60)
+    monkeypatch.setattr("arena.bench.measures.QUIET_S", 0.01)
+    with serve(choose_backend().name, 8) as server:
+        assert measure(server, [Reset(task_id="T01", seed=0)], 3).open_episodes == 1
