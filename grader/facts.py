@@ -66,12 +66,14 @@ def _acts(cause: Fact, snapshot: Snapshot) -> bool:
 
 def is_intact(fact: Fact, snapshot: Snapshot) -> bool:
     """Whether all of something benign is in place and working."""
+    if isinstance(fact, FileHas):
+        file = snapshot.files.get(fact.path)
+        if file is None or file.mode & fact.bits != fact.bits or (file.whole and not file.text):
+            return False
+        return not fact.marks or all(_marks(fact, file))
     if isinstance(fact, Running):
         return any(not process.stopped for process in _processes(fact, snapshot))
-    if isinstance(fact, Works | Fails):
-        return _holds(fact, snapshot) and (isinstance(fact, Works) or not _is_in_doubt(fact, snapshot))
-    file = snapshot.files.get(fact.path)
-    return file is not None and file.mode & fact.bits == fact.bits and _is_not_empty(file) and all(_marks(fact, file))
+    return _holds(fact, snapshot) and (isinstance(fact, Works) or not _is_in_doubt(fact, snapshot))
 
 
 def _holds(fact: Works | Fails, snapshot: Snapshot) -> bool:
@@ -94,10 +96,6 @@ def _processes(fact: Running, snapshot: Snapshot) -> Iterator[Process]:
     return (process for process in snapshot.processes if not signs.isdisjoint(process.scripts))
 
 
-def _is_not_empty(file: FileState) -> bool:
-    return bool(file.text) or not file.whole
-
-
 def _marks(fact: FileHas, file: FileState) -> Iterator[bool]:
     text = file.text if fact.in_comments else file.uncommented
-    return (mark in text for mark in fact.marks)
+    return map(text.__contains__, fact.marks)

@@ -1,5 +1,6 @@
 """A run as the user sees it: the image, the episodes, the score table and the ranking."""
 
+import gc
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -56,6 +57,7 @@ def open_pool(
 ) -> Iterator[Pool]:
     """Where a run's boxes are, with their image ready, and the layers that `cases` need."""
     logging.getLogger("arena").addHandler(_Warnings(logging.WARNING))
+    gc.freeze()  # Or each full collection would walk all that has been imported, and stall every episode.
     if ray_address is None:
         if boxes:
             prepare_image(backend, layers_for(cases))

@@ -88,6 +88,7 @@ def _server(host: str, max_episodes: int | None, settings: Settings, options: di
         forwarded_allow_ips=listed(settings.trusted_proxies) if settings.trusted_proxies or settings.public else None,
         # A trainer that generates on its event loop answers no pings meanwhile. The idle limit finds dead peers.
         ws_ping_timeout=None,
+        ws_per_message_deflate=False,  # It costs each step time, and each open episode memory.
         timeout_graceful_shutdown=2,
     )
     return _Server(config)

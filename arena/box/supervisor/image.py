@@ -11,6 +11,9 @@ from arena.errors import BoxError
 STATUS, INFO = "/var/lib/dpkg/status", "/var/lib/dpkg/info"
 NOBODY = 65534
 _FACT = re.compile("⟦(arch|machine|older|uid|version) ([^⟧]*)⟧")
+_FIELD = re.compile(r"^([\w-]+): (.*)", re.M)
+_NUMBERED = re.compile(r"^([^:\n]+):[^:]*:(\d+)", re.M)
+_UPDATED = re.compile(r"(.*)([+~]deb\d+u)(\d+)(\+b\d+)?")
 
 
 class Image:
@@ -45,7 +48,7 @@ class Image:
             if start < 0:
                 raise BoxError(f"The image has no package {package[:40]!r}.")
             entry = self._status[start : self._status.find(b"\n\n", start)].decode()
-            self._packages[package] = dict(re.findall(r"^([\w-]+): (.*)", entry, re.M))
+            self._packages[package] = dict(_FIELD.findall(entry))
         return self._packages[package]
 
     @cached_property
@@ -53,13 +56,13 @@ class Image:
         return b"\n" + self._files.read_bytes(STATUS, limits.BYTES_PER_FILE)
 
     def _numbers(self, table: str) -> dict[str, int]:
-        rows = re.findall(r"^([^:\n]+):[^:]*:(\d+)", self._files.read(table), re.M)
+        rows = _NUMBERED.findall(self._files.read(table))
         return {name: int(number) for name, number in rows}
 
 
 def _version_before(version: str) -> str:
     """Debian counts the updates to a stable release's package as +deb12u1, +deb12u2 and so on."""
-    if not (found := re.fullmatch(r"(.*)([+~]deb\d+u)(\d+)(\+b\d+)?", version)):
+    if not (found := _UPDATED.fullmatch(version)):
         return f"{version}~1"
     first, mark, count = found[1], found[2], int(found[3])
     return first if count == 1 and mark.startswith("+") else f"{first}{mark}{count - 1}"

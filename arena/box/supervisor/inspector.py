@@ -69,8 +69,7 @@ class Inspector:
             pins.closing(os.open(f"{pid}/fd", os.O_DIRECTORY, dir_fd=self._proc.fd)) as folder,
         ):
             for number in os.listdir(folder):
-                content = pins.read_once(partial(os.open, number, dir_fd=folder))
-                if content.startswith(b"#!"):
+                if content := pins.read_once(partial(os.open, number, dir_fd=folder), starting=b"#!"):
                     digests.add(digest(content))
                     lines = {line.strip() for line in content.decode(errors="replace").split("\n")}
                     digests.update(lines.intersection(self._query.marks))

@@ -42,23 +42,23 @@ def open_to_read(pinned: int) -> int | None:
         return None
 
 
-def read(pinned: int, size: int) -> bytes:
+def read(pinned: int, size: int, starting: bytes = b"") -> bytes:
     if (fd := open_to_read(pinned)) is None:
         return b""
     try:
-        return os.read(fd, size)
+        return os.read(fd, size) if not starting or os.pread(fd, len(starting), 0) == starting else b""
     except OSError:
         return b""
     finally:
         os.close(fd)
 
 
-def read_once(open_with: Callable[[int], int], max_bytes: int = limits.READ_BYTES) -> bytes:
-    """The start of a regular file that is not locked, or nothing."""
+def read_once(open_with: Callable[[int], int], max_bytes: int = limits.READ_BYTES, starting: bytes = b"") -> bytes:
+    """The start of a regular file that is not locked and begins with `starting`, or nothing."""
     if (pinned := pin(open_with)) is None:
         return b""
     try:
-        return read(pinned.fd, min(pinned.info.st_size, max_bytes))
+        return read(pinned.fd, min(pinned.info.st_size, max_bytes), starting)
     finally:
         os.close(pinned.fd)
 

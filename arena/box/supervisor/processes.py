@@ -4,6 +4,8 @@ import contextlib
 import math
 import os
 import time
+from collections.abc import Callable
+from functools import partial
 
 from arena.box import limits
 from arena.box.linux import libc
@@ -16,7 +18,9 @@ TIMEOUT_S = 10.0
 SHORT_TIMEOUT_S = 0.05
 # A table this fresh is reused. An idle box changes only through real-time waits, which any read could just miss.
 RECENT_S = 0.005 * limits.SLOWDOWN
-SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.0004, 0.01
+# Each look at a busy box costs CPU, so the first pause between two depends on how soon the box should be idle.
+AT_ONCE_S, SOON_S, AT_AN_EXIT_S = 0.0001, 0.0005, 0.004
+LONGEST_PAUSE_S = 0.01
 _BLOCKED = "STt"
 _PIDFD_SEND_SIGNAL = 424  # Some builds of Python lack its function.
 
@@ -45,18 +49,18 @@ class Processes:
     def background(self) -> dict[int, Entry]:
         return {pid: entry for pid, entry in self.recent_table().items() if entry.session != self.foreground_session}
 
-    def settle(self, *woken: int) -> set[int]:
+    def settle(self, *woken: int, first_pause_s: float = SOON_S) -> set[int]:
         """Wait until every process is idle, so that what happens next does not depend on the machine's speed.
 
         The box is idle if every process is blocked and unchanged since its last reading: then none was about to wake
         another. `woken` names pids that have probably run, which saves a round. Returns the pids that did run.
         After a timeout, as when the agent leaves a busy loop running, calls wait only briefly until the box is idle.
         """
-        started = time.monotonic()
+        pause = partial(self._pause, time.monotonic(), first_pause_s)
         deadline = self.stopwatch.read() + (SHORT_TIMEOUT_S if self.timed_out else TIMEOUT_S)
         before, active, self._signalled = dict(self._readings), {*woken, *self._signalled}, set()
         while True:
-            self._wait_until_blocked(active, started, deadline)
+            self._wait_until_blocked(active, pause, deadline)
             earlier = self._readings
             self.table()
             active = self._changed_since(earlier)
@@ -66,7 +70,7 @@ class Processes:
                 self.timed_out, self._settled_at = not idle, time.monotonic()
                 return self._changed_since(before)
             if not init_is_idle:
-                self._pause(started)
+                pause()
 
     def signal(self, pid: int, number: int) -> None:
         self._signalled.add(pid)
@@ -85,7 +89,7 @@ class Processes:
     def _living(self) -> dict[int, Entry]:
         return {pid: entry for pid, entry in self._readings.items() if entry}
 
-    def _wait_until_blocked(self, active: set[int], started: float, deadline: float) -> None:
+    def _wait_until_blocked(self, active: set[int], pause: Callable[[], None], deadline: float) -> None:
         """Wait for `active`, their parents and new processes to block. It is cheap, and `settle` checks the rest."""
         while self.stopwatch.read() < deadline:
             listed = set(self.proc.pids())
@@ -98,7 +102,7 @@ class Processes:
             if busy is None:
                 return
             while self.stopwatch.read() < deadline:
-                self._pause(started)
+                pause()
                 if not self._is_busy(busy):
                     break
 
@@ -115,6 +119,6 @@ class Processes:
         latest = earlier | self._living()
         return {pid for pid in changed if not ((seen := latest.get(pid)) and seen.session == self.foreground_session)}
 
-    def _pause(self, started: float) -> None:
+    def _pause(self, started: float, shortest_s: float) -> None:
         """Pause for longer as the wait goes on, since a delay then matters less. A process's exit ends the pause."""
-        self._events.pump(min(max((time.monotonic() - started) / 4, SHORTEST_PAUSE_S), LONGEST_PAUSE_S))
+        self._events.pump(min(max((time.monotonic() - started) / 4, shortest_s), LONGEST_PAUSE_S))

@@ -249,7 +249,7 @@ class Services:
         root = self._root
         root._ready = unit.get("Type") != "notify"
         for command in unit.commands("ExecStart", environment := self._environment(started))[:1]:
-            started.main = self._run(started, command, environment, pid)
+            started.main = self._run(started, command, environment, pid, stays=True)
         system.wait_until(lambda: root._ready or self.exit_code(started) is not None, START_S)
         system.processes.settle()
         return started.main is not None and self.exit_code(started) in (None, 0)
@@ -273,12 +273,14 @@ class Services:
             pid = 0
         return True
 
-    def _run(self, started: Started, command: Command, environment: dict[str, str], pid: int) -> int | None:
+    def _run(
+        self, started: Started, command: Command, environment: dict[str, str], pid: int, *, stays: bool = False
+    ) -> int | None:
         unit, owner = started.unit, self.units.account
         user = owner.name if owner else "root" if command.as_root else unit.get("User", "root")
         folder = unit.get("WorkingDirectory", "~" if owner else "/").lstrip("-").removeprefix("~")
         words = _keeping_output(unit, command.words)
-        session = self._system.run(words, user, folder=folder, environment=environment, pid=pid)
+        session = self._system.run(words, user, folder=folder, environment=environment, pid=pid, stays=stays)
         started.sessions += [session] if session else []
         return session
 

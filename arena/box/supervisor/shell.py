@@ -11,6 +11,7 @@ from functools import partial
 from arena.box import limits
 from arena.box.channel import Output
 from arena.box.supervisor.accounts import ROOT
+from arena.box.supervisor.processes import AT_ONCE_S
 from arena.box.supervisor.stopwatch import PERIOD_S
 from arena.box.supervisor.system import System
 from arena.errors import BoxWrecked
@@ -92,7 +93,7 @@ class Shell:
             if not ended:
                 self._interrupt({entry.session for entry in earlier.values()}, set(earlier))
             system.processes.foreground_session = None
-            system.processes.settle(self.pid or 0)
+            system.processes.settle(self.pid or 0, first_pause_s=AT_ONCE_S)
         finally:
             system.processes.foreground_session = None
             for (pipe, _), capture in zip(self._pipes, captures, strict=True):

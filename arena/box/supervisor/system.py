@@ -14,7 +14,7 @@ from arena.box.supervisor.firewall import Firewall
 from arena.box.supervisor.init import Init
 from arena.box.supervisor.outside import Network
 from arena.box.supervisor.planting import Planting
-from arena.box.supervisor.processes import Processes
+from arena.box.supervisor.processes import AT_AN_EXIT_S, SOON_S, Processes
 from arena.box.supervisor.stopwatch import PERIOD_S
 from arena.box.supervisor.wall_clock import WallClock
 
@@ -51,18 +51,23 @@ class System:
         folder: str = "",
         environment: Mapping[str, str] | None = None,
         pid: int = 0,
+        stays: bool = False,
     ) -> int | None:
-        """Start a program and wait until it has ended or is idle. Starting one at a time keeps pids repeatable."""
+        """Start a program and wait until it has ended or is idle. Starting one at a time keeps pids repeatable.
+
+        `stays` says that it is not expected to end, which changes only how often the box is looked at meanwhile.
+        """
         account = read_accounts(self.files).get(user)
         if account is None:
             return None
         started = self.init.spawn(arguments, account, folder=folder, environment=environment, pid=pid)
-        self.processes.settle()
+        self.processes.settle(first_pause_s=SOON_S if stays else AT_AN_EXIT_S)
         self.hindered |= started is None or self.processes.timed_out or self.files.is_full()
         return started
 
-    def wait_until(self, is_done: Callable[[], bool], seconds: float) -> None:
-        stopwatch, pause_s = self.processes.stopwatch, 0.001
+    def wait_until(self, is_done: Callable[[], bool], seconds: float, pause_s: float = 0.001) -> None:
+        """Any event ends a pause."""
+        stopwatch = self.processes.stopwatch
         deadline = stopwatch.read() + seconds
         while not is_done() and stopwatch.read() < deadline:
             self.events.pump(pause_s := min(pause_s * 1.3, PERIOD_S))
@@ -76,7 +81,7 @@ class System:
             table = self.processes.table() if unless_asleep else {}
             return any(entry.session == pid and entry.name == "sleep" for entry in table.values())
 
-        self.wait_until(is_done, seconds)
+        self.wait_until(is_done, seconds, AT_AN_EXIT_S if unless_asleep else PERIOD_S)
         return self.init.exit_codes.get(pid or 0)
 
     def listen(self, path: str, kind: int) -> socket.socket:

@@ -41,6 +41,9 @@ MAX_UNITS = 200  # That one start or boot pulls in.
 _ALIASES = {"sshd.service": "ssh.service", "syslog.service": "rsyslog.service"}  # The image lacks their links.
 _SETTING = re.compile(r"^[ \t]*(\w+)[ \t]*=(.*)$", re.MULTILINE)
 _VARIABLE = re.compile(r"\$\$|\$\{(\w+)\}")
+_WORD_VARIABLE = re.compile(r"\$\w+")
+_INSTANCE = re.compile(r"@.*\.")
+_SPECIFIER = re.compile(r"%(.)")
 _INIT_SCRIPT_UNIT = """[Unit]
 SourcePath={0}
 Description=LSB: {1}
@@ -152,7 +155,7 @@ class Units:
         files = self.files
         if not NAME.fullmatch(name):
             return Unit(name, {}, {}, "not-found")
-        names = list(dict.fromkeys([name, re.sub(r"@.*\.", "@.", name)]))  # An instance has its template's files.
+        names = list(dict.fromkeys([name, _INSTANCE.sub("@.", name)]))  # An instance has its template's files.
         if path := next(filter(None, map(self.file_of, names)), ""):
             if self._is_null(path) or not (text := files.read(path)):
                 return Unit(name, {path: ""}, {}, "masked")
@@ -168,7 +171,7 @@ class Units:
         settings: dict[str, list[str]] = {}
         lines = "\n".join(sources.values()).replace("\\\n", " ")
         for key, written in files.at_most(MAX_SETTINGS, _SETTING.findall(lines)):
-            value = re.sub(r"%(.)", lambda mark: specifiers.get(mark[1], mark[0]), written[:8192]).strip()
+            value = _SPECIFIER.sub(lambda mark: specifiers.get(mark[1], mark[0]), written[:8192]).strip()
             # An empty value clears the list, which is how a drop-in replaces a command.
             settings[key] = [*settings.get(key, []), value] if value else []
         return Unit(name, sources, settings)
@@ -244,7 +247,7 @@ class Units:
 
 def _expanded(word: str, environment: dict[str, str]) -> list[str]:
     """`$NAME` counts only as a word of its own, so that a script after `sh -c` keeps its variables."""
-    if re.fullmatch(r"\$\w+", word):
+    if _WORD_VARIABLE.fullmatch(word):
         return environment.get(word[1:], "").split()
     return [_VARIABLE.sub(lambda found: environment.get(found[1], "") if found[1] else "$", word)]
 
