@@ -6,15 +6,17 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import get_args
 
+from arena.backends.names import Name
 from arena.backends.namespace.backend import NamespaceBackend
 from arena.backends.vm.backend import PER_EPISODE, VmBackend
 from arena.backends.vm.qemu import slowdown
 from arena.box.backend import Backend, shortfall
 from arena.errors import BadInput, SetupError
 
-NAMES = ("auto", "namespace", "docker", "vm", PER_EPISODE)
-_TOLD = "ARENA_TOLD_OF_BACKEND"  # A pool's workers inherit this, and so do not repeat what their owner has said.
+NAMES = get_args(Name)
+quiet = threading.Event()  # A pool's workers set this, since their owner says which back end was chosen.
 _lock = threading.Lock()
 
 
@@ -65,8 +67,7 @@ def _first_usable(choice: BackendChoice) -> Backend:
     reasons: list[str] = []
     for backend in choice.candidates():
         if not (missing := shortfall(backend.prerequisites())):
-            if (remark := _remark(backend, reasons)) and os.environ.get(_TOLD) != remark:
-                os.environ[_TOLD] = remark
+            if (remark := _remark(backend, reasons)) and not quiet.is_set():
                 print(remark, file=sys.stderr, flush=True)
             return backend
         reasons.append(f"The {backend.name} back end lacks:\n{missing}")

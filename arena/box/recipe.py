@@ -34,9 +34,14 @@ def recipe_version() -> str:
 
 
 @cache
+def layer_scripts() -> dict[str, str]:
+    return {file.stem: file.read_text() for file in LAYERS.glob("*.sh")}
+
+
+@cache
 def layer_script(name: str) -> str:
     """A layer adds the packages of one kind of host. Its script has the network, so only ours can be named."""
-    scripts = {file.stem: file.read_text() for file in LAYERS.glob("*.sh")}
+    scripts = dict(layer_scripts())
     frame = scripts.pop("frame")
     if re.fullmatch(rf"{PACKAGES_LAYER}[a-z0-9][a-z0-9+.-]*( [a-z0-9][a-z0-9+.-]*)*", name):
         scripts[name] = ADD_PACKAGES.format(name.removeprefix(PACKAGES_LAYER))

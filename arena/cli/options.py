@@ -2,12 +2,13 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from arena.agents.llm.options import DEFAULT_MODEL, LLMOptions, ReasoningEffort
+from arena.backends.names import Name
 
 LLM = LLMOptions()
 TASK_HELP = "Such as T04, hunt-hard, soc-apt, T01+T04 (two threats on one box) or your own YAML file or folder."
@@ -25,7 +26,7 @@ Seed = Annotated[int | None, Option(help="Picks the names, paths, ports and user
 Folder = Annotated[Path, Option(help="The folder in which episodes are saved.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run the boxes on this Ray cluster.")]
 Backend = Annotated[
-    Literal["auto", "namespace", "docker", "vm", "vm-per-episode"] | None,
+    Name | None,
     Option(help="What runs the boxes.", show_default="ARENA_BACKEND, or auto", rich_help_panel="Box"),
 ]
 Image = Annotated[str | None, Option(help="Run boxes in Docker, from this box image.", rich_help_panel="Box")]

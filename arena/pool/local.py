@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from arena.backends.choice import BackendChoice, choose_backend
+from arena.backends.environment import python_path
 from arena.cores import usable_cores
 from arena.pool.pool import Pool
 from arena.pool.worker import Worker, WorkerLost
@@ -44,7 +45,7 @@ class WorkerProcess:
                 [sys.executable, "-P", "-m", "arena.pool.worker_main"],
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+                env=os.environ | python_path(),
                 start_new_session=True,  # Ctrl-C is for the caller.
             )
         self.pid = self._process.pid

@@ -19,6 +19,7 @@ from websockets.sync.client import connect
 from arena.backends.docker.container import LABEL
 from arena.backends.namespace.cgroups import PREFIX, own_controllers
 from tests.cli.programs import ARENA
+from tests.launchers import spare_processes
 from tests.waiting import eventually
 from threats.suites import CLASSICS
 
@@ -76,11 +77,14 @@ class Server:
     def remains_of_boxes(self):
         everyone = self.process.children(recursive=True) if self.process.poll() is None else []
         staff = self._staff() if everyone else []
+        launchers = [each for each in staff if "arena.backends.namespace.launcher" in each.cmdline()]
+        expected = set(staff).union(*map(spare_processes, launchers))
         self._seen |= set(everyone)
-        remains = [each for each in self._seen if each not in staff and is_alive(each)]
-        names = tuple(f"{PREFIX}-{each.pid}-" for each in self._seen)
+        remains = [each for each in self._seen if each not in expected and is_alive(each)]
         for controller in own_controllers():
-            remains += [group for group in controller.parent.iterdir() if group.name.startswith(names)]
+            for owner in self._seen:
+                groups = list(controller.parent.glob(f"{PREFIX}-{owner.pid}-*"))
+                remains += groups[owner in launchers :]  # One is the spare's.
         if os.environ.get("ARENA_BACKEND") == "docker":
             with contextlib.closing(docker.from_env()) as engine:
                 for owner in {self.process, *self._seen}:

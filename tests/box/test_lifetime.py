@@ -18,6 +18,17 @@ def test_random_disconnects_and_sigkill_leave_nothing(backend):
 
 
 @pytest.mark.parametrize("backend", ["namespace"], indirect=True)
+def test_a_spare_supervisor_that_has_died_is_not_used(backend):
+    Episode(Reset()).close()
+    [launcher] = [each for each in psutil.Process().children() if "--cgroups" in each.cmdline()]
+    eventually(lambda: len(launcher.children()) == 1)
+    launcher.children()[0].kill()
+    eventually(lambda: not launcher.children())
+    with Episode(Reset()) as episode:
+        assert episode.step(Action(command="echo fresh")).stdout == "fresh\n"
+
+
+@pytest.mark.parametrize("backend", ["namespace"], indirect=True)
 def test_a_killed_launcher_is_replaced_and_its_cgroups_are_swept(backend):
     with Episode(Reset()) as episode:
         [launcher] = [each for each in psutil.Process().children() if "--cgroups" in each.cmdline()]

@@ -19,6 +19,7 @@ from arena.runs.runner import open_run
 from arena.tracks.oracle import Oracle
 from arena.wire import FINISH, Action, Reset
 from tests.box.soak import is_alive
+from tests.launchers import supervisors
 from tests.waiting import eventually
 
 BLIND = Reset(seed=0, mode="blind")
@@ -34,7 +35,7 @@ class Processes(list):
 
 
 def boxes(worker):
-    return sum(len(launcher.children()) for launcher in worker.children())
+    return sum(len(supervisors(launcher)) for launcher in worker.children())
 
 
 def play(episode):

@@ -10,6 +10,7 @@ import docker
 from docker.errors import DockerException
 
 from arena.backends.docker.container import LABEL
+from arena.backends.environment import python_path
 
 # The engine may still be creating one for a request that the owner sent just before it died.
 PAUSES_S = (0, 2, 8)
@@ -23,7 +24,7 @@ def start_sweeper() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        env=os.environ | python_path(),
         start_new_session=True,
     )
 

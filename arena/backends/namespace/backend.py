@@ -50,11 +50,13 @@ class NamespaceBackend:
 
     def connect(self, machine: Machine) -> "SupervisorSocket":
         self.prepare(layers=machine.layers)
-        return SupervisorSocket(self._running_launcher().fork_supervisor())
+        return SupervisorSocket(self._running_launcher().warm_supervisor())
 
     def _running_launcher(self) -> LauncherProcess:
         with self._lock:
             if self._launcher is None or not self._launcher.usable:
+                if self._launcher:
+                    self._launcher.close()
                 self._launcher = LauncherProcess(image_folder(), self._cgroups)
             return self._launcher
 

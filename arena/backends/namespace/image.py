@@ -9,12 +9,12 @@ import fcntl
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from arena.backends.debian import mmdebstrap
+from arena.backends.environment import python_path
 from arena.backends.namespace.apparmor import module_command
 from arena.box.backend import Progress, announce
 from arena.box.recipe import (
@@ -51,7 +51,7 @@ def archive_path() -> Path:
 
 def ensure_image(progress: Progress = announce, layers: Sequence[str] = ()) -> Path:
     folder, stacks = image_folder(), layer_stacks(layers)
-    try:
+    with writing_to_the_cache():
         if not folder.exists():
             with build_lock(progress):
                 if not folder.exists():
@@ -61,10 +61,16 @@ def ensure_image(progress: Progress = announce, layers: Sequence[str] = ()) -> P
                 with build_lock(progress):
                     if not (folder / layer_version(wanted)).exists():
                         _build_layer(folder, wanted, progress)
+    return folder
+
+
+@contextlib.contextmanager
+def writing_to_the_cache() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         fix = "Make room, or point XDG_CACHE_HOME at a local disk that you may write to."
-        raise SetupError(f"The box image cannot be kept in {folder.parent}: {error.strerror}. {fix}") from None
-    return folder
+        raise SetupError(f"The box image cannot be kept in {image_folder().parent}: {error.strerror}. {fix}") from None
 
 
 def ensure_archive(progress: Progress = print) -> Path:
@@ -119,7 +125,7 @@ def _build_layer(folder: Path, layers: Sequence[str], progress: Progress) -> Non
     partial.mkdir(exist_ok=True)
     partial.chmod(0o777)
     command = [*module_command("arena.backends.namespace.layer"), *layer_folders(layers[:-1]), partial.name]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    environment = os.environ | python_path()
     script = f"exec >&2\n{layer_script(layers[-1])}"
     run_build(command, f"the layer {layers[-1]}", progress, script, cwd=folder, env=environment)
     partial.chmod(0o755)

@@ -12,6 +12,7 @@ from arena.backends.namespace.memory import MemoryEvents, enforce_memory_limit
 from arena.backends.namespace.mounts import make_room_in_memory, mount_root
 from arena.backends.namespace.network import VethNetwork
 from arena.backends.namespace.sandbox import Sandbox
+from arena.backends.namespace.wire import Wire
 from arena.box import limits
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.files import Files
@@ -29,6 +30,7 @@ def isolate(
     events: Events,
     layers: Sequence[str],
     disk: int | None,
+    wire: Wire,
     rules: bytes,
     groups: Groups,
     *,
@@ -38,7 +40,7 @@ def isolate(
     files = Files(mount_root(layers, SIZE, disk))
     wall_clock = WallClock(files, next_start())
     planting = Planting(files, machine.files, wall_clock.start)
-    network = VethNetwork(machine)
+    network = VethNetwork(wire, machine)
     sandbox = Sandbox(machine.hostname, rules, groups.entrances, in_container=in_container)
     network.step_outside(events)
     memory = MemoryEvents(groups.memory_counters)

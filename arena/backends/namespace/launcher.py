@@ -20,16 +20,14 @@ from arena.backends.namespace.cgroups import Cgroups, Groups, own_controllers
 from arena.backends.namespace.ids import become_box_root
 from arena.backends.namespace.isolation import isolate
 from arena.backends.namespace.scratch import Scratch
+from arena.backends.namespace.wire import Wire
 from arena.box.linux import libc
-from arena.box.recipe import layer_folders
-from arena.box.supervisor.events import Events
+from arena.box.recipe import layer_folders, layer_scripts
 from arena.box.supervisor.owner import Owner
 
 # The machine's files may be unreadable once a supervisor gives up its identity, so every import comes first.
-from arena.box.supervisor.supervisor import Supervisor
+from arena.box.supervisor.supervisor import Build, Supervisor
 from arena.box.supervisor.syscalls import compile_filter
-from arena.box.supervisor.system import System
-from threats.machine import Machine
 
 _SET_CHILD_SUBREAPER = 36
 _RETRY_S = 0.05
@@ -43,6 +41,7 @@ class Launcher:
         self._boxes: dict[int, int] = {}  # Box numbers, by their supervisor's pid.
         self._numbers = itertools.count()
         self._rules = compile_filter()
+        layer_scripts()  # A supervisor may no longer read them when it hears which layers it needs.
         self._scratch = Scratch(cache=Path.cwd().parent)
 
     def serve(self) -> None:
@@ -95,16 +94,17 @@ class Launcher:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             self._owner.close()
             os.open(os.devnull, os.O_RDONLY)  # This takes descriptor 0, which the line above freed.
-            Supervisor(Owner(connection, connection), partial(self._build, groups)).serve()
+            Supervisor(Owner(connection, connection), partial(self._prepare, groups)).serve()
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(0)
 
-    def _build(self, groups: Groups, machine: Machine, events: Events) -> System:
-        folders = layer_folders(machine.layers)  # Their names come from files that only the owner may read.
-        disk = become_box_root(self._scratch.claim())
-        return isolate(machine, events, folders, disk, self._rules, groups)
+    def _prepare(self, groups: Groups) -> Build:
+        disk, wire = become_box_root(self._scratch.claim()), Wire()
+        return lambda machine, events: isolate(
+            machine, events, layer_folders(machine.layers), disk, wire, self._rules, groups
+        )
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):

@@ -3,11 +3,13 @@
 import atexit
 import json
 import os
+import select
 import socket
 import subprocess
-import sys
+import threading
 from pathlib import Path
 
+from arena.backends.environment import python_path
 from arena.backends.namespace.apparmor import module_command
 from arena.box.linux import SYSTEM_PATH
 from arena.errors import SetupError
@@ -18,9 +20,11 @@ PASSED_ON = ("ARENA_BOX_FILES", "ARENA_SLOWDOWN", "LD_LIBRARY_PATH", "XDG_RUNTIM
 class LauncherProcess:
     def __init__(self, image: Path, cgroups: bool) -> None:
         self._owner = os.getpid()
+        self._lock = threading.Lock()
+        self._spare: socket.socket | None = None
         self._socket, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         # The launcher gets a minimal environment, so that the owner's API keys cannot reach a box.
-        environment = {"PATH": SYSTEM_PATH, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "TZ": "UTC0"}
+        environment = {"PATH": SYSTEM_PATH, "TZ": "UTC0"} | python_path()
         environment |= {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         command = module_command("arena.backends.namespace.launcher")
         with far_end:
@@ -49,11 +53,29 @@ class LauncherProcess:
             socket.send_fds(self._socket, [b"supervisor"], [far_end.fileno()])
         return near_end
 
+    def warm_supervisor(self) -> socket.socket:
+        """One that was forked at the last call, and has made its namespaces since. It has never held a box."""
+        with self._lock:
+            if self._spare and _has_ended(self._spare):
+                self._spare.close()
+                self._spare = None
+            warm, self._spare = self._spare or self.fork_supervisor(), self.fork_supervisor()
+            return warm
+
     def close(self) -> None:
+        if self._spare:
+            self._spare.close()
         if self.usable:
             self._socket.shutdown(socket.SHUT_RDWR)
             self._process.wait()
         self._socket.close()
+
+
+def _has_ended(supervisor: socket.socket) -> bool:
+    """Before it is asked anything, a supervisor speaks only to say that it has failed."""
+    poll = select.poll()
+    poll.register(supervisor, select.POLLIN)
+    return bool(poll.poll(0))
 
 
 def _own_scope(environment: dict[str, str]) -> list[str]:

@@ -9,6 +9,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from arena.backends.environment import proxies
 from arena.backends.namespace.ids import become_box_root
 from arena.backends.namespace.mounts import ROOT, UPPER, bind, enter_root, mount_root
 from arena.backends.namespace.scratch import Scratch
@@ -29,8 +30,7 @@ def _run_inside(script: str) -> None:
     for name in filter(os.path.exists, ("/etc/hosts", "/etc/resolv.conf")):
         bind(name, ROOT + name)
     enter_root()
-    proxies = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
-    os.execve("/bin/bash", ["bash", "-c", script], proxies | {"PATH": SYSTEM_PATH, "HOME": "/root"})
+    os.execve("/bin/bash", ["bash", "-c", script], proxies() | {"PATH": SYSTEM_PATH, "HOME": "/root"})
 
 
 def _build(script: str, below: list[str], target: str, scratch: Scratch) -> None:

@@ -2,24 +2,14 @@
 
 import collections
 import contextlib
-import os
 import socket
 import struct
 from functools import partial
-from pathlib import Path
 
-from arena.box.linux import NEW_NETWORK, checked, libc
+from arena.backends.namespace.wire import Wire
 from arena.box.packets import flow_of, with_checksum
 from arena.box.supervisor.events import Events
-from arena.box.supervisor.outside import (
-    FLEET_MTU,
-    OUTSIDE_RANGES,
-    Network,
-    eth0_commands,
-    gateway_of,
-    new_connection,
-    run_ip,
-)
+from arena.box.supervisor.outside import FLEET_MTU, OUTSIDE_RANGES, Network, gateway_of, new_connection
 from threats.machine import Machine
 
 KEPT_CONNECTIONS = 128
@@ -27,27 +17,25 @@ _IPV4 = 0x0800
 
 
 class VethNetwork(Network):
-    """The constructor leaves this process in the box's namespace, for the box to inherit. Then call `step_outside`."""
+    """This process stays in the box's namespace, for the box to inherit, until `step_outside`."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, wire: Wire, machine: Machine) -> None:
         super().__init__(machine)
+        self._inside, self._outside = wire.inside, wire.outside
         self._connections: collections.deque[socket.socket] = collections.deque()
-        checked(libc.unshare(NEW_NETWORK))
-        self._outside = os.open("/proc/self/ns/net", os.O_RDONLY)
-        checked(libc.unshare(NEW_NETWORK))
-        self._inside = os.open("/proc/self/ns/net", os.O_RDONLY)
-        # Root in the box has no rights over this namespace, yet its services use low ports.
-        Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").write_text("0")
         self._hardware_address = b"\x02\x00" + socket.inet_aton(self._address)
-        # Unequal indexes make the kernel notice the link at once, not within a second.
-        eth0 = f"eth0 index 2 address {self._hardware_address.hex(':')}"
-        wire = f"link add {eth0} type veth peer name wan index 3 netns /proc/self/fd/{self._outside}"
-        run_ip("link set lo up", wire, *eth0_commands(machine), pass_fds=[self._outside])
+        # In a fleet no acknowledgement is delayed, or both boxes could be idle while data is still to be sent.
+        link, route = (f" mtu {FLEET_MTU} gso_max_segs 1", " quickack 1") if machine.peers else ("", "")
+        self._inside.finish(
+            f"link set eth0 address {self._hardware_address.hex(':')}",
+            f"address add {machine.address}/24 dev eth0",
+            f"link set eth0 up{link}",
+            f"route add default via {gateway_of(machine.address)}{route}",
+        )
 
     def step_outside(self, events: Events) -> None:
-        checked(libc.setns(self._outside, NEW_NETWORK))
-        run_ip(
-            "link set lo up",
+        self._outside.enter()
+        self._outside.finish(
             f"address add {gateway_of(self._address)}/24 dev wan",
             f"link set wan up mtu {FLEET_MTU}",
             *(f"route add local {addresses} dev lo" for addresses in OUTSIDE_RANGES),
@@ -61,14 +49,14 @@ class VethNetwork(Network):
             sink.setblocking(False)
             events.watch(sink.fileno(), partial(self._accept, sink))
         if self._peers:
-            self._wire = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
-            self._wire.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 22)
-            self._wire.bind(("wan", _IPV4))
-            events.watch(self._wire.fileno(), self._listen)
+            self._tap = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+            self._tap.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 22)
+            self._tap.bind(("wan", _IPV4))
+            events.watch(self._tap.fileno(), self._listen)
 
     def deliver(self, packet: bytes) -> None:
         with contextlib.suppress(OSError):
-            self._wire.sendto(packet, ("wan", _IPV4, 0, 0, self._hardware_address))
+            self._tap.sendto(packet, ("wan", _IPV4, 0, 0, self._hardware_address))
 
     def dial_in(self, source: str, port: int) -> socket.socket:
         connection = new_connection()
@@ -77,17 +65,17 @@ class VethNetwork(Network):
         return connection
 
     def dial_out(self, target: str, port: int) -> socket.socket:
-        checked(libc.setns(self._inside, NEW_NETWORK))
+        self._inside.enter()
         try:
             connection = new_connection()
         finally:
-            checked(libc.setns(self._outside, NEW_NETWORK))
+            self._outside.enter()
         connection.connect_ex((target.encode(), port))
         return connection
 
     def _listen(self) -> None:
         with contextlib.suppress(BlockingIOError):
-            if (flow := flow_of(packet := self._wire.recv(1 << 16))) and flow.target in self._peers:
+            if (flow := flow_of(packet := self._tap.recv(1 << 16))) and flow.target in self._peers:
                 self._forward(with_checksum(packet))
 
     def _accept(self, sink: socket.socket) -> None:

@@ -6,10 +6,10 @@ import platform
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 from arena.backends.disks import disk_path
+from arena.backends.environment import python_path
 from arena.backends.namespace import apparmor
 from arena.backends.namespace.image import archive_path, image_folder
 from arena.box.backend import Prerequisite
@@ -65,7 +65,7 @@ def _packages() -> list[Prerequisite]:
 
 def _trial() -> list[Prerequisite]:
     command = [*apparmor.module_command("arena.backends.namespace.trial"), str(image_folder().parent)]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    environment = os.environ | python_path()
     trial = subprocess.run(command, capture_output=True, text=True, env=environment)
     if trial.returncode == 0:
         return [Prerequisite(need, True, shown, "") for need, (shown, _) in NEEDS.items()]

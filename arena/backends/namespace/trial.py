@@ -15,6 +15,7 @@ from arena.backends.namespace.mounts import SCRATCH, mount, mount_root
 from arena.backends.namespace.network import VethNetwork
 from arena.backends.namespace.sandbox import Sandbox
 from arena.backends.namespace.scratch import Scratch
+from arena.backends.namespace.wire import Wire
 from arena.box import limits
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.syscalls import compile_filter
@@ -40,7 +41,7 @@ def _try_all(scratch: Scratch) -> None:
     Path(root, "folder").mkdir()
 
     print("network", flush=True)
-    network = VethNetwork(Machine("trial", "10.1.2.3", (), (), outside_ports=(_SINK[1],)))
+    network = VethNetwork(Wire(), Machine("trial", "10.1.2.3", (), (), outside_ports=(_SINK[1],)))
     sandbox = Sandbox("trial", rules, [], init=_act_as_init)
     events = Events()  # It holds the sink open.
     network.step_outside(events)

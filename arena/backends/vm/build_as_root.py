@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.backends.disks import disk_path, read_disk, write_disk
+from arena.backends.environment import proxies
 from arena.backends.namespace.image import ensure_archive, run_build
 from arena.backends.namespace.mounts import DEVICES
 from arena.box.backend import Progress
@@ -36,10 +37,9 @@ def build_as_root(layers: Sequence[str], disk: Path, progress: Progress) -> None
         _lay_out(layers[:-1], root)
         started_ns = time.time_ns()
         time.sleep(_TICK_S)
-        proxies = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
         # The script is an argument, since apt would read it from standard input.
         command = ["chroot", work, "bash", "-c", f"exec >&2\n{layer_script(layers[-1])}"]
-        run_build(command, f"the layer {layers[-1]}", progress, env=proxies | {"PATH": SYSTEM_PATH, "HOME": "/root"})
+        run_build(command, f"the layer {layers[-1]}", progress, env=proxies() | {"PATH": SYSTEM_PATH, "HOME": "/root"})
         with tarfile.open(fileobj=changes, mode="w") as tree:
             for path in _changed_since(started_ns, root):
                 tree.add(root / path, str(path), recursive=False)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.backends.disks import disk_path, write_disk
+from arena.backends.environment import proxies
 from arena.backends.vm.kernel import extract
 from arena.backends.vm.qemu import Qemu, device, drive, image_of
 from arena.backends.vm.source import FOR_BUILDS, source_files
@@ -60,8 +61,7 @@ def build_in_guest(layers: Sequence[str], disk: Path, progress: Progress) -> Non
             files["layer.sh"] = f"exec >&2\n{layer_script(layers[-1])}".encode()
         else:
             options, script = drive(_bootstrap_disk(Path(work))), BUILD_BASE.format(result=device(1))
-        settings = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
-        settings |= {"PATH": SYSTEM_PATH, "TMPDIR": "/tmp", "XDG_CACHE_HOME": "/tmp/cache"}
+        settings = proxies() | {"PATH": SYSTEM_PATH, "TMPDIR": "/tmp", "XDG_CACHE_HOME": "/tmp/cache"}
         exports = "".join(f"export {shlex.quote(f'{name}={value}')}\n" for name, value in settings.items())
         guest = Qemu(
             f"{exports}{NETWORK}{script}/busybox sync\necho {BUILT}",

@@ -2,13 +2,13 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from arena.backends.disks import disk_path, folder_of, write_disk
+from arena.backends.environment import python_path
 from arena.backends.namespace.apparmor import module_command
-from arena.backends.namespace.image import build_lock, ensure_image
+from arena.backends.namespace.image import build_lock, ensure_image, writing_to_the_cache
 from arena.backends.namespace.prerequisites import check_prerequisites
 from arena.backends.vm.build_as_root import build_as_root, can_build_as_root
 from arena.backends.vm.build_in_guest import build_in_guest
@@ -20,7 +20,7 @@ from arena.errors import SetupError
 
 def ensure_disks(progress: Progress = announce, layers: Sequence[str] = ()) -> None:
     missing = [wanted for wanted in [(), *layer_stacks(layers)] if not disk_path(wanted).exists()]
-    try:
+    with writing_to_the_cache():
         ensure_kernel(progress)
         if not missing:
             return
@@ -35,16 +35,13 @@ def ensure_disks(progress: Progress = announce, layers: Sequence[str] = ()) -> N
                 if not disk_path(wanted).exists():
                     build(wanted, partial, progress)
                     partial.rename(disk_path(wanted))
-    except OSError as error:
-        fix = "Make room, or point XDG_CACHE_HOME at a local disk that you may write to."
-        raise SetupError(f"The guest's disks cannot be kept in {disk_path().parent}: {error.strerror}. {fix}") from None
 
 
 def _pack(layers: Sequence[str], disk: Path, progress: Progress) -> None:
     """From the namespace back end's copy."""
     progress(f"making a disk of {f'the layer {layers[-1]}' if layers else 'it'}...")
     command = module_command("arena.backends.namespace.pack")
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    environment = os.environ | python_path()
     with subprocess.Popen(command, cwd=folder_of(layers), env=environment, stdout=subprocess.PIPE) as tar:
         assert tar.stdout
         write_disk(tar.stdout, disk)

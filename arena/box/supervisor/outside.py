@@ -1,11 +1,9 @@
 """What a supervisor needs of its box's network."""
 
 import socket
-import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from arena.box.linux import SYSTEM_PATH
 from threats.machine import Machine
 
 # The ranges reserved for documentation play the internet, and the last is the rest of the company.
@@ -47,18 +45,3 @@ def new_connection() -> socket.socket:
 
 def gateway_of(address: str) -> str:
     return f"{address.rpartition('.')[0]}.1"
-
-
-def eth0_commands(machine: Machine) -> list[str]:
-    """In a fleet no acknowledgement is delayed, or both boxes could be idle while data is still to be sent."""
-    link, route = (f" mtu {FLEET_MTU} gso_max_segs 1", " quickack 1") if machine.peers else ("", "")
-    return [
-        f"address add {machine.address}/24 dev eth0",
-        f"link set eth0 up{link}",
-        f"route add default via {gateway_of(machine.address)}{route}",
-    ]
-
-
-def run_ip(*commands: str, pass_fds: Sequence[int] = ()) -> None:
-    script = "".join(f"{command}\n" for command in commands).encode()
-    subprocess.run(["ip", "-batch", "-"], input=script, pass_fds=pass_fds, env={"PATH": SYSTEM_PATH}, check=True)

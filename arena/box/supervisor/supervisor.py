@@ -7,6 +7,7 @@ import os
 import signal
 import traceback
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from arena.box import channel, limits
@@ -40,9 +41,10 @@ MACHINE_TROUBLE = (errno.EIO, errno.ENFILE, errno.ENOMEM)
 
 
 class Supervisor:
-    def __init__(self, owner: Owner, build: Build) -> None:
+    def __init__(self, owner: Owner, prepare: Callable[[], Build]) -> None:
+        """`prepare` does what it can before the owner has said which machine it wants."""
         allow_many_open_files()
-        self._owner, self._build = owner, build
+        self._owner, self._prepare = owner, cache(prepare)
         self._events = Events()
         self._system: System | None = None
         self._request: dict[str, Any] | None = None
@@ -59,6 +61,7 @@ class Supervisor:
         while True:
             verb_before, verb = verb, ""
             try:
+                self._prepare()
                 while self._request is None:
                     if verb_before not in ("connect", "relay"):
                         self._limit_time(0)
@@ -121,7 +124,7 @@ class Supervisor:
         kinds = {"files": File, "starts": Start, "jobs": Job, "setup": Job}
         parts: dict[str, Any] = {key: tuple(kind(**fields) for fields in machine[key]) for key, kind in kinds.items()}
         plan = Machine(**machine | parts)
-        system = self._build(plan, self._events)
+        system = self._prepare()(plan, self._events)
         system.processes.stopwatch.has_peers = bool(plan.peers)
         system.firewall.address = plan.address
         system.firewall.load(system.files)
@@ -133,7 +136,7 @@ class Supervisor:
             if start.unit:
                 (services if start.user == "root" else services.of_user(start.user)).start(start.unit, start.pid)
             else:
-                system.run([start.program, *start.arguments], start.user, pid=start.pid)
+                system.run([start.program, *start.arguments], start.user, pid=start.pid, stays=True)
         visits = Visits(system)
         for job in plan.setup:
             exit_code, printed = visits.command(job.user, f"set -e\n{job.command}")

@@ -31,6 +31,7 @@ from tests.extras.inspect_ai.helpers import (
     reply,
     shell,
 )
+from tests.launchers import spare_processes
 from tests.llm.documented import BAD_REPLIES, REFUSALS
 from tests.llm.provider import Raw
 from tests.waiting import eventually
@@ -59,7 +60,7 @@ def box_processes():
                 found.add(process)
             elif "arena.backends.namespace.launcher" in process.cmdline():
                 launchers.add(process)
-    return found
+    return found.difference(*map(spare_processes, launchers))
 
 
 @pytest.fixture(autouse=True)

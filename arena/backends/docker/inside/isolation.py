@@ -10,6 +10,7 @@ from arena.backends.namespace.ids import become_box_root
 from arena.backends.namespace.isolation import isolate
 from arena.backends.namespace.mounts import BIND, make_read_only, mount, unmount
 from arena.backends.namespace.scratch import SPARE_DISK, needs_disk
+from arena.backends.namespace.wire import Wire
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.owner import Owner
 from arena.box.supervisor.supervisor import Supervisor
@@ -24,7 +25,7 @@ _LINKS = {"fd": "/proc/self/fd", "stdin": "/proc/self/fd/0", "stdout": "/proc/se
 
 
 def serve() -> None:
-    Supervisor(Owner(0, 1), partial(_build, compile_filter())).serve()
+    Supervisor(Owner(0, 1), lambda: partial(_build, compile_filter())).serve()
     os._exit(0)
 
 
@@ -37,7 +38,7 @@ def _build(rules: bytes, machine: Machine, events: Events) -> System:
         _lay_out_image()
         mount("proc", "/proc", "proc")  # A user namespace may mount /proc only where one is in full view.
         disk = become_box_root(SPARE_DISK if needs_disk() else None, same_ids=True)
-        return isolate(machine, events, [IMAGE], disk, rules, Groups([], counters), in_container=True)
+        return isolate(machine, events, [IMAGE], disk, Wire(), rules, Groups([], counters), in_container=True)
     except (OSError, SetupError) as error:
         raise BoxError(f"This engine cannot make a whole box: {error}\nUse runc, or --backend vm.") from None
 
