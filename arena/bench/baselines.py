@@ -1,6 +1,7 @@
 """What the figures are held against: a bare sandbox, and another installation of the arena."""
 
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -23,12 +24,14 @@ def bubblewrap_ms() -> float | None:
     return 1000 * command_s(BUBBLEWRAP, BUBBLEWRAP_RUNS)
 
 
-def figures_of(program: Path, resets: Sequence[Reset], open_episodes: int) -> Figures:
+def figures_of(program: Path, resets: Sequence[Reset], open_episodes: int, backend: str) -> Figures:
     """Another version's own benchmark plays its own oracle. Every release measures in the same way."""
     tasks = dict.fromkeys(reset.task for reset in resets)
     options = ["--task-ids", *tasks, f"--episodes={len(resets)}", f"--open={open_episodes}", "--json"]
+    environment = os.environ | {"ARENA_BACKEND": backend, "PYTHONPATH": ""}  # It must run its own code.
     try:
-        done = subprocess.run([program.absolute(), "bench", *options], stdout=subprocess.PIPE, check=True)
+        command = [str(program.absolute()), "bench", *options]
+        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
         return TypeAdapter(Figures).validate_python(json.loads(done.stdout)["rows"][0]["figures"])
     except (OSError, subprocess.CalledProcessError, ValueError, LookupError, TypeError):
         raise BadInput(f"{program} gave no figures. Give --against the `arena` program of another install.") from None

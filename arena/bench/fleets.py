@@ -8,7 +8,7 @@ from statistics import fmean, median
 import psutil
 
 from arena.backends.choice import choose_backend
-from arena.bench.measures import BARE_PS, QUIET_S
+from arena.bench.measures import QUIET_S, bare_ps_s
 from arena.bench.programme import Target, describe_machine
 from arena.bench.served import Served, serve
 from arena.wire import Reset
@@ -62,7 +62,7 @@ def _measure(server: Served, backend: str, episodes: int) -> FleetFigures:
             client.reset(Reset(task_id=TASK, seed=seed))
             resets.append(client.seconds)
             for _ in range(STEPS):
-                started, ended = map(float, client.step(BARE_PS)["stderr"].split()[:2])
-                added.append(client.seconds - (ended - started))
+                command_s = bare_ps_s(client)
+                added.append(client.seconds - command_s)
             sizes.append((available - psutil.virtual_memory().available) / 2**20)
     return FleetFigures(backend, median(resets), max(resets), max(sizes), fmean(added), max(added))

@@ -11,7 +11,7 @@ from statistics import median
 
 import psutil
 
-from arena.bench.served import Served
+from arena.bench.served import Client, Served
 from arena.cores import usable_cores
 from arena.errors import ArenaError
 from arena.tracks.oracle import Oracle
@@ -88,6 +88,12 @@ def command_s(command: Sequence[str], runs: int = 7) -> float:
     return median(once() for _ in range(runs))
 
 
+def bare_ps_s(client: Client) -> float:
+    """Takes a step, and returns how long the box's own shell says that its command ran. A fleet adds remarks after."""
+    started, ended = map(float, client.step(BARE_PS)["stderr"].split()[:2])
+    return ended - started
+
+
 def _reset_ms(server: Served, resets: Sequence[Reset], *, ahead: bool) -> float:
     seconds = []
     for reset in resets:
@@ -108,8 +114,7 @@ def _step_and_bare_ms(server: Served, resets: Sequence[Reset]) -> tuple[float, f
             for _ in range(STEPS_PER_EPISODE):
                 client.step(PS)
                 steps.append(client.seconds)
-                started, ended = map(float, client.step(BARE_PS)["stderr"].split()[-2:])
-                bare.append(ended - started)
+                bare.append(bare_ps_s(client))
     return 1000 * median(steps), 1000 * median(bare)
 
 

@@ -20,7 +20,9 @@ from arena.runs.plan import make_plan
 from arena.wire import Reset
 from threats.suites import CLASSICS, HUNTS
 
-SMALLER_CROWD = 32  # Of the baseline, and of the full hosts.
+CROWD = 1000
+BASELINE_CROWD = 256  # The first release refuses many more.
+SMALLER_CROWD = 32  # Of full hosts, and where the machine's free memory does not tell how many boxes would fit.
 FLEET_EPISODES = 2
 IDLE_NOISE_PERCENT = 1  # The kernel counts in hundredths of a second, and the server itself is included.
 
@@ -80,7 +82,7 @@ def run_benchmark(
     backend, first, baseline, rows = choose_backend(choice).usable().name, groups[0], None, []
     if against:
         tell(f"Measuring {against}")
-        baseline = figures_of(against, first.resets, min(first.crowd, SMALLER_CROWD))
+        baseline = figures_of(against, first.resets, min(first.crowd, BASELINE_CROWD), backend)
     commands = {"arena --help": [*ARENA, "--help"], "arena tasks": [*ARENA, "tasks"]}
     commands_s = {name: command_s(command) for name, command in commands.items()}
     bare_ms = bubblewrap_ms()
@@ -107,11 +109,11 @@ def hold_against_targets(
 
     gain = ours.episodes_per_s / baseline.episodes_per_s if baseline else None
     return [
-        at_most("reset, in bare bubblewrap starts", bare_ms and ours.reset_ms / bare_ms, 8),
+        at_most("reset with a spare supervisor, in bare bubblewrap starts", bare_ms and ours.reset_ms / bare_ms, 8),
         at_most("reset made ahead, ms", ours.reset_ahead_ms, 30),
         at_most("ps aux step, times the bare command", ours.step_ms / ours.bare_command_ms, 1.5),
         at_least("oracle episodes a second, times the baseline", gain, 4),
-        at_least("episodes open at once", ours.open_episodes, 1000),
+        at_least("episodes open at once", ours.open_episodes, CROWD),
         at_most("MiB for each of those", ours.mib_each, 8),
         at_most("CPU while they idle, % of a core", ours.idle_cpu_percent, IDLE_NOISE_PERCENT),
         at_most("step beside those, times one alone", ours.crowded_step_ms / ours.step_ms, 1.2),

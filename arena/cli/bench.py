@@ -45,8 +45,9 @@ def bench(
     ] = None,
     episodes: Annotated[int, Option(min=1, max=10_000, help="For each measure. Hunts and fleets get fewer.")] = 60,
     open_episodes: Annotated[
-        int, Option("--open", min=1, max=10_000, help="Episodes to leave open at once, if memory allows.")
-    ] = 1000,
+        int | None,
+        Option("--open", min=1, max=10_000, help="Episodes to leave open.", show_default="1,000 on namespaces, or 32"),
+    ] = None,
     against: Annotated[
         Path | None,
         Option(metavar="PROGRAM", exists=True, dir_okay=False, help="Another version's `arena`, as the baseline."),
@@ -60,13 +61,14 @@ def bench(
     """Measure speed and size through a real server, beside their baselines. Use an idle machine."""
     from arena.backends.choice import choose_backend
     from arena.backends.image import prepare_image
-    from arena.bench.programme import Group, run_benchmark, usual_groups
+    from arena.bench.programme import CROWD, SMALLER_CROWD, Group, run_benchmark, usual_groups
     from arena.console import err
     from arena.runs.layers import layers_for
 
     if fleets:
         _bench_fleets(fleets, backend, as_json)
         return
+    open_episodes = open_episodes or (CROWD if choose_backend(backend).usable().name == "namespace" else SMALLER_CROWD)
     if task_ids:
         groups = [Group.of(" ".join(task_ids), task_ids, episodes, open_episodes)]
     else:
@@ -111,7 +113,7 @@ def _print(benchmark: "Benchmark") -> None:
         figures.add_row(label, *(_number(getattr(each, field)) for each in columns.values()))
     _print_tables(benchmark.machine, figures, benchmark.targets)
     if benchmark.bubblewrap_ms is None:
-        out.print("Install bubblewrap to see a reset beside the start of a bare sandbox.")
+        out.print("To compare a reset with a bare sandbox, install bubblewrap and let it make namespaces.")
     else:
         out.print(f"A bare bubblewrap start took {_number(benchmark.bubblewrap_ms)} ms.")
     if benchmark.baseline is None:

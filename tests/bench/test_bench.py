@@ -3,9 +3,10 @@
 import json
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 from arena.backends.choice import choose_backend
-from arena.bench.measures import Figures, measure
+from arena.bench.measures import Figures, bare_ps_s, measure
 from arena.bench.programme import Benchmark, Row, hold_against_targets
 from arena.bench.served import serve
 from arena.cli.bench import _print
@@ -32,7 +33,7 @@ def test_the_table_says_how_to_get_its_baselines(capsys):
     _print(Benchmark("A machine", [Row("namespace", "T01", 1, GOOD)], None, None, {}, []))
     printed = capsys.readouterr().out
     assert re.search(r"reset made ahead, ms +30", printed)
-    assert "Install bubblewrap" in printed
+    assert "install bubblewrap" in printed
     assert "--against" in printed
 
 
@@ -41,6 +42,11 @@ def test_each_target_can_be_met_and_missed():
     assert [target.met for target in hold_against_targets(GOOD, baseline, 10, {"arena tasks": 0.4})] == [True] * 9
     assert [target.met for target in hold_against_targets(bad, baseline, 10, {"arena tasks": 0.6})] == [False] * 9
     assert [target.met for target in hold_against_targets(GOOD, None, None, {})].count(None) == 2
+
+
+def test_a_fleets_remarks_do_not_hide_the_commands_time():
+    client = SimpleNamespace(step=lambda action: {"stderr": "10.25 10.75\n[It is now 09:01.]\n"})
+    assert bare_ps_s(client) == 0.5
 
 
 def test_no_more_episodes_are_opened_than_memory_holds(monkeypatch):
