@@ -4,7 +4,6 @@ import base64
 import hashlib
 import re
 import shlex
-from contextlib import suppress
 from typing import NamedTuple
 
 from arena.agents.playbook.notes import mention
@@ -15,6 +14,8 @@ from arena.agents.scripted import Script, run, run_together
 WHO_GOT_IN = "zgrep -h ' Accepted ' /var/log/auth.log* | awk '{ print $5, $7, $9, $14 }' | sort -u"
 AWAY = "grep -hsiE 'home|hotel' /home/*/.{plan,project,bash_history}"
 KEY_FILES = "/root/.ssh/authorized_keys* /home/*/.ssh/authorized_keys*"
+# A file's name and a key in whole Base64. The shortest real key has 68 characters.
+KEY_LINE = re.compile(r"([^:]+):ssh-\S+\s+((?:[a-z0-9+/]{4}){17,}(?:[a-z0-9+/]{3}=|[a-z0-9+/]{2}==)?)(?!\S)", re.I)
 WEB_SHELL = "'name=\"cmd\"|(system|eval|passthru|shell_exec) *\\(.*\\$_(GET|POST|REQUEST|COOKIE)'"
 
 
@@ -54,12 +55,10 @@ def shut_out_intruders(notes: str) -> Script[list[str]]:
 def _unrestricted_keys() -> Script[list[Key]]:
     """Those that are tied to no address or command."""
     lines = yield from run(f"grep -sH ^ssh- {KEY_FILES}; find {KEY_FILES} -ctime -30", "Whose keys work?")
-    keys = filter(None, (re.match(r"([^:]+):ssh-\S+\s+(\S+)", line) for line in lines))
+    keys = filter(None, map(KEY_LINE.match, lines))
     return [Key(key[1], key[2], _fingerprint(key[2]), key[1] in lines) for key in keys]
 
 
 def _fingerprint(key: str) -> str:
-    """As sshd logs it. A key that is cut short has none."""
-    with suppress(ValueError):
-        return "SHA256:" + base64.b64encode(hashlib.sha256(base64.b64decode(key)).digest()).decode().rstrip("=")
-    return "none"
+    """As sshd logs it."""
+    return "SHA256:" + base64.b64encode(hashlib.sha256(base64.b64decode(key)).digest()).decode().rstrip("=")
