@@ -86,7 +86,7 @@ def plain_run(*options):
 
 def stock_client(http, token):
     headers = {"Authorization": f"Bearer {token}"}
-    return GenericEnvClient(str(http.base_url), headers=headers, message_timeout_s=PATIENCE_S).sync()
+    return GenericEnvClient(str(http.base_url), headers=headers).sync()  # Its limit of 60 s for an answer stands.
 
 
 def solved_by(client, task):
