@@ -71,9 +71,11 @@ class Port:
             self._unsent.put(partial(self._link.send, data, _NEVER_S))
             return
         self._has_begun = True
-        self._link.send(data, _NEVER_S)
-        for work in (self._write, self._read):
-            threading.Thread(target=work, daemon=True).start()
+        try:
+            self._link.send(data, _NEVER_S)
+        finally:  # A supervisor that could not even start has left its reason to be read.
+            for work in (self._write, self._read):
+                threading.Thread(target=work, daemon=True).start()
 
     def send_aside(self, data: bytes) -> None:
         self._unsent.put(partial(self._link.send_aside, data))

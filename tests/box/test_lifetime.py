@@ -1,11 +1,22 @@
+import multiprocessing
+import signal
+import socket
+from dataclasses import replace
+from types import SimpleNamespace
+
 import psutil
 import pytest
 
+from arena.backends.namespace.backend import NamespaceBackend, SupervisorSocket
 from arena.backends.namespace.cgroups import PREFIX, Cgroups, own_controllers
+from arena.box.box import Box
+from arena.box.switch import Switch
 from arena.episode import Episode
+from arena.errors import BoxError
 from arena.wire import Action, Reset
+from grader.state import Query
 from tests.box.soak import soak
-from tests.box.support import needs_docker
+from tests.box.support import machine, needs_docker
 from tests.waiting import eventually
 
 
@@ -17,15 +28,45 @@ def test_random_disconnects_and_sigkill_leave_nothing(backend):
     assert memory_later < memory + 15 and files_later <= files + 4  # The slack is for pools that are still filling.
 
 
-@pytest.mark.parametrize("backend", ["namespace"], indirect=True)
-def test_a_spare_supervisor_that_has_died_is_not_used(backend):
-    Episode(Reset()).close()
-    [launcher] = [each for each in psutil.Process().children() if "--cgroups" in each.cmdline()]
+@pytest.fixture
+def with_a_spare():
+    """A back end of the test's own, and its spare supervisor."""
+    others, backend = psutil.Process().children(), NamespaceBackend(cgroups=False)
+    Box(backend, machine(), Query()).close()
+    [launcher] = set(psutil.Process().children()) - set(others)
     eventually(lambda: len(launcher.children()) == 1)
-    launcher.children()[0].kill()
-    eventually(lambda: not launcher.children())
-    with Episode(Reset()) as episode:
-        assert episode.step(Action(command="echo fresh")).stdout == "fresh\n"
+    yield backend, launcher.children()[0]
+    backend._launcher.close()
+
+
+def test_a_spare_supervisor_that_has_died_is_not_used(with_a_spare):
+    backend, spare = with_a_spare
+    spare.kill()
+    eventually(lambda: not spare.is_running())
+    with Box(backend, machine(), Query()) as box:
+        assert box.run("echo fresh", 30).stdout == "fresh\n"
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_a_forked_child_does_not_keep_the_spare_alive(with_a_spare):
+    backend, spare = with_a_spare
+    child = multiprocessing.get_context("fork").Process(target=signal.pause)
+    child.start()
+    try:
+        backend._launcher.warm_supervisor().close()
+        eventually(lambda: not spare.is_running(), 20)
+    finally:
+        child.kill()
+        child.join()
+
+
+def test_a_fleets_supervisor_that_cannot_start_is_heard_at_once():
+    near_end, far_end = socket.socketpair()
+    with far_end:
+        far_end.sendall(b'{"lost": "No namespaces are left."}\n')
+    backend = SimpleNamespace(connect=lambda machine: SupervisorSocket(near_end))
+    with pytest.raises(BoxError, match="No namespaces are left"):
+        Box(backend, replace(machine(), peers=("10.1.2.4",)), Query(), switch=Switch())
 
 
 @pytest.mark.parametrize("backend", ["namespace"], indirect=True)

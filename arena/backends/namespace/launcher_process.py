@@ -42,6 +42,7 @@ class LauncherProcess:
             raise SetupError("The launcher of boxes did not start. Its reason is on the arena's standard error.")
         self.cgroup_versions: dict[str, int] = json.loads(greeting)
         atexit.register(self.close)
+        os.register_at_fork(after_in_child=self._drop_spare)  # Or a child would keep a later box of ours alive.
 
     @property
     def usable(self) -> bool:
@@ -57,18 +58,21 @@ class LauncherProcess:
         """One that was forked at the last call, and has made its namespaces since. It has never held a box."""
         with self._lock:
             if self._spare and _has_ended(self._spare):
-                self._spare.close()
-                self._spare = None
+                self._drop_spare()
             warm, self._spare = self._spare or self.fork_supervisor(), self.fork_supervisor()
             return warm
 
     def close(self) -> None:
-        if self._spare:
-            self._spare.close()
+        self._drop_spare()
         if self.usable:
             self._socket.shutdown(socket.SHUT_RDWR)
             self._process.wait()
         self._socket.close()
+
+    def _drop_spare(self) -> None:
+        spare, self._spare = self._spare, None
+        if spare:
+            spare.close()
 
 
 def _has_ended(supervisor: socket.socket) -> bool:
