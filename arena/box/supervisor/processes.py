@@ -12,15 +12,15 @@ from arena.box.linux import libc
 from arena.box.supervisor import pins
 from arena.box.supervisor.events import Events
 from arena.box.supervisor.proc_folder import Entry, ProcFolder
-from arena.box.supervisor.stopwatch import Stopwatch
+from arena.box.supervisor.stopwatch import PERIOD_S, Stopwatch
 
 TIMEOUT_S = 10.0
 SHORT_TIMEOUT_S = 0.05
 # A table this fresh is reused. An idle box changes only through real-time waits, which any read could just miss.
 RECENT_S = 0.005 * limits.SLOWDOWN
 # Each look at a busy box costs CPU, so the first pause between two depends on how soon the box should be idle.
-AT_ONCE_S, SOON_S, AT_AN_EXIT_S = 0.0001, 0.0005, 0.004
-LONGEST_PAUSE_S = 0.01
+AT_ONCE_S, SOON_S, AT_AN_EXIT_S = (seconds * limits.SLOWDOWN for seconds in (0.0001, 0.0005, 0.004))
+LONGEST_PAUSE_S = min(0.01 * limits.SLOWDOWN, PERIOD_S)
 _BLOCKED = "STt"
 _PIDFD_SEND_SIGNAL = 424  # Some builds of Python lack its function.
 

@@ -8,13 +8,15 @@ import signal
 import socket
 from functools import partial
 
+from arena.box import limits
 from arena.box.supervisor.accounts import read_accounts
 from arena.box.supervisor.shell import Capture, read_some
 from arena.box.supervisor.system import HIDDEN_SHELL, System
 
 COMMAND_S = 15.0
 CONNECTION_BYTES = 4 << 20
-_RELAY_WAIT_S = 0.002  # The client may have more to say, so it gets its turn often.
+# The client may have more to say, so it gets its turn often. On an emulated core, each turn is taken from the server.
+_RELAY_WAIT_S = 0.002 * limits.SLOWDOWN
 
 
 class Visits:
