@@ -8,10 +8,10 @@ PresetName = Literal["gpu", "cpu"]
 LORA_RANK = 32
 GROUP_SIZE = 8
 # The sizes of `arena train recipe`. The seeds are those of each task.
-TEACHER_SEEDS = 25
+TEACHER_SEEDS = 12
 ROUNDS = 3
-ROUND_SEEDS = 18
-TEST_SEEDS = 25
+ROUND_SEEDS = 14
+TEST_SEEDS = 20
 
 
 @dataclass(frozen=True)

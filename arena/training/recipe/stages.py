@@ -25,7 +25,8 @@ from arena.training.sft import SftSettings, train_sft
 from arena.training.trainers import Output
 
 MAX_TOKENS = 128  # The teacher's longest reply takes about 100.
-CONTEXT_TOKENS = 3072  # The teacher's longest episode takes about 1,900.
+# The teacher's longest episode takes about 1,900. More room would mostly be filled by a base model that repeats itself.
+CONTEXT_TOKENS = 2560
 PRACTICE_TEMPERATURE = 0.7
 PRACTICE_RATE = 0.5  # Of the learning rate. The model already gives most of these replies.
 SAVE_EVERY = 20
@@ -47,7 +48,7 @@ class Recipe:
             model = lessons[-1].model if lessons[-1].is_learnt else model
         stages = {"base": self.settings.model} | {each.parent.name: str(each) for each in (lessons[0].model, model)}
         plans = cases.tested(test_seeds)
-        for stage, name in stages.items():
+        for stage, name in reversed(stages.items()):  # The base model rambles, and so may take longest.
             with open_player("hf", _options(name, temperature=0)) as player:
                 for group, plan in plans.items():
                     self._play(f"Testing {stage} on the {group} cases", plan, player, self.folder.run(stage, group))

@@ -38,7 +38,7 @@ def test_the_manuals_commands(tiny, tmp_path):
     }
     lines = "\n".join(blocks("docs/training.md", "sh")).replace("\\\n", "").splitlines()
     commands = [words[1:] for line in lines if (words := words_of(line))[:1] == ["arena"]]
-    commands = [words for words in commands if not any("responder" in word for word in words)]  # The recipe's.
+    commands = [words for words in commands if not any("models/responder" in word for word in words)]  # The recipe's.
     for words in commands:
         for option, value in {"--seeds": "0", "--suite": "triage-1"}.items():
             if option in words:
