@@ -17,13 +17,16 @@ MOST_KEPT = 3072  # Training keeps every score for the backward pass, and their 
 def attend(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scaling: float | None) -> torch.Tensor:
     """Each is [batch, heads, tokens, size]. The queries are those of the last tokens."""
     rows, heads, count, size = query.shape
-    if count == 1:  # The heads that share a key are taken as its queries, so that it is read once.
-        grouped = query.reshape(rows, key.shape[1], -1, size)
-        return scaled_dot_product_attention(grouped, key, value, scale=scaling).reshape(rows, heads, 1, -1)
     if count >= FEWEST_IN_BLOCKS and _suits_blocks(key):
         return in_blocks(query, key, value, scaling)
-    seen = torch.ones(count, key.shape[2], dtype=torch.bool, device=key.device).tril(key.shape[2] - count)
-    return scaled_dot_product_attention(query, key, value, seen, scale=scaling, enable_gqa=True)
+    # The heads that share a key are taken as more of its queries, so that it is read once.
+    mask = _causal_mask(heads // key.shape[1], count, key.shape[2], key.dtype, key.device) if count > 1 else None
+    grouped = query.reshape(rows, key.shape[1], -1, size)
+    return scaled_dot_product_attention(grouped, key, value, mask, scale=scaling).reshape(rows, heads, count, -1)
+
+
+def _causal_mask(heads: int, queries: int, keys: int, kind: torch.dtype, device: torch.device) -> torch.Tensor:
+    return torch.full((queries, keys), -torch.inf, dtype=kind, device=device).triu_(keys - queries + 1).repeat(heads, 1)
 
 
 def in_blocks(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scaling: float | None) -> torch.Tensor:

@@ -1,14 +1,15 @@
 """Answers many conversations in one pass with no padding, and computes each token of a conversation only once."""
 
 from dataclasses import dataclass, field
-from itertools import accumulate
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
 from transformers import AttentionInterface
 
 from arena.agents.hf.attention import attend, is_replaceable
 from arena.agents.hf.batches import Batches, Request, Sampling, Tokens
+from arena.agents.hf.guesses import CONTEXT, Sequels, guess
 from arena.agents.hf.loading import PREFILL_CHUNK
 from arena.agents.hf.shared_start import attends_to_all, common_length
 
@@ -27,6 +28,10 @@ class Row:
     asked: int  # The tokens of its latest prompt.
     held: int = 0
     layers: dict[int, list[torch.Tensor]] = field(default_factory=dict)
+    sequels: Sequels = field(default_factory=Sequels)
+
+    def __post_init__(self) -> None:
+        self.sequels.learn(self.tokens)
 
     @property
     def size(self) -> int:
@@ -44,6 +49,14 @@ class Row:
         return [kept[:, :, :end] for kept in self.layers[layer]]
 
 
+class Part(NamedTuple):
+    """A conversation's tokens in one pass."""
+
+    row: Row
+    known: Tokens
+    guessed: Tokens
+
+
 def can_pack(network: Any) -> bool:
     """Not if a layer has a window or a state, or if the encoding of a position depends on the length."""
     rope = (getattr(network.config, "rope_parameters", None) or {}).get("rope_type")
@@ -58,6 +71,7 @@ class Packed(Batches):
         network.set_attn_implementation(PACKED)
         self._rows: dict[Request, Row] = {}
         self._idle: list[Row] = []
+        self._sequels = Sequels()  # In the replies of every conversation.
 
     def close(self) -> None:
         super().close()
@@ -68,14 +82,34 @@ class Packed(Batches):
         while self._waiting and len(self._rows) < BATCH and self._unread() < PREFILL_CHUNK:
             self._under_way.append(request := self._waiting.popleft())
             self._rows[request] = self._row_for(request.prompt)
-        parts = [(row, row.tokens[row.held : row.held + PREFILL_CHUNK]) for row in self._rows.values()]
-        for (request, row), (_, new), token in zip(self._rows.items(), parts, self._next_tokens(parts), strict=True):
-            row.held += len(new)
-            if row.held == len(row.tokens):
-                row.tokens.append(token)
-                if token in self._sampling.ends or len(row.tokens) - row.asked == self._sampling.max_tokens:
-                    self._reply(request, row.tokens[row.asked :])
-                    self._keep(row)
+        parts = [self._part_of(row) for row in self._rows.values()]
+        for request, part, logits in zip(self._rows, parts, self._logits(parts), strict=True):
+            row = part.row
+            row.held += len(part.known)
+            if row.held == len(row.tokens) and self._write(row, part.guessed, logits):
+                self._reply(request, row.tokens[row.asked :])
+                self._keep(row)
+
+    def _part_of(self, row: Row) -> Part:
+        known = row.tokens[row.held : row.held + PREFILL_CHUNK]
+        room = row.asked + self._sampling.max_tokens - len(row.tokens) - 1
+        is_read = row.held + len(known) == len(row.tokens)
+        return Part(row, known, guess(row.tokens, room, row.sequels, self._sequels) if is_read else [])
+
+    def _write(self, row: Row, guessed: Tokens, logits: torch.Tensor) -> bool:
+        """Add tokens for as long as they are those that were guessed. Gives whether the reply has ended."""
+        temperature = self._sampling.temperature
+        for expected, scores in zip([*guessed, None], logits.float(), strict=True):
+            token = int(torch.multinomial((scores / temperature).softmax(0), 1) if temperature else scores.argmax())
+            row.tokens.append(token)
+            for sequels in (row.sequels, self._sequels):
+                sequels.learn(row.tokens[-CONTEXT - 1 :])
+            if token in self._sampling.ends or len(row.tokens) - row.asked == self._sampling.max_tokens:
+                return True
+            if token != expected:
+                break
+            row.held += 1
+        return False
 
     def _unread(self) -> int:
         return sum(len(row.tokens) - row.held for row in self._rows.values())
@@ -98,20 +132,24 @@ class Packed(Batches):
         while len(self._idle) > MOST_IDLE or sum(each.size for each in self._idle) > IDLE_BYTES:
             del self._idle[0]
 
-    def _next_tokens(self, parts: list[tuple[Row, Tokens]]) -> Any:
-        device, counts = self._network.device, [len(new) for _, new in parts]
-        positions = [at for row, new in parts for at in range(row.held, row.held + len(new))]
-        logits = self._network(
-            input_ids=torch.tensor([[token for _, new in parts for token in new]], device=device),
-            position_ids=torch.tensor([positions], device=device),
-            logits_to_keep=torch.tensor(list(accumulate(counts)), device=device) - 1,
+    def _logits(self, parts: list[Part]) -> Any:
+        """For each part, those after its last known token and after each guess."""
+        tokens, positions, kept, counts = (list[int]() for _ in range(4))
+        for row, known, guessed in parts:
+            counts.append(len(known) + len(guessed))
+            tokens += known + guessed
+            positions += range(row.held, row.held + counts[-1])
+            kept += range(len(tokens) - len(guessed) - 1, len(tokens))
+        tensor = partial(torch.tensor, device=self._network.device)
+        output = self._network(
+            input_ids=tensor([tokens]),
+            position_ids=tensor([positions]),
+            logits_to_keep=tensor(kept),
             use_cache=False,
-            rows=[row for row, _ in parts],
+            rows=[part.row for part in parts],
             counts=counts,
-        ).logits[0]
-        if not self._sampling.temperature:
-            return logits.argmax(-1).tolist()
-        return torch.multinomial((logits.float() / self._sampling.temperature).softmax(-1), 1)[:, 0].tolist()
+        )
+        return output.logits[0].split([len(part.guessed) + 1 for part in parts])
 
 
 def _attend_by_row(

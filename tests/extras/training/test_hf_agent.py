@@ -49,7 +49,10 @@ def test_conversations_get_the_replies_that_the_library_gives_each_alone(tiny, m
     with closing(kind(network, batches.Sampling(0, 6, {7}))) as model, ThreadPoolExecutor(5) as threads:
         talks = list(threads.map(partial(converse, model.answer), range(5)))
         assert talks == [converse(alone, seed) for seed in range(5)]
-        assert (sum(computed) < sum(map(len, talks))) == (kind is packed.Packed)
+        assert (sum(computed) < 1.2 * sum(map(len, talks))) == (kind is packed.Packed)
+        computed.clear()
+        assert converse(model.answer, 0) == talks[0]  # Its replies are now guessed, and take fewer passes.
+        assert len(computed) < 12 or kind is batches.Padded
         with pytest.raises(IndexError):
             model.answer([50])
         assert model.answer([1, 2]) == alone([1, 2])
