@@ -8,7 +8,7 @@ PresetName = Literal["gpu", "cpu"]
 LORA_RANK = 32
 GROUP_SIZE = 8
 # The sizes of `arena train recipe`. The seeds are those of each task.
-TEACHER_SEEDS = 12
+TEACHER_SEEDS = 13
 ROUNDS = 3
 ROUND_SEEDS = 14
 TEST_SEEDS = 20
