@@ -87,7 +87,7 @@ def test_triage_groups_share_a_case_follow_the_stages_and_resume(warmed, tmp_pat
 def test_sharing_a_groups_prompt_changes_no_gradient(warmed, tmp_path, monkeypatch):
     command = ["train", "grpo", "--model", warmed, "--steps", 2, "--max-tokens", 12, "--out"]
     arena(*command, "shared")
-    monkeypatch.setattr("arena.training.trainers.share_start_in_training", lambda *_: None)
+    monkeypatch.setattr("arena.training.grpo.share_start_in_training", lambda *_: None)
     arena(*command, "plain")
     shared, plain = (
         [entry["grad_norm"] for entry in lines_of(tmp_path / name / "evidence/log-history.jsonl")[:2]]
