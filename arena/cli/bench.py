@@ -50,7 +50,7 @@ def bench(
     ] = None,
     against: Annotated[
         Path | None,
-        Option(metavar="PROGRAM", exists=True, dir_okay=False, help="Another version's `arena`, as the baseline."),
+        Option(metavar="PROGRAM", help="Another version's `arena`, as the baseline."),
     ] = None,
     fleets: Annotated[
         int | None, Option(min=1, max=100, metavar="N", help="Measure an hour in so many large fleets, and no more.")
