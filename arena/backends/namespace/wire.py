@@ -25,11 +25,11 @@ class End:
 
     def send(self, *commands: str) -> None:
         assert self._ip.stdin
-        self._ip.stdin.write("".join(f"{command}\n" for command in commands).encode())
+        self._ip.stdin.write(_batch(commands))
 
     def finish(self, *commands: str) -> None:
         """Return once all that was sent has been done."""
-        self._ip.communicate("".join(f"{command}\n" for command in commands).encode())
+        self._ip.communicate(_batch(commands))
         if self._ip.returncode:
             raise subprocess.CalledProcessError(self._ip.returncode, self._ip.args)
 
@@ -51,3 +51,7 @@ class Wire:
         # Unequal indexes make the kernel notice the link at once, not within a second.
         peer = f"name wan index 3 netns /proc/self/fd/{self.outside.namespace}"
         self.inside.send(f"link add eth0 index 2 type veth peer {peer}")
+
+
+def _batch(commands: tuple[str, ...]) -> bytes:
+    return "".join(f"{command}\n" for command in commands).encode()
