@@ -70,7 +70,7 @@ class Episode(contextlib.AbstractContextManager["Episode"]):
         *,
         start: Callable[[Reset], GameLink] | None = None,
     ) -> None:
-        """`backend` is `namespace`, `docker` or `auto`, and by default ARENA_BACKEND. A pool gives `start` instead."""
+        """`backend` takes the names of `--backend`, and is ARENA_BACKEND by default. A pool gives `start` instead."""
         match = Match(checked(reset))
         self.reset = completed(match.reset)  # With all that was chosen for it, so that it can be played again.
         self.tries: int | None = None  # This many bad replies in a row forfeit the episode.

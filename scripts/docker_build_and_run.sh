@@ -64,9 +64,7 @@ if $build; then
     docker build --network host --tag $image ${ARENA_BASE_IMAGE:+--build-arg "BASE=$ARENA_BASE_IMAGE"} .
 fi
 $run || exit 0
-user=$(docker image inspect --format '{{.Config.User}}' $image 2>/dev/null) ||
-    fail "there is no image yet. Run this without --skip-build."
-[[ $user ]] || fail "the image is of an earlier version. Run this without --skip-build."
+docker image inspect $image >/dev/null 2>&1 || fail "there is no image yet. Run this without --skip-build."
 
 volume=threat-arena-data:/home/arena
 # The server cannot write to what root has left in the volume.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median
 
 import psutil
 
@@ -16,10 +16,12 @@ from arena.cores import usable_cores
 from arena.errors import ArenaError
 from arena.tracks.oracle import Oracle
 from arena.wire import Action, Observation, Reset
+from threats.suites import FLEETS
 
 PS = Action(command="ps aux")
 BARE_PS = Action(command="started=$EPOCHREALTIME; ps aux; echo $started $EPOCHREALTIME >&2")
-STEPS_PER_EPISODE = 6
+TIMED_STEPS = 12
+TIMED_FLEET_STEPS = 60  # An hour, in which every job runs twice and the intruder is awake for most of the time.
 CLIENTS_PER_CORE = 2
 QUIET_S = 2.0
 SPARE_MEMORY_BYTES = 2 << 30  # No more episodes are opened once less than this is left.
@@ -40,12 +42,14 @@ class Figures:
     mib_each: float
     crowded_step_ms: float
     idle_cpu_percent: float  # Of one core, with all those episodes open.
+    # A fleet's jobs and intruders act in only some minutes, which a median hides. The first release gives no mean.
+    mean_step_ms: float | None = None
 
 
 def measure(server: Served, resets: Sequence[Reset], open_episodes: int) -> Figures:
     reset_ms, reset_ahead_ms = _reset_ms(server, resets, ahead=False), _reset_ms(server, resets, ahead=True)
     episodes_per_s, cpu_ms_per_episode, steps_per_episode = _throughput(server, resets)
-    step_ms, bare_command_ms = _step_and_bare_ms(server, resets)
+    steps_s, bare_s = _step_and_bare_s(server, resets)
     with ExitStack() as crowd:
         time.sleep(QUIET_S)  # The kernel frees a box's memory a little after its end.
         available = psutil.virtual_memory().available
@@ -58,18 +62,19 @@ def measure(server: Served, resets: Sequence[Reset], open_episodes: int) -> Figu
         time.sleep(QUIET_S)
         mib_each = (available - psutil.virtual_memory().available) / opened / 2**20
         idle_cpu_percent = _idle_cpu_percent(server)
-        crowded_step_ms, _ = _step_and_bare_ms(server, resets)
+        crowded_s, _ = _step_and_bare_s(server, resets)
     return Figures(
         reset_ms=reset_ms,
         reset_ahead_ms=reset_ahead_ms,
-        step_ms=step_ms,
-        bare_command_ms=bare_command_ms,
+        step_ms=1000 * median(steps_s),
+        mean_step_ms=1000 * fmean(steps_s),
+        bare_command_ms=1000 * median(bare_s),
         episodes_per_s=episodes_per_s,
         cpu_ms_per_episode=cpu_ms_per_episode,
         steps_per_episode=steps_per_episode,
         open_episodes=opened,
         mib_each=mib_each,
-        crowded_step_ms=crowded_step_ms,
+        crowded_step_ms=1000 * median(crowded_s),
         idle_cpu_percent=idle_cpu_percent,
     )
 
@@ -105,17 +110,17 @@ def _reset_ms(server: Served, resets: Sequence[Reset], *, ahead: bool) -> float:
     return 1000 * median(seconds)
 
 
-def _step_and_bare_ms(server: Served, resets: Sequence[Reset]) -> tuple[float, float]:
+def _step_and_bare_s(server: Served, resets: Sequence[Reset]) -> tuple[list[float], list[float]]:
     """The two take turns in the same boxes. The box's own shell times the bare command."""
     steps, bare = [], []
     for reset in resets:
         with server.client() as client:
             client.reset(reset.model_copy(update={"mode": "blind"}))  # A coached episode on a clean host ends at once.
-            for _ in range(STEPS_PER_EPISODE):
+            for _ in range((TIMED_FLEET_STEPS if reset.task in FLEETS else TIMED_STEPS) // 2):
                 client.step(PS)
                 steps.append(client.seconds)
                 bare.append(bare_ps_s(client))
-    return 1000 * median(steps), 1000 * median(bare)
+    return steps, bare
 
 
 def _throughput(server: Served, resets: Sequence[Reset]) -> tuple[float, float, float]:

@@ -11,14 +11,13 @@ from typer import Option
 from arena.cli import options as opt
 
 if TYPE_CHECKING:
-    from rich.table import Table
-
-    from arena.bench.programme import Benchmark, Target
+    from arena.bench.programme import Benchmark
 
 LABELS = {
     "reset_ms": "reset, ms",
     "reset_ahead_ms": "reset made ahead, ms",
     "step_ms": "ps aux step, ms",
+    "mean_step_ms": "its mean, ms",
     "bare_command_ms": "bare ps aux, ms",
     "episodes_per_s": "oracle episodes a second",
     "cpu_ms_per_episode": "CPU for each, ms",
@@ -27,14 +26,6 @@ LABELS = {
     "mib_each": "MiB each",
     "crowded_step_ms": "ps aux step beside them, ms",
     "idle_cpu_percent": "CPU while they idle, %",
-}
-
-FLEET_LABELS = {
-    "reset_s": "reset, s",
-    "slowest_reset_s": "slowest reset, s",
-    "most_mib": "most memory, MiB",
-    "added_s": "added to a step, s",
-    "most_added_s": "most added to one, s",
 }
 
 
@@ -52,9 +43,6 @@ def bench(
         Path | None,
         Option(metavar="PROGRAM", help="Another version's `arena`, as the baseline."),
     ] = None,
-    fleets: Annotated[
-        int | None, Option(min=1, max=100, metavar="N", help="Measure an hour in so many large fleets, and no more.")
-    ] = None,
     backend: opt.Backend = None,
     as_json: opt.AsJson = False,
 ) -> None:
@@ -65,9 +53,6 @@ def bench(
     from arena.console import err
     from arena.runs.layers import layers_for
 
-    if fleets:
-        _bench_fleets(fleets, backend, as_json)
-        return
     open_episodes = open_episodes or (CROWD if choose_backend(backend).usable().name == "namespace" else SMALLER_CROWD)
     if task_ids:
         groups = [Group.of(" ".join(task_ids), task_ids, episodes, open_episodes)]
@@ -79,22 +64,6 @@ def bench(
         typer.echo(json.dumps(asdict(benchmark), indent=2))
     else:
         _print(benchmark)
-
-
-def _bench_fleets(episodes: int, backend: str | None, as_json: bool) -> None:
-    from rich.table import Column
-
-    from arena.bench.fleets import run_fleet_benchmark
-    from arena.console import err, plain_table
-
-    benchmark = run_fleet_benchmark(episodes, err.print, backend)
-    if as_json:
-        typer.echo(json.dumps(asdict(benchmark), indent=2))
-        return
-    figures = plain_table("", Column(benchmark.figures.backend, justify="right"))
-    for field, label in FLEET_LABELS.items():
-        figures.add_row(label, _number(getattr(benchmark.figures, field)))
-    _print_tables(benchmark.machine, figures, benchmark.targets)
 
 
 def _print(benchmark: "Benchmark") -> None:
@@ -111,27 +80,18 @@ def _print(benchmark: "Benchmark") -> None:
     figures = plain_table("", *heads, collapse_padding=True)
     for field, label in LABELS.items():
         figures.add_row(label, *(_number(getattr(each, field)) for each in columns.values()))
-    _print_tables(benchmark.machine, figures, benchmark.targets)
+    targets = plain_table("", "Target", Column("Measured", justify="right"), "Limit")
+    verdicts = {True: Text("met", "green"), False: Text("missed", "red"), None: Text("unknown")}
+    for target in benchmark.targets:
+        targets.add_row(verdicts[target.met], target.measure, _number(target.value), target.limit)
+    out.print(benchmark.machine)
+    out.print(figures, targets, soft_wrap=False)
     if benchmark.bubblewrap_ms is None:
         out.print("To compare a reset with a bare sandbox, install bubblewrap and let it make namespaces.")
     else:
         out.print(f"A bare bubblewrap start took {_number(benchmark.bubblewrap_ms)} ms.")
     if benchmark.baseline is None:
         out.print("Give --against to compare with another version.")
-
-
-def _print_tables(machine: str, figures: "Table", held: list["Target"]) -> None:
-    from rich.table import Column
-    from rich.text import Text
-
-    from arena.console import out, plain_table
-
-    targets = plain_table("", "Target", Column("Measured", justify="right"), "Limit")
-    verdicts = {True: Text("met", "green"), False: Text("missed", "red"), None: Text("unknown")}
-    for target in held:
-        targets.add_row(verdicts[target.met], target.measure, _number(target.value), target.limit)
-    out.print(machine)
-    out.print(figures, targets, soft_wrap=False)
 
 
 def _number(value: float | None) -> str:

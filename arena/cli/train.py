@@ -40,7 +40,7 @@ Machine = Annotated[
     PresetName | None, Option(case_sensitive=False, help="Sets the defaults.", show_default="gpu, if there is one")
 ]
 Model = Annotated[
-    str | None, Option(help="A name on Hugging Face, or an earlier --out.", show_default=_by_preset("model"))
+    str | None, Option(help="A name on Hugging Face, or a model's folder.", show_default=_by_preset("model"))
 ]
 SaveEvery = Annotated[int | None, Option(min=1, help="Steps per checkpoint.", show_default=_by_preset("save_every"))]
 MaxTokens = Annotated[int | None, Option(min=1, help="The longest reply.", show_default=_by_preset("max_tokens"))]
@@ -55,10 +55,10 @@ def recipe(
     out: Annotated[Path, Option(help="The folder for the models, runs and results. If it exists, the recipe resumes.")],
     model: Model = None,
     preset: Machine = None,
-    teacher_seeds: Annotated[int, Option(min=1, max=10_000, help="Of each task, that are shown.")] = TEACHER_SEEDS,
+    teacher_seeds: Annotated[int, Option(min=1, max=10_000, help="Per trained task, to be shown.")] = TEACHER_SEEDS,
     rounds: Annotated[int, Option(min=0, max=100, help="Of the model's own play, after SFT.")] = ROUNDS,
-    round_seeds: Annotated[int, Option(min=1, max=10_000, help="Of each task, in each round.")] = ROUND_SEEDS,
-    test_seeds: Annotated[int, Option(min=1, max=10_000, help="Of each task, in the comparison.")] = TEST_SEEDS,
+    round_seeds: Annotated[int, Option(min=1, max=10_000, help="Per trained task, in each round.")] = ROUND_SEEDS,
+    test_seeds: Annotated[int, Option(min=1, max=10_000, help="Per trained task, in the tests.")] = TEST_SEEDS,
     learning_rate: Annotated[
         float | None, Option(min=1e-9, max=1, show_default=_by_preset("recipe_learning_rate"))
     ] = None,
@@ -233,17 +233,17 @@ def _say(line: str) -> None:
 def _show_outcome(outcome: "Outcome", folder: Path) -> None:
     from arena.cli.report_tables import cells, new_table
     from arena.console import out
-    from arena.reports.formats import written
+    from arena.reports.formats import FORMATS, Measure, written
     from arena.text import one_line
 
-    stages = new_table("Test cases", "Stage", "n", "Solved %", "95% interval", "Score", "Collateral %")
+    beside: tuple[Measure, ...] = ("score", "collateral", "called_clean")
+    stages = new_table("Test cases", "Stage", "n", "Solved %", "95% interval", *(FORMATS[name][0] for name in beside))
     gains = new_table("Test cases", "Gain", "n", "Solved %", "Paired 95% interval")
     for group, figures in outcome.tests.items():
         for stage, found in figures.stages.items():
             solved, _, interval = cells(found["solved"], "solved", False)
-            harm = written(found["collateral"].mean, "collateral") if "collateral" in found else "-"
-            score = written(found["score"].mean, "score")
-            stages.add_row(group, stage, str(found["solved"].cases), solved, interval, score, harm)
+            means = (written(found[name].mean, name) if name in found else "-" for name in beside)
+            stages.add_row(group, stage, str(found["solved"].cases), solved, interval, *means)
         for name, found in figures.gains.items():
             gain, _, interval = cells(found["solved"], "solved", True)
             gains.add_row(group, name, str(found["solved"].cases), gain, interval)

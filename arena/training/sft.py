@@ -18,7 +18,7 @@ from arena.agents.hf.lineage import Lineage, Method, read_lineage
 from arena.agents.hf.loading import load_model, load_tokenizer
 from arena.agents.hf.memory import keeping_memory
 from arena.agents.hf.messages import for_template
-from arena.agents.hf.shared_start import UNLEARNED, share_start
+from arena.agents.hf.shared_start import IGNORE_INDEX, share_start
 from arena.errors import BadInput
 from arena.training.check import Check
 from arena.training.context import require_room
@@ -53,8 +53,9 @@ def train_sft(
 ) -> Summary:
     """With `trim`, conversations longer than `context_tokens` are left out. Without it, they are refused."""
     earlier = read_lineage(settings.model).methods
+    is_another_round = method == "rft" and earlier[-1:] == ["rft"]  # The rounds count as one stage.
     lineage = Lineage(
-        methods=earlier if earlier[-1:] == [method] == ["rft"] else [*earlier, method],  # Its rounds are one stage.
+        methods=earlier if is_another_round else [*earlier, method],
         reasoning=data.reasoning,
         native_tools=data.native_tools,
         settings=asdict(settings) | {"data": data.digest, "conversations": len(data.conversations)},
@@ -89,7 +90,7 @@ def make_trainer(data: Data, settings: SftSettings, output: Output, *, trim: boo
     longest = max(len(each["labels"]) for each in examples)
     require_room("The longest conversation", longest, settings.context_tokens, model.config.max_position_embeddings)
     if too_long := len(every) - len(examples):
-        output.say(f"Warning: Conversations left out, as longer than --context-tokens: {too_long} of {len(every)}.")
+        output.say(f"Warning: Conversations left out, as longer than the context: {too_long} of {len(every)}.")
     steps = settings.steps or math.ceil(len(examples) / settings.batch)
     arguments = SFTConfig(
         **common_arguments(output, settings.seed),
@@ -106,7 +107,7 @@ def make_trainer(data: Data, settings: SftSettings, output: Output, *, trim: boo
         adam_beta2=0.95,
         max_length=None,
     )
-    dataset = Dataset.from_list(in_even_passes(examples, at_once, settings.seed))
+    dataset = Dataset.from_list(in_even_batches(examples, at_once, settings.seed))
     if arguments.use_cpu and is_replaceable(model):
         model.set_attn_implementation(FOR_TRAINING)
     kind = _CpuTrainer if arguments.use_cpu else SFTTrainer
@@ -119,14 +120,14 @@ class _CpuTrainer(SFTTrainer):  # type: ignore[misc]
     def compute_loss(self, model: Any, inputs: dict[str, Any], num_items_in_batch: Any = None) -> torch.Tensor:
         inputs = share_start(model, inputs)
         wanted = inputs.pop("labels")[:, 1:]
-        [places] = (wanted != UNLEARNED).any(0).nonzero(as_tuple=True)
+        [places] = (wanted != IGNORE_INDEX).any(0).nonzero(as_tuple=True)
         # Autocast brings the adapter's weights down to 16 bits, so its inputs need not go up to 32 first.
         with disable_input_dtype_casting(model):
             logits = model(**inputs, use_cache=False, logits_to_keep=places).logits.flatten(0, 1)
         wanted = wanted[:, places].flatten()
-        count = (wanted != UNLEARNED).sum()
+        count = (wanted != IGNORE_INDEX).sum()
         self._metrics["train"]["mean_token_accuracy"].append(float((logits.argmax(-1) == wanted).sum() / count))
-        loss = torch.nn.functional.cross_entropy(logits, wanted, ignore_index=UNLEARNED, reduction="sum")
+        loss = torch.nn.functional.cross_entropy(logits, wanted, ignore_index=IGNORE_INDEX, reduction="sum")
         return loss / (num_items_in_batch or count)
 
 
@@ -145,18 +146,18 @@ def _examples(data: Data, tokenizer: Any) -> list[Example]:
             return_assistant_tokens_mask=True,
         )
         ids, is_reply = encoded["input_ids"], encoded["assistant_masks"]
-        labels = [token if learn else UNLEARNED for token, learn in zip(ids, is_reply, strict=True)]
+        labels = [token if learn else IGNORE_INDEX for token, learn in zip(ids, is_reply, strict=True)]
         rows.append({"input_ids": ids, "labels": labels})
     return rows
 
 
-def in_even_passes(examples: list[Example], at_once: int, seed: int) -> list[Example]:
-    """Each pass has examples of like length, which wastes no padding, and the passes come in random order.
+def in_even_batches(examples: list[Example], at_once: int, seed: int) -> list[Example]:
+    """Each micro-batch has examples of like length, which wastes no padding, and they come in random order.
 
     The trainer's own grouping runs from long to short, and the model then forgets how to write a long reply.
     """
     odd = len(examples) % at_once
     ordered = sorted(examples[odd:], key=lambda example: len(example["labels"]))
-    passes = [ordered[start : start + at_once] for start in range(0, len(ordered), at_once)]
-    random.Random(seed).shuffle(passes)
-    return [*chain.from_iterable(passes), *examples[:odd]]
+    batches = [ordered[start : start + at_once] for start in range(0, len(ordered), at_once)]
+    random.Random(seed).shuffle(batches)
+    return [*chain.from_iterable(batches), *examples[:odd]]

@@ -51,7 +51,7 @@ def common_arguments(output: Output, seed: int) -> dict[str, Any]:
 
 
 def rows_at_once(rows: int, *, triage: bool) -> int:
-    """Of a step's rows, in one pass. Episodes on a box are so long that they go one by one."""
+    """Of a step's rows, in one micro-batch. Episodes on a box are so long that they go one by one."""
     return max(part for part in range(1, MOST_AT_ONCE + 1) if rows % part == 0) if triage else 1
 
 
@@ -64,7 +64,8 @@ def fit(trainer: Any, lineage: Lineage, checkpoint: Path | None, output: Output)
         trainer.train(checkpoint and str(checkpoint))
     except torch.OutOfMemoryError:
         raise ArenaError(
-            "The GPU is out of memory. Lower --batch or --context-tokens, or choose a smaller --model."
+            "The GPU is out of memory. Choose a smaller --model. For sft and grpo, a lower --batch or --context-tokens "
+            "may be enough."
         ) from None
     trainer.save_model()
 

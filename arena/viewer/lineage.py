@@ -1,5 +1,6 @@
 """Whether one run's model was trained from another's. Only then are the two a before and an after."""
 
+from datetime import datetime
 from itertools import permutations
 from typing import Literal
 
@@ -22,10 +23,12 @@ def relation(before: Run, after: Run) -> Relation:
 def usual_pair(leagues: list[League]) -> tuple[Run, Run] | None:
     """The least and the most trained of one model, on the same cases. Live hosts come first, then the most cases."""
 
-    def merit(pair: tuple[Run, Run]) -> tuple[bool, bool, int, int]:
+    def merit(pair: tuple[Run, Run]) -> tuple[bool, bool, int, int, datetime]:
         earlier, later = (len(trainings_of(run.header) or ()) for run in pair)
         rows = pair[1].results.rows.values()
-        return relation(*pair) == "trained", any(row.track == "host" for row in rows), later - earlier, len(rows)
+        is_live = any(row.track == "host" for row in rows)
+        # Of two rounds of one stage, the later is shown, because choosing the better would flatter the training.
+        return relation(*pair) == "trained", is_live, later - earlier, len(rows), pair[1].header.started
 
     pairs = (pair for league in leagues for pair in permutations(league.ranks, 2) if relation(*pair) != "unrelated")
     return max(pairs, key=merit, default=None)

@@ -19,7 +19,17 @@ def episode(task="T02", seed=0, solved=True, **fields):
     return EpisodeRecord(task_id=task, seed=seed, solved=solved, **usual | fields)
 
 
-def save(name, records, model=None, suite=None, generators="1", repeats=1, agent=None, **settings):
+def save(
+    name,
+    records,
+    model=None,
+    suite=None,
+    generators="1",
+    repeats=1,
+    agent=None,
+    started="2027-01-04T09:00Z",
+    **settings,
+):
     settings = {"mode": "blind", "max_steps": 45, "clock": "steps"} | settings
     played = {name: settings[name] for name in ("mode", "max_steps", "clock")}
     records = [record.model_copy(update=played) for record in records]
@@ -33,6 +43,7 @@ def save(name, records, model=None, suite=None, generators="1", repeats=1, agent
         repeats=repeats,
         settings=settings,
         versions=versions,
+        started=started,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(f"{line.model_dump_json()}\n" for line in (header, *records)))

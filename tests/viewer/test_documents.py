@@ -26,6 +26,15 @@ def on_quick(solves, count=10):
     return [episode(reset.task_id, reset.seed, at < solves) for at, reset in enumerate(QUICK)][:count]
 
 
+@pytest.mark.parametrize("solved", [(True, False), (False, True)])
+def test_the_demo_opens_on_the_last_round_whatever_it_scored(solved):
+    save("base.jsonl", [episode(solved=False)], "small", agent="hf", policy="base")
+    for day, is_solved in enumerate(solved, 1):
+        trained = {"agent": "hf", "policy": "sft+rft", "base_model": "small", "started": f"2027-01-0{day}T09:00Z"}
+        save(f"rft-{day}.jsonl", [episode(solved=is_solved)], f"rft-{day}", **trained)
+    assert [name.partition(".")[0] for name in document("usual pair")] == ["base", "rft-2"]
+
+
 def test_a_suite_ranks_whole_runs_and_lists_partial_ones_last():
     for name, records in {"a": on_quick(2), "b": on_quick(7), "c": on_quick(2), "part": on_quick(4, 4)}.items():
         save(f"{name}.jsonl", records, suite=QUICK.suite)

@@ -1,4 +1,4 @@
-"""Answers many conversations in one pass with no padding, and computes each token of a conversation only once."""
+"""Continuous batching with a prefix cache: many conversations share a pass, and no token is computed twice."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,9 +9,9 @@ from transformers import AttentionInterface
 
 from arena.agents.hf.attention import attend, is_replaceable
 from arena.agents.hf.batches import Batches, Request, Sampling, Tokens
-from arena.agents.hf.guesses import CONTEXT, Sequels, guess
 from arena.agents.hf.loading import PREFILL_CHUNK
 from arena.agents.hf.shared_start import attends_to_all, common_length
+from arena.agents.hf.speculation import CONTEXT, Ngrams, guess
 
 PACKED = "arena_packed"
 BATCH = 32
@@ -28,10 +28,10 @@ class Row:
     asked: int  # The tokens of its latest prompt.
     held: int = 0
     layers: dict[int, list[torch.Tensor]] = field(default_factory=dict)
-    sequels: Sequels = field(default_factory=Sequels)
+    ngrams: Ngrams = field(default_factory=Ngrams)
 
     def __post_init__(self) -> None:
-        self.sequels.learn(self.tokens)
+        self.ngrams.learn(self.tokens)
 
     @property
     def size(self) -> int:
@@ -71,7 +71,7 @@ class Packed(Batches):
         network.set_attn_implementation(PACKED)
         self._rows: dict[Request, Row] = {}
         self._idle: list[Row] = []
-        self._sequels = Sequels()  # In the replies of every conversation.
+        self._ngrams = Ngrams()  # In the replies of every conversation.
 
     def close(self) -> None:
         super().close()
@@ -94,7 +94,7 @@ class Packed(Batches):
         known = row.tokens[row.held : row.held + PREFILL_CHUNK]
         room = row.asked + self._sampling.max_tokens - len(row.tokens) - 1
         is_read = row.held + len(known) == len(row.tokens)
-        return Part(row, known, guess(row.tokens, room, row.sequels, self._sequels) if is_read else [])
+        return Part(row, known, guess(row.tokens, room, row.ngrams, self._ngrams) if is_read else [])
 
     def _write(self, row: Row, guessed: Tokens, logits: torch.Tensor) -> bool:
         """Add tokens for as long as they are those that were guessed. Gives whether the reply has ended."""
@@ -102,8 +102,8 @@ class Packed(Batches):
         for expected, scores in zip([*guessed, None], logits.float(), strict=True):
             token = int(torch.multinomial((scores / temperature).softmax(0), 1) if temperature else scores.argmax())
             row.tokens.append(token)
-            for sequels in (row.sequels, self._sequels):
-                sequels.learn(row.tokens[-CONTEXT - 1 :])
+            for ngrams in (row.ngrams, self._ngrams):
+                ngrams.learn(row.tokens[-CONTEXT - 1 :])
             if token in self._sampling.ends or len(row.tokens) - row.asked == self._sampling.max_tokens:
                 return True
             if token != expected:

@@ -23,6 +23,7 @@ def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, s
         )
     require_training()
     from arena.agents.hf.chat import LocalChat
+    from arena.agents.hf.loading import weight_type
 
     lineage = read_lineage(options.model)
     prompted = replace(
@@ -31,7 +32,8 @@ def open_local_model(options: LLMOptions) -> tuple[Chat, LLMOptions, dict[str, s
         native_tools=options.native_tools or lineage.native_tools,
     )
     chat = LocalChat(options.model, prompted)
-    return chat, chat.options, _described(options.model, lineage)
+    precision = {"dtype": str(weight_type()).removeprefix("torch.")}  # Another one can give other replies.
+    return chat, chat.options, _described(options.model, lineage) | precision
 
 
 def _described(model: str, lineage: Lineage) -> dict[str, str]:

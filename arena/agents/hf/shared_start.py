@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers import DynamicCache, DynamicLayer
 
-UNLEARNED = -100  # As a label.
+IGNORE_INDEX = -100  # The label of a token that is not learnt.
 
 
 def cache_start(model: Any, start: torch.Tensor, copies: int) -> DynamicCache:
@@ -35,7 +35,7 @@ def share_start(model: Any, inputs: dict[str, Any]) -> dict[str, Any]:
     """A training batch that begins where its rows part. Neither its loss nor its gradients change."""
     ids, labels = inputs["input_ids"], inputs["labels"]
     # The token before the first label stays, because it predicts that label. So does any padding.
-    stays = (labels != UNLEARNED).any(0).roll(-1) | (inputs["attention_mask"] == 0).any(0)
+    stays = (labels != IGNORE_INDEX).any(0).roll(-1) | (inputs["attention_mask"] == 0).any(0)
     if shared := shared_length(model, ids[:, : stays.int().argmax()].tolist()):
         cache = cache_start(model, ids[0, :shared], len(ids))
         return inputs | {"input_ids": ids[:, shared:], "labels": labels[:, shared:], "cache": cache}

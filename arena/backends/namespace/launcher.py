@@ -94,7 +94,7 @@ class Launcher:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             self._owner.close()
             os.open(os.devnull, os.O_RDONLY)  # This takes descriptor 0, which the line above freed.
-            Supervisor(Owner(connection, connection), partial(self._prepare, groups)).serve()
+            Supervisor(Owner(connection, connection)).serve(partial(self._prepare, groups))
         except BaseException:
             traceback.print_exc()
         finally:

@@ -7,7 +7,7 @@ import os
 import signal
 import traceback
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from typing import Any
 
 from arena.box import channel, limits
@@ -41,10 +41,9 @@ MACHINE_TROUBLE = (errno.EIO, errno.ENFILE, errno.ENOMEM)
 
 
 class Supervisor:
-    def __init__(self, owner: Owner, prepare: Callable[[], Build]) -> None:
-        """`prepare` does what it can before the owner has said which machine it wants."""
+    def __init__(self, owner: Owner) -> None:
         allow_many_open_files()
-        self._owner, self._prepare = owner, cache(prepare)
+        self._owner = owner
         self._events = Events()
         self._system: System | None = None
         self._request: dict[str, Any] | None = None
@@ -52,28 +51,29 @@ class Supervisor:
         self._interrupted = self._woken = False
         self._lan: Lan | None = None
         self._keep_time: Callable[[], float | None] = lambda: None
-        self._verbs: dict[str, Callable[..., object]] = {"start": self._start, "stop": lambda: None}
+        self._verbs: dict[str, Callable[..., object]] = {"stop": lambda: None}
         self._events.watch(owner.incoming, self._receive)
 
-    def serve(self) -> None:
+    def serve(self, prepare: Callable[[], Build]) -> None:
+        """`prepare` does what it can before the owner has said which machine it wants."""
         signal.signal(signal.SIGPROF, _overworked)
-        verb = ""
-        while True:
-            verb_before, verb = verb, ""
-            try:
-                self._prepare()
-                while self._request is None:
-                    if verb_before not in ("connect", "relay"):
-                        self._limit_time(0)
-                    self._events.pump(self._keep_time())
-                verb = self._request.pop("verb")
-                line, failed = channel.encode({"result": self._do(verb, self._request)}), False
-            except Exception as error:
-                line, failed = channel.encode(_blame(error, in_play=self._system is not None)), True
-            self._owner.write(line)
-            self._request = None
-            if failed or verb == "stop":
-                return
+        try:
+            self._verbs["start"] = partial(self._start, prepare())
+            verb = ""
+            while verb != "stop":
+                request = self._await_request(is_connected=verb in ("connect", "relay"))
+                verb = request.pop("verb")
+                self._owner.write(channel.encode({"result": self._do(verb, request)}))
+                self._request = None
+        except Exception as error:
+            self._owner.write(channel.encode(_blame(error, in_play=self._system is not None)))
+
+    def _await_request(self, *, is_connected: bool) -> dict[str, Any]:
+        while self._request is None:
+            if not is_connected:
+                self._limit_time(0)
+            self._events.pump(self._keep_time())
+        return self._request
 
     def _do(self, verb: str, arguments: dict[str, Any]) -> object:
         if verb not in WITHIN_A_CONNECTION:
@@ -120,11 +120,11 @@ class Supervisor:
             # A request clears a Ctrl-C that arrived after the last command had ended.
             self._request, self._interrupted = json.loads(line), is_interrupted
 
-    def _start(self, machine: dict[str, Any], query: dict[str, Any], realtime: bool) -> None:
+    def _start(self, build: Build, machine: dict[str, Any], query: dict[str, Any], realtime: bool) -> None:
         kinds = {"files": File, "starts": Start, "jobs": Job, "setup": Job}
         parts: dict[str, Any] = {key: tuple(kind(**fields) for fields in machine[key]) for key, kind in kinds.items()}
         plan = Machine(**machine | parts)
-        system = self._prepare()(plan, self._events)
+        system = build(plan, self._events)
         system.processes.stopwatch.has_peers = bool(plan.peers)
         system.firewall.address = plan.address
         system.firewall.load(system.files)

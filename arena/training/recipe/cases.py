@@ -7,7 +7,9 @@ from arena.runs.plan import Plan, Series, make_reset
 from threats.splits import TEST_SEEDS
 
 MAX_STEPS = 10
-FALSE_ALARM, TRUE_ALARM = (str(Path(__file__).with_name(f"{kind}-alarm.yaml")) for kind in ("false", "true"))
+FALSE_ALARM, TRUE_ALARM, DORMANT = (
+    str(Path(__file__).with_name(f"{name}.yaml")) for name in ("false-alarm", "true-alarm", "dormant")
+)
 THREATS = ("T01", "T02", "T03", "T04", "T05", "T07")
 
 Mix = dict[str, float]  # Each task's seeds, as a share of the number that is asked for.
@@ -19,6 +21,7 @@ TESTED: dict[str, Mix] = {
     "trained": dict.fromkeys(THREATS, 1),
     "false-alarms": {FALSE_ALARM: 0.8},
     "true-alarms": {TRUE_ALARM: 0.4},
+    "dormant": {DORMANT: 0.4},
     "untrained": dict.fromkeys(("T06", "T08", "T09", "T10", "T11", "T12"), 0.15),
 }
 # Each stage has train seeds of its own, so that the model practises only on cases that it has not seen.

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from arena.errors import BadInput
 from arena.files import write_whole
+from arena.training.evidence import FOLDER, LOG_FILE
 from arena.training.folder import is_taken, locked
 
 SETTINGS_FILE = "recipe.json"
@@ -27,7 +28,7 @@ class Settings(BaseModel):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Round:
     """Some episodes, the conversations of those that were solved, and the model that learnt from them."""
 
     folder: Path
@@ -45,17 +46,22 @@ class Lesson:
         return self.folder / "model"
 
     @property
+    def log(self) -> Path:
+        return self.model / FOLDER / LOG_FILE
+
+    @property
     def is_learnt(self) -> bool:
-        return (self.model / "training_args.bin").exists()  # The trainer saves it last.
+        """The trainer saves its arguments after the weights, and the log is written after that."""
+        return (self.model / "training_args.bin").exists() and self.log.exists()
 
 
 @dataclass(frozen=True)
 class Folder:
     path: Path
 
-    def lesson(self, round_number: int) -> Lesson:
+    def round(self, number: int) -> Round:
         """Round 0 is the teacher's."""
-        return Lesson(self.path / (f"rft-{round_number}" if round_number else "sft"))
+        return Round(self.path / (f"rft-{number}" if number else "sft"))
 
     def run(self, stage: str, group: str) -> Path:
         return self.path / "runs" / f"{stage}-{group}.jsonl"

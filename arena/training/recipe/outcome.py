@@ -14,8 +14,7 @@ from arena.files import write_whole
 from arena.reports import compare, read_results, summarise
 from arena.reports.groups import Group
 from arena.reports.intervals import Estimate
-from arena.training.evidence import FOLDER, LOG_FILE
-from arena.training.recipe.folder import Folder, Lesson
+from arena.training.recipe.folder import Folder, Round
 
 
 class Tested(BaseModel):
@@ -30,7 +29,7 @@ class Outcome(BaseModel):
     warnings: list[str]
 
 
-def write_outcome(folder: Folder, lessons: list[Lesson], stages: dict[str, str], groups: list[str]) -> Outcome:
+def write_outcome(folder: Folder, rounds: list[Round], stages: dict[str, str], groups: list[str]) -> Outcome:
     """`stages` has the model of each."""
     tests, warnings = {}, []
     for group in groups:
@@ -41,20 +40,20 @@ def write_outcome(folder: Folder, lessons: list[Lesson], stages: dict[str, str],
             stages={stage: each.overall for stage, each in summaries.items()},
             gains={f"{b} - {a}": compare(runs[a], runs[b], grouped=False).overall for a, b in pairwise(stages)},
         )
-    practice = {each.folder.name: summarise(read_results(each.episodes)).overall["solved"] for each in lessons[1:]}
+    practice = {each.folder.name: summarise(read_results(each.episodes)).overall["solved"] for each in rounds[1:]}
     outcome = Outcome(model=[*stages.values()][-1], practice=practice, tests=tests, warnings=warnings)
     write_whole(folder.path / "results.json", [outcome.model_dump_json(indent=2).encode(), b"\n"])
-    write_whole(folder.path / "curves.png", [png(12, 3.6, partial(_curves, outcome, lessons))])
+    write_whole(folder.path / "curves.png", [png(12, 3.6, partial(_curves, outcome, rounds))])
     return outcome
 
 
-def _curves(outcome: Outcome, lessons: list[Lesson], figure: Figure) -> None:
+def _curves(outcome: Outcome, rounds: list[Round], figure: Figure) -> None:
     loss, practice, test = figure.subplots(1, 3)
     seen = 0
-    for lesson in (each for each in lessons if each.is_learnt):
-        log = map(json.loads, (lesson.model / FOLDER / LOG_FILE).read_bytes().splitlines())
+    for learnt in (each for each in rounds if each.is_learnt):
+        log = map(json.loads, learnt.log.read_bytes().splitlines())
         losses = [entry["loss"] for entry in log if "loss" in entry]
-        loss.plot(range(seen + 1, seen + len(losses) + 1), losses, linewidth=0.8, label=lesson.folder.name)
+        loss.plot(range(seen + 1, seen + len(losses) + 1), losses, linewidth=0.8, label=learnt.folder.name)
         seen += len(losses)
     loss.set(title="Loss on each episode, before it is learnt", xlabel="Episodes", yscale="log")
     loss.legend()

@@ -1,4 +1,4 @@
-# The same briefing and alerts as false-alarm.yaml, so that only the evidence tells the two apart.
+# The briefing of false-alarm.yaml, and a miner that is running.
 report: true
 alert: any
 entrance: office-vpn

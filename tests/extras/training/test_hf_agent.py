@@ -72,6 +72,21 @@ def test_attention_in_blocks_gives_torchs_outputs_and_gradients(tiny, queries):
     torch.testing.assert_close(*found, rtol=1e-3, atol=1e-4)
 
 
+def test_training_in_bfloat16_gives_the_logits_of_torchs_attention(tiny):
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    from arena.agents.hf.attention import FOR_TRAINING
+
+    torch.manual_seed(0)
+    model, tokens = AutoModelForCausalLM.from_pretrained(tiny, dtype=torch.bfloat16), torch.randint(900, (2, 250))
+    for weights in model.model.layers[0].self_attn.parameters():
+        torch.nn.init.normal_(weights, std=0.2)  # Or every token would get the same attention.
+    usual = model(tokens, use_cache=False).logits.float()
+    model.set_attn_implementation(FOR_TRAINING)
+    assert (model(tokens, use_cache=False).logits - usual).abs().mean() < 0.02 * usual.abs().mean()
+
+
 def test_a_report_names_the_policy_and_counts_valid_replies(tiny, warmed, tmp_path):
     case = ["--task-ids", "triage-1", "--temperature", 0, "--max-tokens", 16]
     arena("run", "--agent", "hf", "--model", tiny, *case, "--out", "base.jsonl")
@@ -82,7 +97,7 @@ def test_a_report_names_the_policy_and_counts_valid_replies(tiny, warmed, tmp_pa
     assert "Valid format % 3 0.0 100.0 +100.0" in said
     settings = lines_of(tmp_path / "sft.jsonl")[0]["settings"]
     assert "weights" in settings
-    assert settings["base_model"] == str(tiny)
+    assert (settings["base_model"], settings["dtype"]) == (str(tiny), "float32")
 
 
 def test_its_tool_calls_reach_the_box(tiny, monkeypatch, tmp_path):

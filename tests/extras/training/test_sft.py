@@ -65,11 +65,11 @@ def test_the_short_cuts_on_a_cpu_change_neither_loss_nor_gradients(warmed, triag
     assert sum(tokens[1:]) < 0.6 * tokens[0]
 
 
-def test_a_pass_has_like_lengths_and_a_run_has_no_trend_in_them():
-    from arena.training.sft import in_even_passes
+def test_a_micro_batch_has_like_lengths_and_a_run_has_no_trend_in_them():
+    from arena.training.sft import in_even_batches
 
     examples = [{"labels": [0] * length} for length in random.Random(0).sample(range(402), 402)]
-    lengths = [len(each["labels"]) for each in in_even_passes(examples, 4, 0)]
+    lengths = [len(each["labels"]) for each in in_even_batches(examples, 4, 0)]
     assert sorted(lengths) == list(range(402))
     assert all(lengths[start + 3] - lengths[start] in (3, 4, 5) for start in range(0, 400, 4))
     assert abs(correlation(lengths[:396:4], lengths[4:400:4])) < 0.3

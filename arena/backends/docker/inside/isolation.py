@@ -25,7 +25,7 @@ _LINKS = {"fd": "/proc/self/fd", "stdin": "/proc/self/fd/0", "stdout": "/proc/se
 
 
 def serve() -> None:
-    Supervisor(Owner(0, 1), lambda: partial(_build, compile_filter())).serve()
+    Supervisor(Owner(0, 1)).serve(lambda: partial(_build, compile_filter()))
     os._exit(0)
 
 

@@ -1,7 +1,7 @@
-"""Guesses at a reply's next tokens, from what has followed the same tokens before.
+"""N-gram speculative decoding, which guesses a reply's next tokens from what has followed the same tokens before.
 
 A model checks several guesses in one pass for little more than the cost of one token. A guess is kept only if the model
-then chooses that very token, so guessing changes no reply.
+then chooses that very token, so guessing changes no reply, apart from rounding.
 """
 
 from arena.agents.hf.batches import Tokens
@@ -11,7 +11,7 @@ MOST_GUESSED = 7
 MOST_KNOWN = 100_000
 
 
-class Sequels(dict[tuple[int, ...], int]):
+class Ngrams(dict[tuple[int, ...], int]):
     """The token that last followed each short run of tokens."""
 
     def learn(self, tokens: Tokens) -> None:
@@ -20,8 +20,8 @@ class Sequels(dict[tuple[int, ...], int]):
         self.update((tuple(tokens[at - CONTEXT : at]), tokens[at]) for at in range(CONTEXT, len(tokens)))
 
 
-def guess(tokens: Tokens, most: int, *sources: Sequels) -> Tokens:
-    """The first source that knows a sequel gives it."""
+def guess(tokens: Tokens, most: int, *sources: Ngrams) -> Tokens:
+    """Each token comes from the first source that has seen the ones before it."""
     last, guessed = tuple(tokens[-CONTEXT:]), list[int]()
     while len(guessed) < min(most, MOST_GUESSED) and (known := [each[last] for each in sources if last in each]):
         guessed.append(known[0])
