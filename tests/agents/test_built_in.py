@@ -17,6 +17,7 @@ def test_the_playbook_solves_the_plain_cases(auditor, task):
     assert record.solved, record.breakdown
 
 
+@pytest.mark.slow
 def test_the_playbook_does_much_of_a_fleets_work_and_breaks_nothing(auditor):
     (record,) = auditor.play(lambda reset: Playbook(), [Reset(task_id="fleet-small", seed=5)])
     assert record.breakdown["threats"], "This seed no longer has an intruder."

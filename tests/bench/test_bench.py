@@ -5,6 +5,8 @@ import re
 from dataclasses import replace
 from types import SimpleNamespace
 
+import pytest
+
 from arena.backends.choice import choose_backend
 from arena.bench.measures import Figures, bare_ps_s, measure
 from arena.bench.programme import Benchmark, Row, hold_against_targets
@@ -17,6 +19,7 @@ SMALL = ["bench", "--task-ids", "T01", "--episodes", "1", "--open", "2"]
 GOOD = Figures(80, 30, 6, 4, 8, 200, 9, 1000, 8, 7.2, 0)
 
 
+@pytest.mark.slow
 def test_another_installation_is_the_baseline_of_the_same_run():
     found = json.loads(call(ARENA, *SMALL, "--against", *ARENA, "--json").stdout)
     ours, theirs = found["rows"][0]["figures"], found["baseline"]

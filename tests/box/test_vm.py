@@ -73,6 +73,7 @@ def test_boxes_share_a_guest_that_has_no_network_and_nothing_to_write_to(start):
     assert not {"-nic", "-netdev", "-virtfs", "-fsdev"} & set(guest.cmdline())
 
 
+@pytest.mark.slow
 def test_an_episode_can_have_a_guest_of_its_own_whose_loss_is_an_error():
     earlier = guests()
     with Episode(Reset(), "vm-per-episode") as first:
@@ -85,6 +86,7 @@ def test_an_episode_can_have_a_guest_of_its_own_whose_loss_is_an_error():
     assert not is_alive(other)
 
 
+@pytest.mark.slow
 def test_even_a_hung_guest_ends_with_its_killed_owner():
     with psutil.Popen([sys.executable, "-c", OWNER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
         owner.stdout.readline()

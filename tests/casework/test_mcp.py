@@ -42,7 +42,7 @@ def text(answer):
     return answer.content[0].text
 
 
-@pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.parametrize("transport", [pytest.param("stdio", marks=pytest.mark.slow), "http"])
 def test_each_track_is_played_as_an_episode_is(transport, start_server):
     async def play():
         async with connected(stdio() if transport == "stdio" else over_http(start_server())) as session:

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from arena.runs.reader import read_episodes, read_header
 from arena.tracks.casework import audit as casework
 from arena.tracks.oracle import Oracle
@@ -24,6 +26,7 @@ def test_a_run_of_every_track_is_saved_replayed_and_reported():
     assert "True class, and the one given" in call(ARENA, "report", "run.jsonl").stdout
 
 
+@pytest.mark.slow
 def test_the_classifier_beats_chance_and_plays_no_other_track():
     def accuracy(agent):
         call(ARENA, "run", "--agent", agent, "--task-ids", "supply-chain", "--seeds", "0-8", "--out", f"{agent}.jsonl")

@@ -7,13 +7,12 @@ from pathlib import Path
 import pytest
 
 from tests.cli.programs import ARENA, call
+from tests.docs.blocks import ROOT
 
 
-@pytest.fixture(scope="module")
-def played(tmp_path_factory):
-    path = tmp_path_factory.mktemp("suite") / "oracle.jsonl"
-    call(ARENA, "run", "--agent", "oracle", "--suite", "quick", "--out", str(path))
-    return path
+@pytest.fixture
+def played():
+    return ROOT / "benchmarks/oracle-quick.jsonl"
 
 
 def copy(played, edit, episodes=1):

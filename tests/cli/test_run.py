@@ -42,7 +42,9 @@ def test_bad_input_is_explained_and_writes_nothing(args, advice):
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize(("how", "jobs"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGKILL, 2)])
+@pytest.mark.parametrize(
+    ("how", "jobs"), [pytest.param(signal.SIGINT, 1, marks=pytest.mark.slow), (signal.SIGINT, 2), (signal.SIGKILL, 2)]
+)
 def test_resumes_after_being_stopped_while_the_model_thinks(provider, how, jobs):
     thinking, released = Semaphore(0), Event()
 

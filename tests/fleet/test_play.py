@@ -10,6 +10,7 @@ from arena.game import Game
 from arena.tracks.registry import case_for, completed
 from arena.wire import Action, Reset
 from tests.box.conftest import backend
+from tests.box.support import needs_docker
 from threats.fleet.rules import CHARS_PER_MINUTE
 from threats.fleet.solution import remove_backdoors, right_report, rotate
 
@@ -74,6 +75,15 @@ def respond(backend):
         yield respond
 
 
+@pytest.mark.parametrize(
+    "backend",
+    [
+        "namespace",
+        pytest.param("docker", marks=[needs_docker, pytest.mark.slow]),
+        pytest.param("vm", marks=pytest.mark.vm),
+    ],
+    indirect=True,
+)
 def test_the_right_fixes_made_at_once_solve_it(respond):
     responder = respond()
     # Nobody can be sure of a key that opens an account which the intruder held.

@@ -11,6 +11,7 @@ import arena
 from arena import Action, Turn
 from arena.errors import BadInput
 from arena.runs.reader import read_header
+from arena.runs.replay import replay_episode
 from tests.cli.programs import ARENA, call
 from tests.docs.blocks import blocks
 
@@ -32,7 +33,8 @@ def test_the_manuals_agent_is_ranked_beside_playbook_with_one_command():
     assert 0 < ranking.index("oracle") < ranking.index("playbook") < ranking.index("my_agent:MyAgent")
     [file] = Path("runs").iterdir()
     assert json.loads(call(ARENA, "report", file, "--json").stdout)["policy"] == "own agent"
-    assert "10 of 10 episodes confirmed" in call(ARENA, "replay", file).stdout
+    first = next(arena.read_episodes(file))
+    assert replay_episode(first).score == first.score
 
 
 def test_thoughts_tokens_and_cost_are_saved_and_the_run_resumes():

@@ -61,6 +61,7 @@ def test_each_route_saves_under_the_resets_agent(server):
         assert "1 of 1 episodes confirmed" in call(ARENA, "replay", file).stdout
 
 
+@pytest.mark.slow
 def test_the_manuals_script_is_ranked_beside_playbook(server):
     [script] = blocks("docs/server.md#playing-a-suite", "python")
     assert "arena" not in script

@@ -4,14 +4,24 @@ from tests.cases import HOST_TASKS, TASKS
 from threats.splits import HELD_OUT_SEEDS
 from threats.suites import CLASSICS, HUNTS
 
+LARGER_FLEETS = ("fleet-medium", "fleet-large")
 
-@pytest.mark.parametrize("task", [name for name, task in TASKS.items() if task["track"] != "self-play"])
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if name in LARGER_FLEETS else [])
+        for name, task in TASKS.items()
+        if task["track"] != "self-play"
+    ],
+)
 def test_the_oracle_solves_it_by_its_trail(task, oracle_faults):
     """The conformance checks play each task blind."""
     assert oracle_faults(task_id=task, mode="coached", seed=1007) == []
 
 
 @pytest.mark.parametrize("task", HUNTS)
+@pytest.mark.slow
 def test_and_on_a_held_out_seed(task, oracle_faults):
     assert oracle_faults(task_id=task, seed=HELD_OUT_SEEDS[100]) == []
 

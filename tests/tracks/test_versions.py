@@ -46,7 +46,7 @@ def digest_of(track):
     return digest.hexdigest()[:16]
 
 
-@pytest.mark.parametrize("hash_seed", ["1", "2"])
+@pytest.mark.parametrize("hash_seed", ["1", pytest.param("2", marks=pytest.mark.slow)])
 def test_cases_change_only_with_the_version(hash_seed):
     printed = subprocess.check_output([sys.executable, __file__], env=os.environ | {"PYTHONHASHSEED": hash_seed})
     assert printed.decode().strip() == str(PINNED)

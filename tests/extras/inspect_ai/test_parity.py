@@ -107,6 +107,7 @@ def offered(request):
     return json.loads(json.dumps(request["tools"]), object_hook=tidy)
 
 
+@pytest.mark.slow
 def test_a_suite_scores_as_in_arena_run(provider):
     plan = suite_plan("quick")
     provider.script = [Script(plan, flawed_oracle)]

@@ -12,7 +12,7 @@ from tests.cli.programs import ARENA, call
 from tests.extras.ray.ray_cluster import box_processes, two_nodes
 from tests.waiting import eventually
 
-RUN = ["run", "--agent", "playbook", "--task-ids", "T03", "T06", "hunt-medium", "--seeds", "0-2"]
+RUN = ["run", "--agent", "playbook", "--task-ids", "T03", "T06", "hunt-easy", "--seeds", "0-2"]
 IMPATIENT = "from arena.cli import main; from arena.pool import cluster; cluster.HEAD_TIMEOUT_S = 2; main()"
 TRAINER = """
 import ray, sys

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbclient
 import nbformat
+import pytest
 
 from tests.docs.blocks import blocks
 from tests.docs.cli import words_of
@@ -16,6 +17,7 @@ ROOT = Path(__file__).parents[3]
 SCORING = "--task-ids triage-1 --seeds 0 --max-tokens 4"
 
 
+@pytest.mark.slow
 def test_the_notebook(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
