@@ -1,6 +1,5 @@
 """`arena train recipe`, `arena train sft` and `arena train grpo`"""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,9 +22,6 @@ from arena.training.presets import (
 )
 
 if TYPE_CHECKING:
-    from arena.runs.plan import Plan
-    from arena.training.evidence import Summary
-    from arena.training.recipe.outcome import Outcome
     from arena.training.trainers import Output
 
 train = typer.Typer(help="Train a model with LoRA. It needs the train extra.", no_args_is_help=True)
@@ -75,6 +71,7 @@ def recipe(
 
     usual = _preset(preset)
     from arena.agents.hf.loading import load_tokenizer
+    from arena.cli.train_results import show_outcome
     from arena.training.recipe.folder import Settings, open_recipe
     from arena.training.recipe.stages import Recipe
 
@@ -87,7 +84,7 @@ def recipe(
     )
     load_tokenizer(settings.model, tools=False)  # A wrong name is refused before the folder is tied to it.
     with open_recipe(out, settings) as folder, open_pool(choose_backend(backend, image, runtime), boxes=True) as pool:
-        _show_outcome(Recipe(folder, settings, pool, _say, ProgressBar).run(rounds, test_seeds), out)
+        show_outcome(Recipe(folder, settings, pool, _say, ProgressBar).run(rounds, test_seeds), out)
 
 
 @train.command(cls=Command)
@@ -131,6 +128,7 @@ def sft(
     read = read_data(data)
     plan = make_plan(task_ids or (TRIAGE if read.is_triage else CLASSICS), "0", blind=True, max_steps=max_steps)
     usual = _preset(preset)
+    from arena.cli.train_results import show_summary
     from arena.training.check import Check
     from arena.training.sft import SftSettings, train_sft
 
@@ -146,7 +144,7 @@ def sft(
     with open_pool(choose_backend(backend, image, runtime), boxes=episodes > 0 and plan.needs_boxes) as pool:
         check = Check(plan.tasks, episodes, max_tokens or usual.max_tokens, pool) if episodes else None
         output = _output(out, save_every or usual.save_every)
-        _show(train_sft(read, settings, output, check, trim=context_tokens is not None), out, plan)
+        show_summary(train_sft(read, settings, output, check, trim=context_tokens is not None), out, plan)
 
 
 @train.command(cls=Command)
@@ -191,6 +189,7 @@ def grpo(
     plan = make_plan(task_ids or ([EVOLVED] if curriculum else TRIAGE), "0", blind=True, max_steps=max_steps)
     plan = plan if curriculum is None else plan.within(curriculum)
     usual = _preset(preset)
+    from arena.cli.train_results import show_summary
     from arena.training.grpo import GrpoSettings, train_grpo
 
     settings = GrpoSettings(
@@ -206,7 +205,7 @@ def grpo(
         seed=seed,
     )
     with open_pool(choose_backend(backend, image, runtime), ray, boxes=plan.needs_boxes) as pool:
-        _show(train_grpo(plan.tasks, settings, _output(out, save_every or usual.save_every), pool), out, plan)
+        show_summary(train_grpo(plan.tasks, settings, _output(out, save_every or usual.save_every), pool), out, plan)
 
 
 def _preset(name: PresetName | None) -> Preset:
@@ -228,43 +227,3 @@ def _say(line: str) -> None:
     from arena.text import one_line
 
     err.print(one_line(line))
-
-
-def _show_outcome(outcome: "Outcome", folder: Path) -> None:
-    from arena.cli.report_tables import cells, new_table
-    from arena.console import out
-    from arena.reports.formats import FORMATS, Measure, written
-    from arena.text import one_line
-
-    beside: tuple[Measure, ...] = ("score", "collateral", "called_clean")
-    stages = new_table("Test cases", "Stage", "n", "Solved %", "95% interval", *(FORMATS[name][0] for name in beside))
-    gains = new_table("Test cases", "Gain", "n", "Solved %", "Paired 95% interval")
-    for group, figures in outcome.tests.items():
-        for stage, found in figures.stages.items():
-            solved, _, interval = cells(found["solved"], "solved", False)
-            means = (written(found[name].mean, name) if name in found else "-" for name in beside)
-            stages.add_row(group, stage, str(found["solved"].cases), solved, interval, *means)
-        for name, found in figures.gains.items():
-            gain, _, interval = cells(found["solved"], "solved", True)
-            gains.add_row(group, name, str(found["solved"].cases), gain, interval)
-    out.print(stages, gains, soft_wrap=False)
-    for warning in outcome.warnings:
-        out.print(one_line(f"Warning: {warning}"), style="yellow")
-    out.print(one_line(f"The trained model is {outcome.model}. results.json and curves.png are in {folder}."))
-    out.print(one_line(f"To see before and after at /demo: arena serve --runs {shlex.quote(str(folder / 'runs'))}"))
-
-
-def _show(summary: "Summary", folder: Path, plan: "Plan") -> None:
-    from arena.console import out
-    from arena.text import one_line
-    from arena.training.evidence import FOLDER
-
-    for name, metrics in (("first", summary.first), ("last", summary.last)):
-        if metrics:
-            out.print(
-                f"The {name} {metrics.episodes} episodes, of {one_line(', '.join(metrics.tasks))}: "
-                f"reward {metrics.reward:.3f}, score {metrics.score:.3f}, and a verdict in {metrics.concluded:.0%}."
-            )
-    out.print(one_line(f"Trained for {summary.steps} steps. The evidence is in {folder / FOLDER}."))
-    cases = "--suite quick" if plan.needs_boxes else "--suite triage"
-    out.print(one_line(f"To score it: arena run {cases} --agent hf --model {shlex.quote(str(folder))}"))
