@@ -18,7 +18,11 @@ Suite = Annotated[str | None, Option(metavar="NAME", help="Play a benchmark suit
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead.")]
 Blind = Annotated[
     bool | None,
-    Option("--blind/--coached", help="Hide the threat status and rewards, or show them.", show_default="blind hunts"),
+    Option(
+        "--blind/--coached",
+        help="Hide the threat status and rewards, or show them.",
+        show_default="coached; blind for hunts",
+    ),
 ]
 Jobs = Annotated[int | None, Option(min=1, max=1024, help="Episodes at once.", show_default="one per core")]
 MaxSteps = Annotated[int | None, Option(help="Steps per episode.", show_default="45, or the task's own")]

@@ -15,7 +15,7 @@ def report(
         list[Path] | None,
         Argument(help="A run file, or two to compare. More files, a folder or none give a leaderboard."),
     ] = None,
-    full: Annotated[bool, Option("--full", help="Show every measure for each level, task and technique.")] = False,
+    full: Annotated[bool, Option("--full", help="Show every table, and every unsolved episode.")] = False,
     as_json: opt.AsJson = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write the viewer as one page, to share.")] = None,
     plots: Annotated[Path | None, Option(metavar="FOLDER", help="Write three figures as images.")] = None,

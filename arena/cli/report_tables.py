@@ -19,6 +19,7 @@ from arena.reports.policies import policy_of
 from arena.text import one_line
 from threats.splits import Split
 
+SHOWN_UNSOLVED = 10
 INTERVALS = ("Across tasks", "Same tasks")
 LEGEND = (
     "95% intervals. Across tasks: clustered by task, for other tasks like these.\n"
@@ -50,8 +51,22 @@ def show(report: Summary | Comparison, files: Sequence[Path], *, full: bool) -> 
             if table.rows:
                 out.print(table, soft_wrap=False)
         out.print(f"{LEGEND}\n{PASSES}" if passes else LEGEND, style="dim")
+    if isinstance(report, Summary) and report.unsolved:
+        _show_unsolved(report.unsolved, None if full else SHOWN_UNSOLVED)
     for warning in report.warnings:
         out.print(one_line(f"Warning: {warning}"), style="yellow")
+
+
+def _show_unsolved(unsolved: dict[str, list[str]], most: int | None) -> None:
+    table, shown = (
+        plain_table(Column("Not solved", overflow="fold"), Column("Why", overflow="fold")),
+        [*unsolved][:most],
+    )
+    for name in shown:
+        table.add_row(Text(one_line(name)), Text(one_line(" ".join(unsolved[name]))))
+    out.print(table, soft_wrap=False)
+    rest = f"--full lists the other {left:,}. " if (left := len(unsolved) - len(shown)) else ""
+    out.print(f"{rest}To read the transcripts, add --html report.html.", style="dim")
 
 
 def _summarised(summary: Summary) -> list[str]:

@@ -15,7 +15,8 @@ from arena.records import EpisodeRecord
 from arena.reports.mishaps import Mishaps
 from arena.runs.budget import Budget
 from arena.runs.plan import Plan
-from arena.runs.reader import read_episodes
+from arena.runs.players import OWN_AGENT
+from arena.runs.reader import read_episodes, read_header
 from arena.text import one_line
 from arena.tracks.registry import find_task
 
@@ -26,12 +27,14 @@ def show_scores(plan: Plan, path: Path, console: Console, budget: Budget | None 
     """Returns whether every episode of the plan is scored, or else only the budget's end kept one from it."""
     total: Counter[str] = Counter()
     by_task: dict[str, Counter[str]] = defaultdict(Counter)
-    scored = set()
+    scored, rejection = set(), ""
     for record in filter(plan.includes, read_episodes(path)):
         for tally in (total, by_task[record.task]):
             tally.update(_figures(record))
         if record.score is not None:
             scored.add((record.task, record.seed, record.repeat))
+        if record.forfeited and record.steps and record.steps[-1].rejected:
+            rejection = f" The last was rejected with: {record.steps[-1].rejected[-1].reason}"
     if total["scored"]:
         console.print(_table(by_task, total), soft_wrap=False)
     console.print(str(_mishaps(total)))
@@ -44,13 +47,17 @@ def show_scores(plan: Plan, path: Path, console: Console, budget: Budget | None 
     if total["cost"]:
         unpriced = f" Episodes with tokens and no cost, which that leaves out: {total['unpriced']}."
         console.print(f"Cost: ${total['cost']:,.4f}.{unpriced if total['unpriced'] else ''}")
+    header = read_header(path)
     if total["forfeits"]:
         console.print(
-            f"A forfeit is scored early, after {TRIES_PER_STEP} unusable replies in a row. "
-            "--json-schema or a higher --max-tokens may help."
+            one_line(f"A forfeit is scored early, after {TRIES_PER_STEP} unusable replies in a row.{rejection}")
         )
+        if header.agent == "llm":
+            console.print("--json-schema or a higher --max-tokens may help.")
     if total["errors"]:
-        console.print("An episode that ended in an error counts in no score.")
+        console.print("An episode that ended in an error counts in no score. With --dev, logs/ gets each traceback.")
+        if header.policy == OWN_AGENT:
+            console.print("If you change your agent's code, delete this run's file or choose a new --out.")
     file = one_line(shlex.quote(str(path)))
     if len(scored) == plan.size:
         console.print(f"Saved in {file}. For intervals: arena report {file}")

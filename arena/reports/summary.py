@@ -28,6 +28,7 @@ class Summary(Groups):
     mishaps: GroupedMishaps
     abandoned: list[str]  # Cases, such as `T01 seed 0`, that count at the floor.
     repeated: list[str]  # Cases that were played again, other than as a planned repeat.
+    unsolved: dict[str, list[str]]  # The reasons, for each episode that was scored and not solved.
     coverage: float | None  # The share of its suite or its plan that the run has scored.
     splits: dict[Split, int]  # Of the scored episodes' seeds.
     modes: list[Mode]
@@ -49,6 +50,7 @@ def summarise(results: Results) -> Summary:
         mishaps=mishaps,
         abandoned=_abandoned(results),
         repeated=_named(results.repeated),
+        unsolved=_unsolved(results),
         coverage=coverage(results),
         splits=splits(rows),
         modes=modes(rows),
@@ -109,6 +111,11 @@ def _way_on(header: Header) -> str:
 
 def _abandoned(results: Results) -> list[str]:
     return _named(key for key, listing in results.listing.items() if listing.stop_reason == "abandoned")
+
+
+def _unsolved(results: Results) -> dict[str, list[str]]:
+    keys = sorted(key for key, row in results.rows.items() if not row.values["solved"])
+    return {name: results.listing[key].why for name, key in zip(_named(keys), keys, strict=True)}
 
 
 def _named(keys: Iterable[Key]) -> list[str]:

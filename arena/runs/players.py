@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -96,8 +97,8 @@ def open_player(
             )
     else:
         raise BadInput(
-            f"There is no agent {name[:40]!r}. Choose from {', '.join(BUILT_IN)}, llm and hf, "
-            "or name your own as module:Class."
+            f"There is no agent {name[:40]!r}. Name your own as module:Class or file.py:Class, give llm or hf for a "
+            f"model, or choose from: {', '.join(BUILT_IN)}."
         )
 
 
@@ -133,12 +134,16 @@ def _load(name: str) -> Any:
     folder = str(file.parent.resolve())
     sys.path.insert(0, folder)
     try:
-        return getattr(import_module(file.stem), attribute)
+        loaded = import_module(file.stem)
     except Exception as error:
         raise BadInput(f"Cannot load the agent {name}: {type(error).__name__}: {error}") from error
     finally:  # From here on, a file of the user's must not stand in for a library's module of the same name.
         sys.path.remove(folder)
         sys.path.append(folder)
+    if not hasattr(loaded, attribute):
+        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(attribute, dir(loaded), n=1))
+        raise BadInput(f"Cannot load the agent {name}: {module} has no attribute {attribute!r}.{hint}")
+    return getattr(loaded, attribute)
 
 
 @contextmanager

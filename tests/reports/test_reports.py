@@ -177,6 +177,13 @@ def test_an_agent_that_never_answers_has_no_rate_of_false_alarms():
     assert not overall.keys() & {"false_alarms", "called_clean"}
 
 
+def test_a_report_says_why_the_first_unsolved_episodes_failed():
+    results(episode(seed=99, score=1), *(episode(seed=seed) for seed in range(12)), name="a.jsonl")
+    brief, full = arena("report", "a.jsonl"), arena("report", "a.jsonl", "--full")
+    assert (brief.count("Still there"), full.count("Still there")) == (10, 12)
+    assert "hunt-easy seed 9 Still there" in brief and "--full lists the other 2." in brief and "seed 99" not in full
+
+
 def test_mishaps_stand_beside_every_mean():
     cases = [("hunt-easy", 0), ("hunt-easy", 1), ("hunt-easy", 2), ("hunt-hard", 0)]
     troubles = [{"refusal": "No."}, {"forfeited": True}, {"replays": ["400"]}, {"score": None}]

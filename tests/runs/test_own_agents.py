@@ -55,6 +55,16 @@ def test_python_and_the_command_line_resume_each_others_runs():
     assert "2 episodes to play" in resumed.stderr
 
 
+def test_a_forfeit_names_the_wrong_argument_and_an_error_the_way_to_its_traceback():
+    wrong = "Action(tool='finish', args={'verdict': 'infected'}) if seen.shell else 1 / 0"
+    Path("mine.py").write_text(f"from arena import Action\nclass A:\n    act = lambda self, seen: {wrong}\n")
+    cases = ["--task-ids", "hunt-easy", "triage-1", "--seeds", "0"]
+    said = call(ARENA, "run", "--agent", "mine:A", *cases, "--dev", status=1).stderr
+    assert "verdict" in said.partition("The last was rejected with")[2] and "--json-schema" not in said
+    assert "With --dev, logs/" in said and "If you change your agent's code" in said
+    assert 'mine.py", line 3' in next(Path("logs").iterdir()).read_text()
+
+
 def test_a_record_holds_all_that_the_agent_was_shown():
     shown = []
 
@@ -90,6 +100,7 @@ class Needy:
         (dict, "has no method act"),
         ("nowhere:Agent", "No module named 'nowhere'"),
         ("json:Agent", "has no attribute 'Agent'"),
+        ("json:JsonDecoder", "Did you mean JSONDecoder"),
         ("MyAgent", "module:Class"),
     ],
 )
