@@ -9,7 +9,7 @@ LORA_RANK = 32
 GROUP_SIZE = 8
 # The sizes of `arena train recipe`. The seeds are those of each task.
 TEACHER_SEEDS = 13
-ROUNDS = 3
+ROUNDS = 2
 ROUND_SEEDS = 14
 TEST_SEEDS = 20
 
