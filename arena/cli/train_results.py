@@ -13,7 +13,7 @@ from arena.training.recipe.outcome import Outcome
 
 
 def show_outcome(outcome: Outcome, folder: Path) -> None:
-    beside: tuple[Measure, ...] = ("score", "collateral", "called_clean")
+    beside: tuple[Measure, ...] = ("score", "collateral")  # More would not fit 80 columns.
     stages = new_table("Test cases", "Stage", "n", "Solved %", "95% interval", *(FORMATS[name][0] for name in beside))
     gains = new_table("Test cases", "Gain", "n", "Solved %", "Paired 95% interval")
     for group, figures in outcome.tests.items():

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogFormatter, PercentFormatter
 from pydantic import BaseModel
 
 from arena.figures import png
@@ -56,15 +56,19 @@ def _curves(outcome: Outcome, rounds: list[Round], figure: Figure) -> None:
         loss.plot(range(seen + 1, seen + len(losses) + 1), losses, linewidth=0.8, label=learnt.folder.name)
         seen += len(losses)
     loss.set(title="Loss on each episode, before it is learnt", xlabel="Episodes", yscale="log")
+    # The default formatters write math text, which is turned off. Minor ticks get labels only in a narrow range.
+    loss.yaxis.set_major_formatter("{x:g}")
+    loss.yaxis.set_minor_formatter(LogFormatter())
     loss.legend()
-    _solved(practice, "Solved in each round of its own play", outcome.practice)
+    _solved(practice, "Its own play, in each round", outcome.practice)
     trained = next(iter(outcome.tests.values()))
-    _solved(test, "Solved on test seeds", {stage: found["solved"] for stage, found in trained.stages.items()})
+    _solved(test, "Test seeds", {stage: found["solved"] for stage, found in trained.stages.items()})
 
 
 def _solved(axes: Axes, title: str, points: dict[str, Estimate]) -> None:
     names, found = list(points), points.values()
     axes.plot(names, [each.mean for each in found], marker="o")
     axes.vlines(names, [each.same_tasks[0] for each in found], [each.same_tasks[1] for each in found], alpha=0.5)
-    axes.set(title=f"{title}, with 95% intervals", ylim=(-0.02, 1.02))
+    axes.set(title=title, ylabel="Solved, with the 95% interval", ylim=(-0.02, 1.02))
+    axes.margins(x=0.15)
     axes.yaxis.set_major_formatter(PercentFormatter(1))

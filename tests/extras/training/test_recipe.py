@@ -29,6 +29,8 @@ def recipe(tiny, monkeypatch):
 
 
 def test_it_learns_compares_and_resumes(recipe, tiny, monkeypatch):
+    from matplotlib.figure import Figure
+
     from arena.training.recipe import stages
 
     assert "Round 1 has nothing to learn from" in recipe("--rounds", 1)
@@ -40,8 +42,12 @@ def test_it_learns_compares_and_resumes(recipe, tiny, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(stages, "open_player", solving)
+        drawn, save = [], Figure.savefig
+        patch.setattr(Figure, "savefig", lambda figure, *to, **how: (drawn.append(figure), save(figure, *to, **how)))
         Path("out/rft-1/episodes.jsonl").unlink()
         said = recipe("--rounds", 2)
+    losses = [label.get_text() for label in drawn[-1].axes[0].get_yticklabels(which="both")]
+    assert any(losses) and "$" not in "".join(losses)
     assert ("teacher plays" in said, "Testing sft" in said, "Testing rft-2" in said) == (False, False, True)
     assert "rft-2 - sft" in said
     assert json.loads(Path("out/rft-2/model/training.json").read_text())["settings"]["model"] == "out/rft-1/model"
