@@ -9,7 +9,7 @@ from tests.viewer.samples import episode, save
 from tests.web.support import AS_TEXT, HOSTILE, assert_accessible, assert_all_is_text
 
 SAVED = Path(__file__).parents[2] / "benchmarks"
-BEFORE, AFTER = (SAVED / f"smollm2-135m-triage-{stage}.jsonl" for stage in ("base", "grpo"))
+BEFORE, AFTER = (SAVED / f"smollm2-135m-live-{stage}.jsonl" for stage in ("base", "rft"))
 
 
 def test_it_shows_fifty_pairs_of_the_saved_runs_to_a_page(new_visitor, start_server):
@@ -17,15 +17,15 @@ def test_it_shows_fifty_pairs_of_the_saved_runs_to_a_page(new_visitor, start_ser
     before, after = ({(each.seed, each.task): each for each in read_episodes(path)} for path in (BEFORE, AFTER))
     page = new_visitor(start_server().url).open("/demo")
     expect(page.locator(".case")).to_have_count(50)
-    expect(page.locator(".card").first).to_contain_text("Less trained: HuggingFaceTB/SmolLM2-135M-Instruct")
+    expect(page.locator(".card").first).to_contain_text("Before: HuggingFaceTB/SmolLM2-135M-Instruct")
     expect(page.locator(".card").first).to_contain_text(
-        re.compile("More trained: models/grpo *model after SFT and GRPO")
+        re.compile("After: models/responder/rft-2/model *model after SFT and RFT")
     )
-    expect(page.locator(".summary tbody tr")).to_have_text(["max_tokens64280", "reasoningfalsetrue"])
-    expect(page.locator(".summary section").first).to_contain_text("200 with a reply cut off")
+    expect(page.locator(".summary tbody tr")).to_have_count(0)  # Both have the same settings.
+    expect(page.locator(".summary section").first).to_contain_text("120 with a reply cut off")
     expect(page.locator(".case h2")).to_have_text([f"{task}, seed {seed}" for seed, task in sorted(after)[:50]])
     first, second = page.locator(".case").first.locator("section").all()
-    expect(first).to_contain_text(before[min(before)].steps[0].rejected[0].reply[:60])
+    expect(first).to_contain_text(before[min(before)].steps[0].rejected[-1].reply[:60])
     expect(second).to_contain_text(after[min(after)].steps[0].thought)
 
     page.get_by_role("link", name="Next").first.press("Enter")
@@ -40,7 +40,7 @@ def test_it_asks_for_runs_and_shows_their_text_as_text(visitor):
     expect(page.get_by_text("It takes two runs")).to_be_visible()
     Path("runs").mkdir()
     header, record = map(json.loads, BEFORE.read_text().splitlines()[:2])
-    record["steps"][0]["rejected"][0]["reply"] = header["model"] = HOSTILE
+    record["steps"][0]["rejected"][-1]["reply"] = header["model"] = HOSTILE
     record["briefing"] += HOSTILE
     for name in "ab":
         Path(f"runs/{name}.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps(record)}\n")
@@ -64,6 +64,14 @@ def test_it_opens_on_live_boxes(visitor):
     page = visitor.open("/demo")
     expect(page.locator(".summary h2")).to_have_text(["Before: small", "After: last"])
     expect(page.locator(".case h2")).to_have_text(["T02, seed 0", "T02, seed 1"])
+
+
+def test_it_says_what_makes_a_comparison_doubtful(visitor):
+    save("small.jsonl", [episode(solved=False)], "small", agent="hf", policy="base", max_tokens=64)
+    save("tuned.jsonl", [episode()], "tuned", agent="hf", policy="sft", max_tokens=280)
+    page = visitor.open("/demo")
+    expect(page.locator(".summary h2")).to_have_text(["Less trained: small", "More trained: tuned"])
+    expect(page.locator(".summary tbody tr")).to_have_text(["max_tokens64280"])
 
 
 def test_only_a_model_and_its_own_base_are_before_and_after(visitor):
