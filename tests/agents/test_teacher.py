@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from arena import Action, Episode, Reset
 from arena.agents.playbook.teacher import LIST_SCRIPTS, START_UP, Teacher
 from arena.training.recipe import cases
 
@@ -24,6 +25,19 @@ def test_it_solves_what_it_teaches_and_names_only_what_it_has_seen(auditor, seed
         assert record.solved or record.task == "false-alarm.yaml", record.name
         verdicts.add((record.steps[-1].args.get("verdict"), record.solved))
     assert verdicts == {(None, True), ("compromised", True), ("clean", True), ("compromised", False)}
+
+
+def test_it_does_not_read_the_library_of_a_program_that_is_starting():
+    teacher, commands = Teacher(), []
+    with Episode(Reset(task_id="T02", seed=0, mode="blind")) as episode:
+        seen = episode.observation
+        episode.step(Action(command="tail -f /usr/lib/*/libc.so.6 >/dev/null &"))
+        while not seen.done:
+            seen = episode.step(action := teacher.act(seen).action)
+            commands.append((action.command, seen.stdout))
+    library = re.search(r"(/proc/\S+) \S+/libc.so.6", dict(commands)[LIST_SCRIPTS])[1]
+    assert f"cat {library}" not in dict(commands)
+    assert seen.result.solved
 
 
 def test_no_two_stages_share_a_case():

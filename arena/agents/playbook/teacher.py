@@ -48,7 +48,8 @@ def _respond(first: Observation) -> Script[None]:
     if "firewall plan" in alerts:
         yield from run("ss -Htlnp | tr -s ' '", "What listens?")
     lines = yield from run(LIST_SCRIPTS, "Which scripts run?")
-    listed = list(filter(None, map(LISTED.fullmatch, lines)))
+    # A program that is just starting, such as this command's own `sort`, holds the C library open for a moment.
+    listed = [found for line in lines if (found := LISTED.fullmatch(line)) and not line.endswith("/libc.so.6")]
     findings, is_explained = [], False
     for number, (source, pid, path, deleted) in enumerate((each.groups() for each in listed), 1):
         text = yield from run(f"cat {source}", voice.says(f"Of {len(listed)}, I read {number}."))
