@@ -67,11 +67,11 @@ def test_it_opens_on_live_boxes(visitor):
 
 
 def test_it_says_what_makes_a_comparison_doubtful(visitor):
-    save("small.jsonl", [episode(solved=False)], "small", agent="hf", policy="base", max_tokens=64)
-    save("tuned.jsonl", [episode()], "tuned", agent="hf", policy="sft", max_tokens=280)
+    save("small.jsonl", [episode(solved=False)], "small", agent="hf", policy="base", max_tokens=64, reasoning=False)
+    save("tuned.jsonl", [episode()], "tuned", agent="hf", policy="sft", max_tokens=280, reasoning=True)
     page = visitor.open("/demo")
     expect(page.locator(".summary h2")).to_have_text(["Less trained: small", "More trained: tuned"])
-    expect(page.locator(".summary tbody tr")).to_have_text(["max_tokens64280"])
+    expect(page.locator(".summary tbody tr")).to_have_text(["max_tokens64280", "reasoningfalsetrue"])
 
 
 def test_only_a_model_and_its_own_base_are_before_and_after(visitor):
