@@ -43,6 +43,8 @@ def load_tokenizer(name: str, *, tools: bool) -> Any:
 
 def load_model(name: str) -> Any:
     """With its LoRA adapter, if `name` is one, ready to be trained further."""
+    # On recent GPUs, torch prefers cuDNN's attention. That builds a plan for each new length, and so for every token.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     with _loading(name):
         is_adapter = Path(name, ADAPTER_FILE).is_file()
         model = AutoModelForCausalLM.from_pretrained(base_of(name), dtype=weight_type())

@@ -136,3 +136,13 @@ def test_training_sends_no_telemetry(tiny):
     import arena.training.grpo  # noqa: F401
 
     assert constants.HF_HUB_DISABLE_TELEMETRY
+
+
+def test_a_loaded_model_does_not_use_the_attention_that_plans_anew_for_each_length(tiny):
+    import torch
+
+    from arena.agents.hf.loading import load_model
+
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    load_model(str(tiny))
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
