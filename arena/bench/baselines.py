@@ -28,10 +28,11 @@ def figures_of(program: Path, resets: Sequence[Reset], open_episodes: int, backe
     """Another version's own benchmark plays its own oracle. Every release measures in the same way."""
     tasks = dict.fromkeys(reset.task for reset in resets)
     options = ["--task-ids", *tasks, f"--episodes={len(resets)}", f"--open={open_episodes}", "--json"]
-    environment = os.environ | {"ARENA_BACKEND": backend, "PYTHONPATH": ""}  # It must run its own code.
+    # It must run its own code. The first release also imports from its working folder, and ours may be a clone.
+    environment = os.environ | {"ARENA_BACKEND": backend, "PYTHONPATH": ""}
     try:
         command = [str(program.absolute()), "bench", *options]
-        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
+        done = subprocess.run(command, cwd=program.parent, env=environment, stdout=subprocess.PIPE, check=True)
         return TypeAdapter(Figures).validate_python(json.loads(done.stdout)["rows"][0]["figures"])
     except (OSError, subprocess.CalledProcessError, ValueError, LookupError, TypeError):
         raise BadInput(f"{program} gave no figures. Give --against the `arena` program of another install.") from None

@@ -2,12 +2,15 @@
 
 import json
 import re
-from dataclasses import replace
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from arena.backends.choice import choose_backend
+from arena.bench.baselines import figures_of
 from arena.bench.measures import Figures, bare_ps_s, measure
 from arena.bench.programme import Benchmark, Row, hold_against_targets
 from arena.bench.served import serve
@@ -26,6 +29,18 @@ def test_another_installation_is_the_baseline_of_the_same_run():
     assert ours["steps_per_episode"] == theirs["steps_per_episode"] > 1
     assert ours["open_episodes"] == theirs["open_episodes"] == 2
     assert found["targets"][3]["value"] == ours["episodes_per_s"] / theirs["episodes_per_s"]
+
+
+def test_the_other_installation_does_not_import_from_our_working_folder(tmp_path, monkeypatch):
+    for name, figures in {"ours": replace(GOOD, open_episodes=1), "theirs": GOOD}.items():
+        (tmp_path / name).mkdir()
+        printed = json.dumps({"rows": [{"figures": asdict(figures)}]})
+        (tmp_path / name / "release.py").write_text(f"print({printed!r})")
+    program = tmp_path / "theirs" / "arena"
+    program.write_text(f"#!/bin/sh\nPYTHONPATH={program.parent} exec {sys.executable} -m release")
+    program.chmod(0o755)
+    monkeypatch.chdir(tmp_path / "ours")
+    assert figures_of(Path("../theirs/arena"), [Reset(task_id="T01")], 2, "namespace") == GOOD
 
 
 def test_a_program_that_is_no_arena_is_refused():
